@@ -1,0 +1,64 @@
+import os
+import shutil
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from gatewright.cli import run
+from support.files import DATA, commit
+from support.homes import HOST_VARIABLES, require_throwaway
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test gets an empty home, with a space in its path, and none of the hosts' variables."""
+    folder = tmp_path_factory.mktemp("user") / "my home"
+    folder.mkdir()
+    require_throwaway(folder)
+    for name in list(os.environ):
+        if name.startswith(HOST_VARIABLES):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty working directory."""
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def notes(project):
+    """The sample project as a git repository with one commit."""
+    shutil.copytree(DATA / "notes", project, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+    commit(project)
+    return project
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run the command line in this process."""
+
+    def invoke(*arguments):
+        try:
+            status = run([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capfd.readouterr())
+
+    return invoke

@@ -1,0 +1,15 @@
+"""Keeps every test away from the real home."""
+
+import os
+import pwd
+import tempfile
+from pathlib import Path
+
+REAL_HOME = Path(pwd.getpwuid(os.getuid()).pw_dir).resolve()
+HOST_VARIABLES = ("CLAUDE", "ANTHROPIC", "CODEX", "OPENAI", "GEMINI", "OPENCODE", "XDG_", "GH_", "GITHUB_", "GIT_DIR")
+
+
+def require_throwaway(folder):
+    folder = Path(folder).resolve()
+    scratch = Path(tempfile.gettempdir()).resolve()
+    assert scratch in folder.parents and folder != REAL_HOME, f"{folder} is not a throw-away folder"

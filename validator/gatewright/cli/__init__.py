@@ -1,0 +1,45 @@
+"""Arguments and printing. Each command is a module with `configure(parser)` and `run(args)`, imported on use."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from gatewright import __version__
+from gatewright.errors import GatewrightError
+from gatewright.text.terminal import printable
+
+COMMANDS = {
+    "lint": "say what the hosts will do with skills, commands, agents and hooks",
+    "explain": "describe a rule, or list them all",
+    "install": "install the pack",
+    "uninstall": "remove what install added",
+    "init": "draft a project profile in gatewright.yaml",
+}
+
+
+def run(argv: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    parser = argparse.ArgumentParser(prog="gatewright", description="Planning workflows for coding agents.")
+    parser.add_argument("--version", action="version", version=f"gatewright {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if argv[:1] == [name]:
+            import_module(f"gatewright.cli.{name}").configure(command)
+    args = parser.parse_args(argv)
+    try:
+        status: int = import_module(f"gatewright.cli.{args.command}").run(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (GatewrightError, OSError) as error:
+        print(f"gatewright: {printable(str(error))}", file=sys.stderr)
+        return error.status if isinstance(error, GatewrightError) else 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,17 @@
+"""Problems that the command line shows as one plain message."""
+
+
+class GatewrightError(Exception):
+    """Something that the user can put right. `status` is the program's exit status."""
+
+    status = 2
+
+
+class UsageError(GatewrightError):
+    """Wrong usage, a bad configuration, or nothing to work on."""
+
+
+class RefusedError(GatewrightError):
+    """The request was understood, and a condition for it does not hold."""
+
+    status = 1

@@ -1,0 +1,1 @@
+"""Source positions, frontmatter and Markdown."""
