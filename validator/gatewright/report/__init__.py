@@ -1,0 +1,1 @@
+"""Findings, the rules that make them, and the formats that show them."""

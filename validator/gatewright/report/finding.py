@@ -1,0 +1,58 @@
+"""What `lint` and `check` report."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gatewright.text.source import Edit
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`line` and `column` count from 1. `excerpt` is the source line, clipped, and `caret` an index into it."""
+
+    path: str
+    line: int
+    column: int
+    rule: str
+    severity: Severity
+    message: str
+    help: str
+    excerpt: str = ""
+    caret: int = 0
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def fixable(self) -> bool:
+        return bool(self.edits)
+
+
+@dataclass
+class Report:
+    """`files` counts what was checked, and `kinds` splits that count by kind of file."""
+
+    findings: list[Finding]
+    files: int
+    kinds: dict[str, int] = field(default_factory=dict)
+    fixed: int = 0
+    baselined: int = 0
+
+    @property
+    def errors(self) -> int:
+        return sum(finding.severity == "error" for finding in self.findings)
+
+    @property
+    def warnings(self) -> int:
+        return len(self.findings) - self.errors
+
+    def passed(self, *, strict: bool = False) -> bool:
+        return not (self.findings if strict else self.errors)
+
+
+def in_order(findings: list[Finding]) -> list[Finding]:
+    """Sorted by place, with repeats removed: two skills can link to one file."""
+    unique = {
+        (finding.path, finding.line, finding.column, finding.rule, finding.message): finding for finding in findings
+    }
+    return [unique[key] for key in sorted(unique)]

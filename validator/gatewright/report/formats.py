@@ -1,0 +1,114 @@
+"""A report as text, JSON, SARIF or GitHub annotations."""
+
+import json
+import unicodedata
+from typing import Any
+from urllib.parse import quote
+
+from gatewright import __version__
+from gatewright.report.finding import Finding, Report
+from gatewright.report.rules import all_rules
+from gatewright.text.terminal import counted, one_line
+
+FORMATS = ("text", "json", "sarif", "github")
+REPORT_VERSION = 1
+
+_COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "quiet": "2"}
+
+
+def render(report: Report, form: str = "text", *, colour: bool = False) -> str:
+    if form == "json":
+        return json.dumps(_json(report), indent=2)
+    if form == "sarif":
+        return json.dumps(_sarif(report), indent=2)
+    if form == "github":
+        return "\n".join([*map(_annotation, report.findings), summary(report)])
+    return "\n\n".join([*(_block(finding, colour) for finding in report.findings), summary(report)])
+
+
+def summary(report: Report) -> str:
+    kinds = ", ".join(counted(number, kind) for kind, number in report.kinds.items())
+    line = f"Checked {counted(report.files, 'file')}{f' ({kinds})' if kinds else ''}: "
+    line += f"{counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}."
+    if report.fixed:
+        line += f" Repaired {counted(report.fixed, 'file')}."
+    if report.baselined:
+        line += f" The baseline holds {report.baselined} more."
+    if fixable := sum(finding.fixable for finding in report.findings):
+        line += f" --fix repairs {fixable}."
+    return line
+
+
+def _block(finding: Finding, colour: bool) -> str:
+    def paint(text: str, role: str) -> str:
+        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if colour else text
+
+    place = paint(f"{one_line(finding.path)}:{finding.line}:{finding.column}:", "place")
+    lines = [f"{place} {paint(finding.severity, finding.severity)} [{finding.rule}] {one_line(finding.message)}"]
+    if finding.excerpt.strip():
+        excerpt = finding.excerpt.replace("\t", " ")
+        lead = one_line(excerpt[: finding.caret])
+        width = sum(2 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in lead)
+        lines.append(f"{paint(f'{finding.line:>5} |', 'quiet')} {one_line(excerpt)}")
+        lines.append(f"{paint('      |', 'quiet')} {' ' * width}{paint('^', finding.severity)}")
+    return "\n".join([*lines, f"      {paint('help:', 'quiet')} {one_line(finding.help)}"])
+
+
+def _json(report: Report) -> dict[str, Any]:
+    fields = ("path", "line", "column", "rule", "severity", "message", "help", "fixable")
+    totals = ("files", "errors", "warnings", "kinds", "fixed", "baselined")
+    return {
+        "version": REPORT_VERSION,
+        "findings": [{name: _unicode(getattr(finding, name)) for name in fields} for finding in report.findings],
+        "summary": {name: getattr(report, name) for name in totals},
+    }
+
+
+def _unicode(value: Any) -> Any:
+    """Bytes that were not UTF-8 are held as lone surrogates, which strict JSON readers refuse."""
+    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else value
+
+
+def _annotation(finding: Finding) -> str:
+    def escaped(text: str, characters: str) -> str:
+        return "".join(f"%{ord(c):02X}" if c in characters else c for c in one_line(text))
+
+    place = f"file={escaped(finding.path, '%:,')},line={finding.line},col={finding.column},title={finding.rule}"
+    return f"::{finding.severity} {place}::{escaped(f'{finding.message} {finding.help}', '%')}"
+
+
+def _sarif(report: Report) -> dict[str, Any]:
+    used, known = sorted({finding.rule for finding in report.findings}), all_rules()
+    rules = [
+        {
+            "id": name,
+            "shortDescription": {"text": known[name].summary},
+            "fullDescription": {"text": known[name].explanation},
+        }
+        for name in used
+    ]
+    results = [
+        {
+            "ruleId": finding.rule,
+            "ruleIndex": used.index(finding.rule),
+            "level": finding.severity,
+            "message": {"text": _unicode(f"{finding.message} {finding.help}")},
+            "locations": [{"physicalLocation": _location(finding)}],
+        }
+        for finding in report.findings
+    ]
+    run = {
+        "tool": {"driver": {"name": "gatewright", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+        "properties": {"files": report.files},
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _location(finding: Finding) -> dict[str, Any]:
+    uri = quote(finding.path, errors="surrogateescape")
+    return {
+        "artifactLocation": {"uri": f"file://{uri}" if uri.startswith("/") else uri},
+        "region": {"startLine": finding.line, "startColumn": finding.column},
+    }

@@ -1,0 +1,62 @@
+"""Link candidates and heading anchors, found without a full parse."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+_INLINE = re.compile(
+    r"""\]\([ \t]*(?:<([^<>\n]{1,500})>|((?:[^\s()\\]|\\.|\([^\s()]{0,200}\)){1,500}+))"""
+    r"""(?:\s+(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'))?[ \t]*\)"""
+)
+_DEFINITION = re.compile(r"""\]:[ \t]+<?([^\s<>]{1,500})>?[ \t]*(?:["'(].*)?$""", re.MULTILINE)
+_DEFINITION_START = re.compile(r" {0,3}\[[^\]^][^\]]*")
+_HTML = re.compile(r"""<(?:img|a)\s[^<>]{0,300}?\b(?:src|href)=["']([^"'<>\n]{1,500})["']""")
+_EXPLICIT_ANCHOR = re.compile(r"""\b(?:id|name)=["']?([^\s"'<>]+)|\{#([\w-]+)\}""")
+
+
+class Link(NamedTuple):
+    offset: int
+    target: str
+
+
+def link_candidates(text: str, start: int) -> Iterator[Link]:
+    """Whatever is shaped like a link or an image. Some will turn out to be inside code."""
+    for found in _INLINE.finditer(text, start):
+        opening = text.rfind("[", max(0, found.start() - 1000), found.start())
+        if opening >= 0 and text[opening - 1 : opening] != "\\" and text[found.start() - 1] != "\\":
+            group = 1 if found[1] else 2
+            yield Link(found.start(group), found[group])
+    for found in _DEFINITION.finditer(text, start):
+        if _DEFINITION_START.fullmatch(text, text.rfind("\n", 0, found.start()) + 1, found.start()):
+            yield Link(found.start(1), found[1])
+    for found in _HTML.finditer(text, start):
+        yield Link(found.start(1), found[1])
+
+
+def slug(title: str) -> str:
+    """The anchor that GitHub gives a heading."""
+    if not title.replace(" ", "").isalnum():
+        title = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", title)
+        pieces = title.split("`")
+        pieces[::2] = [re.sub(r"</?\w[^<>]*>|\b_{1,2}(\S.*?)_{1,2}\b", r"\1", prose) for prose in pieces[::2]]
+        title = "".join(
+            character
+            for character in html.unescape("".join(pieces))
+            if character.isalnum() or character in " -_" or unicodedata.category(character) in ("Mn", "Mc")
+        )
+    return title.lower().replace(" ", "-")
+
+
+def anchors(text: str, titles: Iterable[str]) -> set[str]:
+    seen: Counter[str] = Counter()
+    found = {"top", ""}
+    for title in titles:
+        name = slug(title.strip())
+        found.add(f"{name}-{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    if "id=" in text or "name=" in text or "{#" in text:
+        found |= {(explicit[1] or explicit[2]).lower() for explicit in _EXPLICIT_ANCHOR.finditer(text)}
+    return found
