@@ -1,0 +1,39 @@
+"""`gatewright init`: draft a project profile."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from gatewright.errors import RefusedError, UsageError
+from gatewright.profile.config_file import CONFIG_NAME, create, lacks_project
+from gatewright.profile.render import render_project
+from gatewright.profile.repository import Repository
+from gatewright.profile.survey import survey
+from gatewright.text.terminal import counted, one_line
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", metavar="DIR", nargs="?", type=Path, default=Path(), help="the repository (default: this folder)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.folder.is_dir():
+        raise UsageError(f"{args.folder} is not a folder")
+    repository = Repository(args.folder)
+    draft = survey(repository)
+    for problem in repository.problems:
+        print(f"gatewright: skipped {one_line(problem)}", file=sys.stderr)
+    project = render_project(draft)
+    path = args.folder / CONFIG_NAME
+    if not create(path, project):
+        refusal = f"{path} already exists and was left as it is."
+        if lacks_project(path):
+            print(project, end="", flush=True)
+            raise RefusedError(f"{refusal} It has no `project:`; paste in the draft above.")
+        raise RefusedError(f"{refusal} Edit it, or run /project-profile to amend it.")
+    checks, components = counted(len(draft.sources_by_check), "check"), counted(len(draft.components), "component")
+    print(f"Wrote {one_line(str(path))} with {checks} and {components}. Nothing was run.")
+    print("Run /project-profile to try the checks and add trust boundaries and invariants.")
+    return 0
