@@ -14,6 +14,7 @@ MAX_FOLDERS = 6
 _FENCE = re.compile(r"^[^\S\n]*---[^\S\n]*$", re.MULTILINE)
 _COMMENT = re.compile(r"(?<!\S)#")
 _COLON_AND_SPACE = re.compile(r":\s")
+_EXPLICITLY_EMPTY = ("null", "~", '""', "''", "|", "|-", "|+", ">", ">-", ">+")
 _SHORT_DESCRIPTION = ("metadata", "short-description")
 _RECORD: tuple[KeyPath, ...] = (("name",), ("description",), ("metadata",), _SHORT_DESCRIPTION)
 """The keys that Codex reads. Any other may be repeated or hold anything."""
@@ -66,6 +67,12 @@ def _parse(header: str) -> Parsed | Reading:
 
 
 def _wrong_type(parsed: Parsed, header: str) -> Reading | None:
+    if "[" in header or "{" in header:
+        lines = header.split("\n")
+        for path, (line, column) in parsed.keys.items():
+            is_read = path[:-1] in ((), ("metadata",)) and line <= len(lines)
+            if is_read and lines[line - 1].startswith(("[", "{"), column - 1):
+                return dropped("a key is read as a list or a mapping", "Put the bracketed text in quotes.", line + 1)
     for key in ("name", "description"):
         if (key,) in parsed.keys and isinstance(parsed.value[key], list | dict):
             return refusals.not_text(key, parsed.value[key], parsed)
@@ -77,7 +84,7 @@ def _wrong_type(parsed: Parsed, header: str) -> Reading | None:
             line = refusals.line_of(parsed, *_SHORT_DESCRIPTION)
             return dropped("`metadata.short-description` is not text", "Put the value in quotes.", line)
         return None
-    if metadata is None and word_at(header, parsed.values["metadata",]).lower() not in ("null", "~"):
+    if metadata in (None, "") and word_at(header, parsed.values["metadata",]).lower() not in _EXPLICITLY_EMPTY:
         return None
     reason = f"`metadata` is {'null' if metadata is None else refusals.kind_of(metadata)}, not a mapping"
     remedy = "Write indented `key: value` lines under `metadata:`, or remove it."

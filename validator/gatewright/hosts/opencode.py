@@ -78,7 +78,7 @@ def _split(text: str) -> tuple[str, str] | None:
         return None
     end = text.find("\n---")
     language, _, header = text[3 : end if end >= 0 else len(text)].partition("\n")
-    return language.strip(JS_SPACE), header.removesuffix("\n").removesuffix("\r")
+    return language.strip(JS_SPACE), header
 
 
 def _repaired(text: str) -> tuple[str, list[int]]:

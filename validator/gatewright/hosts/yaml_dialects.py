@@ -16,7 +16,7 @@ JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _LIBYAML_BREAK = re.compile("\r\n?|[\x85\u2028\u2029]")
 _PROPERTIES = re.compile(r"(?:&\S+\s*)?(!\S*)?\s*(?:&\S+\s*)?")
-_WORD = re.compile(r"[^\s,\]}]*")
+_END_OF_WORD = re.compile(r"[\s,\]}]")
 
 # Characters that js-yaml reads as text and libyaml does not travel through the parser in a private-use plane.
 _PLANE = 0xF0000
@@ -25,6 +25,12 @@ _MASKED = re.compile("[\U000f0000-\U000fffff]")
 _SURROGATE_ESCAPE = re.compile(r"\\u(?=[dD][89a-fA-F][\da-fA-F]{2})")
 _ODD_ANCHOR = re.compile(r"^([ ]*[\w-]+:[ \t]+&)[\w-]*[^\w\s,\[\]{}-][^\s,\[\]{}]*", re.MULTILINE | re.ASCII)
 _BLOCK_SCALAR_KEY = re.compile(r"[:-][ \t]+[|>][-+\d]{0,2}(?:[ \t]+#|[ \t]*$)")
+_BLOCK_MARK = re.compile(r"[|>](?![-+]?\d)")
+_ENTRY = re.compile(r"- |[^\"'\[{:]*:(?:\s|$)")
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.DOTALL)
+_GLUED_COMMENT = re.compile(r"[|>][-+\d]{0,2}#")
+_COLON_BEFORE_BRACKET = re.compile(r":(?=[?,\[\]{}])")
+_MAX_RESPELLINGS = 6
 _KNOWN_TAG = re.compile(r"!|!!(?:str|int|float|bool|null|map|seq|set|omap|pairs|binary|timestamp|merge)")
 _DATE = re.compile(
     r"\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?(?:[Tt]|[ \t]+)\d\d?:\d\d:\d\d(?:\.\d*)?(?:[ \t]*(?:Z|[-+]\d\d?(?::\d\d)?))?",
@@ -58,7 +64,7 @@ def parse_libyaml(header: str, *, strict_indentation: bool = False) -> Parsed:
 
 def word_at(header: str, position: Position) -> str:
     """A one-word value as it is spelt, such as 1.10, which parsing makes 1.1."""
-    return _first_word(_LIBYAML_BREAK.sub("\n", header).split("\n"), position)
+    return _first_word(_tag_and_rest(_LIBYAML_BREAK.sub("\n", header).split("\n"), position)[1])
 
 
 def parse_js_yaml(header: str, version: Literal[3, 4]) -> Parsed:
@@ -71,10 +77,10 @@ def parse_js_yaml(header: str, version: Literal[3, 4]) -> Parsed:
         masked = _ODD_ANCHOR.sub(r"\1unused", masked)
     if "\t" in masked:
         masked = _without_leading_tabs(masked, version)
-    parsed = parse_yaml(masked + "\n")
+    lines = masked.removesuffix("\n").split("\n")
+    parsed = _parse_leniently(lines, version)
     if parsed.duplicates:
         raise DuplicateKeyError(*parsed.duplicates[0])
-    lines = masked.split("\n")
     if "!" in text:
         for position in (*parsed.keys.values(), *parsed.values.values()):
             tag = _tag_and_rest(lines, position)[0]
@@ -89,13 +95,53 @@ def parse_js_yaml(header: str, version: Literal[3, 4]) -> Parsed:
         position = parsed.values.get(path)
         if position is None or value is None or isinstance(value, bool):
             return value
+        tag, written = _tag_and_rest(lines, position)
+        if written.startswith(("-,", "-]", "-}")) and value == "-":
+            raise YamlError("a lone - cannot stand between brackets", position)
+        if _GLUED_COMMENT.match(written):
+            raise YamlError("a comment needs a space before it", position)
+        if version == 3 and path == ("description",) and written.startswith(("'", '"')) and " \n" in text:
+            value = _with_trailing_spaces(lines, position) or value
         if isinstance(value, str) and is_masked:
             value = _unmasked(value)
-            _require_printable(value, text, _tag_and_rest(lines, position)[1], position)
-        return _typed(value, lines, position, version)
+            _require_printable(value, text, written, position)
+        if tag == "!" and value == "" and not written.startswith(("'", '"', "|", ">")):
+            return None
+        return value if tag else _typed(value, written, version)
 
     parsed.value = converted(parsed.value, ())
     return parsed
+
+
+def _parse_leniently(lines: list[str], version: int) -> Parsed:
+    """Where libyaml stops at something that js-yaml allows, `lines` is respelt in place and parsed again."""
+    first_error = None
+    for _ in range(_MAX_RESPELLINGS):
+        try:
+            return parse_yaml("\n".join(lines) + "\n")
+        except YamlError as error:
+            first_error = first_error or error
+            number, column = error.position
+            respelt = number <= len(lines) and _respelt(lines[number - 1], column - 1, str(error), version)
+            if not respelt:
+                break
+            lines[number - 1 : number] = respelt
+    raise first_error or YamlError("it cannot be parsed", (1, 1))
+
+
+def _respelt(line: str, column: int, problem: str, version: int) -> list[str]:
+    before, rest = line[:column], line[column:]
+    if "unexpected ':'" in problem and (colon := _COLON_BEFORE_BRACKET.search(line, max(column - 1, 0))):
+        return [line[: colon.end()] + ("x" if line[colon.end()] == "?" else " ") + line[colon.end() :]]
+    if "node content" in problem and rest.startswith(":"):
+        return [f"{before}x{rest}"]
+    if version == 3 and "node content" in problem and rest.startswith(",") and before.rstrip().endswith((",", "[")):
+        return [f"{before}~{rest}"]
+    # Version 3 lets the next key begin on the line where a value ends, as in `a: "b" c: d`.
+    follows_value = before.rstrip().endswith(("'", '"', "]", "}")) and "expected key" in problem and ":" in rest
+    if version == 3 and (follows_value or (rest[:2].rstrip() == "?" and "mapping keys" in problem)):
+        return [before, " " * (len(line) - len(line.lstrip(" "))) + rest]
+    return []
 
 
 def _control_character(header: str, offset: int) -> YamlError:
@@ -122,19 +168,28 @@ def _tag_and_rest(lines: list[str], position: Position) -> tuple[str, str]:
     return (properties[1] or "", written[properties.end() :]) if properties else ("", written)
 
 
-def _first_word(lines: list[str], position: Position) -> str:
-    word = _WORD.match(_tag_and_rest(lines, position)[1])
-    return word[0] if word else ""
+def _with_trailing_spaces(lines: list[str], position: Position) -> str:
+    """Quoted text as version 3 reads it, which keeps the spaces before a line break."""
+    quoted = _QUOTED.match("\n".join(lines[position[0] - 1 :]), position[1] - 1)
+    if not quoted:
+        return ""
+    *wrapped, last = quoted[0].split("\n")
+    space = chr(_PLANE + ord(" "))
+    kept = [
+        line[:-1] + space if line.strip() and line.endswith(" ") and line[-2:] != "\\ " else line for line in wrapped
+    ]
+    return str(parse_yaml("\n".join([*kept, last])).value).replace(space, " ")
 
 
-def _typed(value: str | float, lines: list[str], position: Position, version: int) -> Any:
+def _first_word(written: str) -> str:
+    return _END_OF_WORD.split(written, maxsplit=1)[0]
+
+
+def _typed(value: str | float, written: str, version: int) -> Any:
     """js-yaml knows dates, and each version has its own idea of a number."""
-    if isinstance(value, str) and not (0 < len(value) <= 100 and value[0] in "0123456789+-."):
+    if written[:1] not in "0123456789+-." or not written or len(str(value)) > 100:
         return value
-    tag, written = _tag_and_rest(lines, position)
-    if tag or written[:1] in "\"'|>*":
-        return value
-    spelling = value if isinstance(value, str) else _first_word(lines, position)
+    spelling = value if isinstance(value, str) else _first_word(written)
     if _NUMBER[version].fullmatch(spelling):
         # Only the type matters to a host, so rare notations are not evaluated.
         return 1 if isinstance(value, str) else value
@@ -143,25 +198,33 @@ def _typed(value: str | float, lines: list[str], position: Position, version: in
 
 def _without_leading_tabs(text: str, version: int) -> str:
     """js-yaml counts only the spaces before a line's first tab. Version 4 refuses a key after such a tab."""
-    lines, block_indent, is_first = [], None, False
-    for line in text.split("\n"):
+    lines = text.split("\n")
+    block_start, parent_indent = None, -1
+    for number, line in enumerate(lines):
         indent = len(line) - len(line.lstrip(" "))
-        content = line.lstrip(" \t")
-        if block_indent is not None and (indent > block_indent or indent == len(line)):
-            if is_first and indent < len(line):
-                is_first = False
-                if line[indent] == "\t":
-                    line = line[:indent] + chr(_PLANE + 9) + line[indent + 1 :]
-            lines.append(line)
+        if block_start is not None and (indent > parent_indent or indent == len(line)):
+            if block_start >= 0 and indent < len(line):
+                if line[indent] == "\t" and indent - parent_indent < 10:
+                    # libyaml takes a tab at the start of a block scalar only when told the indentation.
+                    lines[block_start] = _BLOCK_MARK.sub(rf"\g<0>{indent - parent_indent}", lines[block_start], 1)
+                block_start = -1
             continue
-        block_indent, is_first = (indent, True) if _BLOCK_SCALAR_KEY.search(line) else (None, False)
+        content = line.lstrip(" \t")
         if content.startswith("-\t"):
-            line = line.replace("-\t", "- ", 1)
-            content = line.lstrip(" \t")
-        is_entry = ": " in content or content.endswith(":") or content.startswith("- ")
-        if version == 3 or not is_entry or content.startswith("#"):
-            line = line[:indent] + content
-        lines.append(line)
+            line, content = line.replace("-\t", "- ", 1), content.replace("-\t", "- ", 1)
+        is_comment = content[:1] in ("", "#")
+        is_entry = not is_comment and bool(_ENTRY.match(content))
+        is_second_item = content.startswith("- ") and lines[number - 1].lstrip(" ").startswith("- ")
+        if not content and block_start is not None:
+            # Such a line ends a block scalar, as a comment does.
+            lines[number] = "#"
+        elif not is_entry or (version == 3 and indent <= parent_indent and not is_second_item):
+            lines[number] = line[:indent] + content
+        else:
+            # The first key of a mapping sets its indentation by column, tabs included.
+            lines[number] = content.rjust(len(line)) if version == 3 and not is_second_item else line
+        block_start = number if not is_comment and _BLOCK_SCALAR_KEY.search(line) else None
+        parent_indent = parent_indent if is_comment else indent
     return "\n".join(lines)
 
 
