@@ -12,6 +12,7 @@ from gatewright.text.terminal import printable
 
 COMMANDS = {
     "lint": "say what the hosts will do with skills, commands, agents and hooks",
+    "preview": "show what Claude Code gives the model for one file",
     "explain": "describe a rule, or list them all",
     "install": "install the pack",
     "uninstall": "remove what install added",

@@ -1,5 +1,6 @@
 """What `lint` and `check` report."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -56,3 +57,8 @@ def in_order(findings: list[Finding]) -> list[Finding]:
         (finding.path, finding.line, finding.column, finding.rule, finding.message): finding for finding in findings
     }
     return [unique[key] for key in sorted(unique)]
+
+
+def shown_path(path: str, cwd: str) -> str:
+    """An absolute path as reports give it: from the working directory, if it lies below that."""
+    return path.removeprefix(os.path.join(cwd, "")).replace(os.sep, "/")

@@ -1,0 +1,34 @@
+"""Read-only questions to git."""
+
+import os
+import subprocess
+
+
+def git(folder: str | os.PathLike[str], *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """Git's output, or None if it fails or is not installed."""
+    # A repository's own settings can name a program for fsmonitor, and looking at files must run nothing.
+    command = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
+    try:
+        done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, check=False)
+    except OSError:
+        return None
+    return done.stdout if done.returncode == 0 else None
+
+
+def git_paths(folder: str | os.PathLike[str], *arguments: str) -> list[str] | None:
+    """The output of a command that was given `-z`."""
+    output = git(folder, *arguments)
+    return None if output is None else [os.fsdecode(path) for path in output.split(b"\0") if path]
+
+
+def ignored_paths(folder: str) -> set[str]:
+    """What .gitignore files leave out below a folder, whether or not it is in a repository."""
+    question = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    paths = git_paths(folder, *question)
+    if paths is None and os.path.exists(os.path.join(folder, ".gitignore")):
+        import tempfile
+
+        with tempfile.TemporaryDirectory() as empty:
+            git(empty, "init", "--bare", "--quiet")
+            paths = git_paths(folder, f"--git-dir={empty}", "--work-tree=.", *question)
+    return {os.path.normpath(os.path.join(folder, path)) for path in paths or ()}

@@ -1,0 +1,1 @@
+"""A model of how Claude Code reads skills, commands and agents."""

@@ -1,0 +1,111 @@
+"""How Claude Code finds, parses and repairs a header."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from gatewright.text.yaml_values import Parsed, YamlError, YamlLimitError, parse_yaml
+
+_OPENING = re.compile(r"---\s*\n")
+_SPACE = re.compile(r"\s*")
+_ONE_LINE_ENTRY = re.compile(r"([A-Za-z_-]+):[ \t]+(\S.*)")
+_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+# Differences between the host's parser and libyaml, removed without moving anything.
+_TAB_AFTER_DASH = re.compile(r"^( *-)\t", re.MULTILINE)
+_TAB_ON_EMPTY_LINE = re.compile(r"^[ \t]*\t[ \t]*(?=#|$)", re.MULTILINE)
+_PUNCTUATED_ANCHOR = re.compile(r"(?<=: &)[^\s,\[\]{}]+")
+
+
+class Bounds(NamedTuple):
+    start: int
+    end: int
+    body: int
+
+
+class Outcome(NamedTuple):
+    """`error` is why the header is not YAML. If `repaired`, the host's second try got past that."""
+
+    parsed: Parsed
+    error: YamlError | None = None
+    repaired: bool = False
+
+    @property
+    def failed(self) -> bool:
+        return self.error is not None and not self.repaired
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.parsed.value if isinstance(self.parsed.value, dict) else {}
+
+
+def bounds(text: str) -> Bounds | None:
+    """The header must open the file, and ends at the next three dashes wherever they are."""
+    opening = _OPENING.match(text)
+    end = text.find("---", opening.end()) if opening else -1
+    if not opening or end < 0:
+        return None
+    space = _SPACE.match(text, end + 3)
+    return Bounds(opening.end(), end, space.end() if space else end + 3)
+
+
+@lru_cache(maxsize=4096)
+def read_header(header: str, crlf: bool = False) -> Outcome:
+    try:
+        return Outcome(_parse(header))
+    except YamlLimitError as error:
+        return Outcome(Parsed(), error)
+    except YamlError as error:
+        lines = header.split("\n")
+        if crlf and any(_changes_meaning(value) for line in lines if (value := quoted_by_repair(line))):
+            return Outcome(Parsed(), error)
+        try:
+            return Outcome(_parse("\n".join(map(_repaired, lines))), error, repaired=True)
+        except YamlLimitError as limit:
+            return Outcome(Parsed(), limit)
+        except YamlError:
+            return Outcome(Parsed(), error)
+
+
+def is_yaml(text: str) -> bool:
+    return read_header(text).error is None
+
+
+def quoted_by_repair(line: str) -> str | None:
+    """The value on this line, if the host's repair puts quotes round it."""
+    entry = _ONE_LINE_ENTRY.fullmatch(line)
+    if not entry or not _SPECIAL.search(value := entry[2]):
+        return None
+    if value[0] in "\"'" and value[-1] == value[0] and len(value) > 1:
+        return None
+    if value[0] in "\"'[":
+        try:
+            if isinstance(_parse(value).value, list if value[0] == "[" else str):
+                return None
+        except YamlError:
+            pass
+    return value
+
+
+def _changes_meaning(value: str) -> bool:
+    """With CRLF line ends the host gives up, rather than quote what might have been YAML syntax."""
+    return value[0] in "&!{#|>*" or " #" in value or "\t#" in value
+
+
+def _repaired(line: str) -> str:
+    if value := quoted_by_repair(line):
+        escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+        return f'{line.partition(":")[0]}: "{escaped}"'
+    content = line.lstrip("\t")
+    return "  " * (len(line) - len(content)) + content
+
+
+def _parse(text: str) -> Parsed:
+    if "\t" in text:
+        text = _TAB_ON_EMPTY_LINE.sub(lambda found: " " * len(found[0]), _TAB_AFTER_DASH.sub(r"\1 ", text))
+    try:
+        return parse_yaml(text, strict_indentation=True)
+    except YamlError as error:
+        if "alphabetic or numeric" not in str(error):
+            raise
+        simplified = _PUNCTUATED_ANCHOR.sub(lambda found: re.sub(r"\W", "_", found[0], flags=re.ASCII), text)
+        return parse_yaml(simplified, strict_indentation=True)

@@ -1,0 +1,21 @@
+"""Claude Code's built-in names and its limits. The lists change with its releases, so they are data."""
+
+import json
+from pathlib import Path
+
+_DATA = json.loads((Path(__file__).parent.parent / "data" / "claude-code.json").read_bytes())
+
+COMMANDS: frozenset[str] = frozenset(_DATA["commands"] + _DATA["documented-commands"])
+SKILLS: frozenset[str] = frozenset(_DATA["skills"])
+AGENTS: frozenset[str] = frozenset(_DATA["agents"])
+TOOLS: frozenset[str] = frozenset(_DATA["tools"])
+TOOL_ALIASES: dict[str, str] = _DATA["tool-aliases"]
+RETIRED_TOOLS: dict[str, str] = _DATA["retired-tools"]
+MODELS: frozenset[str] = frozenset(_DATA["models"])
+HOOK_EVENTS: frozenset[str] = frozenset(_DATA["hook-events"])
+READ_ONLY_COMMANDS: frozenset[str] = frozenset(_DATA["read-only-commands"])
+
+DESCRIPTION_LIMIT = 1_536
+LISTING_LIMIT = 30_000
+LISTING_TAKEN_BY_HOST = 6_400
+KEPT_AT_COMPACTION = 20_000

@@ -1,0 +1,1 @@
+"""`gatewright lint`: finds skills, commands, agents and hooks, and says what the hosts will do with them."""

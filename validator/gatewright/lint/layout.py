@@ -1,0 +1,274 @@
+"""What a folder or file is, judged by where it lies: which pack it belongs to, and as what."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gatewright.hosts.claude.loader import why_never_read
+from gatewright.hosts.reading import Kind, Placement
+from gatewright.text.source import Source, UnreadableError
+
+SHARED = "shared"
+"""Stands for the host of `.agents`, which several read."""
+
+HOST_FOLDERS = {
+    ".claude": "claude-code",
+    ".agents": SHARED,
+    ".codex": "codex",
+    ".gemini": "gemini",
+    ".opencode": "opencode",
+}
+KIND_FOLDERS: dict[str, Kind] = {"skills": "skill", "commands": "command", "agents": "agent"}
+_SINGULAR_FOLDERS: dict[str, Kind] = {"skill": "skill", "command": "command", "agent": "agent"}
+_PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml", ".toml")
+_TELLTALE = {
+    "command": re.compile(rb"(?m)^(?:description|allowed-tools|argument-hint):|\$ARGUMENTS"),
+    "agent": re.compile(rb"(?m)^(?:name|tools|description):"),
+}
+
+
+@dataclass(eq=False)
+class Pack:
+    """A folder that holds skills/, commands/ or agents/.
+
+    With a `host`, that host reads it as it is laid out. Without, it is a collection that people copy from.
+    """
+
+    root: str
+    host: str = ""
+    plugin: str = ""
+    marketplace: dict[str, str] = field(default_factory=dict)
+    """The folder of each plugin that the nearest marketplace lists."""
+    declared: dict[str, Kind] = field(default_factory=dict)
+    """Paths that a manifest names."""
+    replaced: set[Kind] = field(default_factory=set)
+    """Kinds whose usual folder is not read, because the manifest names others."""
+
+    @property
+    def project(self) -> str | None:
+        return os.path.dirname(self.root) if os.path.basename(self.root) in HOST_FOLDERS else None
+
+
+class Zone(NamedTuple):
+    """A folder's standing: its `parts` below a folder of one `kind`, and the `skill` folder that it is in."""
+
+    pack: Pack
+    kind: Kind | None = None
+    parts: tuple[str, ...] = ()
+    skill: str = ""
+
+
+class Place(NamedTuple):
+    path: str
+    kind: Kind
+    pack: Pack
+    placement: Placement
+    inside_skill: bool = False
+
+    @property
+    def why_unread(self) -> str:
+        """Why Claude Code does not look at this file, or "". A collection may sort its skills into categories."""
+        parts, pack = self.placement.parts, self.pack
+        if pack.host == SHARED or (not pack.host and len(parts) > 2 and parts[-1] == "SKILL.md"):
+            return ""
+        if self.kind in pack.replaced and not any(self.path.startswith(path) for path in pack.declared):
+            return f"the manifest lists other {self.kind}s in place of this folder"
+        return why_never_read(self.kind, self.placement)
+
+
+class Layout:
+    def __init__(self) -> None:
+        self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
+        self._zones: dict[str, Zone] = {}
+        self._collections: dict[str, Pack] = {}
+        self.unlistable: dict[str, str] = {}
+
+    def listing(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        if folder not in self._listings:
+            try:
+                with os.scandir(folder) as entries:
+                    self._listings[folder] = {entry.name: entry for entry in entries}
+            except OSError as error:
+                self._listings[folder] = {}
+                if isinstance(error, PermissionError):
+                    self.unlistable[folder] = str(error.strerror)
+        return self._listings[folder]
+
+    def zone(self, folder: str) -> Zone:
+        if folder not in self._zones:
+            zone = self._zone(folder)
+            self._zones[folder] = zone._replace(skill=folder) if "SKILL.md" in self.listing(folder) else zone
+        return self._zones[folder]
+
+    def place(self, path: str) -> Place | None:
+        """None for a file that is not meant as a skill, command, agent, hook file or manifest."""
+        folder, name = os.path.split(path)
+        zone, lower = self.zone(folder), name.lower()
+        pack, parts = zone.pack, (*zone.parts, name)
+        if lower.endswith(".json"):
+            kind = self._json_kind(path, pack)
+            return Place(path, kind, pack, Placement((name,), plugin=pack.plugin)) if kind else None
+        kind, inside_skill = zone.kind, False
+        if path in pack.declared and kind is None:
+            kind, parts = pack.declared[path], (name,)
+        elif kind in ("command", "agent"):
+            if not self._is_prompt(path, zone):
+                return None
+        elif lower == "skill.md" or (kind and not zone.skill and self._is_stray_skill(path, zone)):
+            if name != "SKILL.md" and (zone.skill or not (kind or _has_header(path))):
+                return None
+            inside_skill = folder != pack.root and bool(self.zone(os.path.dirname(folder)).skill)
+            if kind is None or folder in pack.declared:
+                parts = (os.path.basename(folder), name)
+            if kind is None and not (pack.plugin and folder == pack.root):
+                pack = self._collection(os.path.dirname(folder), pack)
+            kind = "skill"
+        else:
+            return None
+        entry = self.listing(folder).get(name)
+        return Place(path, kind, pack, Placement(parts, bool(entry and entry.is_symlink()), pack.plugin), inside_skill)
+
+    def place_by_content(self, path: str) -> Place:
+        """For a file that the user named, which lies in no pack."""
+        folder, name = os.path.split(path)
+        head = _head(path)
+        is_agent = re.search(rb"(?m)^tools:", head) or os.path.basename(folder) == "agents"
+        kind: Kind = "agent" if is_agent else "command"
+        return Place(path, kind, Pack(folder), Placement((name,)))
+
+    def _zone(self, folder: str) -> Zone:
+        above, name = os.path.split(folder)
+        if above == folder:
+            return Zone(Pack(folder))
+        parent, listing = self.zone(above), self.listing(folder)
+        if pack := self._own_pack(folder, parent):
+            return Zone(pack)
+        if folder in parent.pack.declared:
+            return Zone(parent.pack, parent.pack.declared[folder])
+        is_read_by_host = bool(parent.pack.host and parent.kind)
+        if ".git" in listing and not is_read_by_host:
+            return Zone(Pack(folder))
+        kind = KIND_FOLDERS.get(name) or (_SINGULAR_FOLDERS.get(name) if parent.pack.host == "opencode" else None)
+        if kind and parent.pack.host and above == parent.pack.root:
+            return Zone(parent.pack, kind)
+        if kind and not is_read_by_host and "SKILL.md" not in listing and self._is_collection(folder, kind, parent):
+            return Zone(self._collection(above, parent.pack), kind)
+        return parent._replace(parts=(*parent.parts, name)) if parent.kind else parent
+
+    def _own_pack(self, folder: str, parent: Zone) -> Pack | None:
+        name = os.path.basename(folder)
+        if name in HOST_FOLDERS or folder.endswith(os.path.join(".config", "opencode")):
+            return Pack(folder, HOST_FOLDERS.get(name, "opencode"))
+        if folder == os.environ.get("CLAUDE_CONFIG_DIR"):
+            return Pack(folder, "claude-code")
+        marketplace = parent.pack.marketplace
+        if ".claude-plugin" not in self.listing(folder) and folder not in marketplace.values():
+            return None
+        manifests = os.path.join(folder, ".claude-plugin")
+        listed = _json_object(os.path.join(manifests, "marketplace.json")).get("plugins")
+        entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+        local = [entry for entry in entries if isinstance(entry.get("source"), str)]
+        sources = {str(entry.get("name")): os.path.normpath(os.path.join(folder, entry["source"])) for entry in local}
+        marketplace = sources or marketplace
+        own = _json_object(os.path.join(manifests, "plugin.json"))
+        names = [plugin for plugin, source in marketplace.items() if source == folder]
+        if not names and "plugin.json" not in self.listing(manifests):
+            return Pack(folder, marketplace=marketplace)
+        pack = Pack(folder, "claude-code", str(own.get("name") or next(iter(names), name)), marketplace)
+        for manifest in [own, *(entry for entry in local if sources[str(entry.get("name"))] == folder)]:
+            kinds: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file"}
+            for key, kind in kinds.items():
+                paths = manifest.get(key) if isinstance(manifest.get(key), list) else [manifest.get(key)]
+                for path in (path for path in paths or () if isinstance(path, str)):
+                    pack.declared[os.path.normpath(os.path.join(folder, path))] = kind
+                    if manifest is own and kind in ("command", "agent"):
+                        pack.replaced.add(kind)
+        return pack
+
+    def _collection(self, root: str, around: Pack) -> Pack:
+        return self._collections.setdefault(root, Pack(root, marketplace=around.marketplace))
+
+    def _is_collection(self, folder: str, kind: Kind, parent: Zone) -> bool:
+        """Outside a host's folder, `commands` and `agents` are common names for code and documentation too."""
+        above = os.path.dirname(folder)
+        if kind == "skill":
+            return not parent.skill
+        if parent.skill or parent.kind == kind or os.path.basename(above).startswith("."):
+            return False
+        if os.path.basename(above) in ("docs", "doc", "content", "wiki"):
+            return False
+        entries = sorted(self.listing(folder).values(), key=lambda entry: entry.name)[:30]
+        deeper = [inner for entry in entries if entry.is_dir() for inner in list(self.listing(entry.path).values())[:3]]
+        heads = [
+            _head(entry.path) for entry in entries + deeper if entry.name.endswith(".md") and not _is_readme(entry.name)
+        ]
+        skills = self.listing(os.path.join(above, "skills")).values()
+        if heads and any("SKILL.md" in self.listing(entry.path) for entry in skills):
+            return True
+        return any(b"\ntitle:" not in head and _TELLTALE[kind].search(head) for head in heads)
+
+    def _is_prompt(self, path: str, zone: Zone) -> bool:
+        name = os.path.basename(path).lower()
+        if _is_readme(name):
+            return name.endswith(".md") and ((zone.kind == "command" and bool(zone.pack.host)) or _has_header(path))
+        if name.endswith(".md"):
+            return True
+        reads_markdown_only = zone.pack.host == "claude-code"
+        return reads_markdown_only and (name.endswith(_PROSE_SUFFIXES) or "." not in name) and _is_misnamed_prompt(path)
+
+    def _is_stray_skill(self, path: str, zone: Zone) -> bool:
+        """A file under skills/ that was meant as a skill and lacks the name or the folder for it."""
+        name = os.path.basename(path).lower()
+        if not os.path.exists(path):
+            return len(zone.parts) == 0
+        if name.partition(".")[0] in ("skill", "skills") and name.endswith(_PROSE_SUFFIXES):
+            return bool(zone.parts) or _has_header(path)
+        return (
+            bool(zone.pack.host or not zone.parts)
+            and len(zone.parts) < 2
+            and name.endswith(".md")
+            and _has_header(path)
+        )
+
+    def _json_kind(self, path: str, pack: Pack) -> Kind | None:
+        relative = path[len(pack.root) + 1 :].replace(os.sep, "/")
+        if relative in (".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"):
+            return "manifest"
+        if pack.plugin and (relative == "hooks/hooks.json" or pack.declared.get(path) == "hook file"):
+            return "hook file"
+        is_settings = relative in ("settings.json", "settings.local.json") and pack.host == "claude-code"
+        return "hook file" if is_settings and not pack.plugin and b'"hooks"' in _head(path, 1_000_000) else None
+
+
+def _is_readme(name: str) -> bool:
+    return name.lower().partition(".")[0] in ("readme", "changelog", "license", "contributing", "claude", "agents")
+
+
+def _head(path: str, size: int = 4096) -> bytes:
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(size)
+    except OSError:
+        pass
+    return b""
+
+
+def _has_header(path: str) -> bool:
+    head = _head(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+    return head.startswith(b"---") and b"\ndescription:" in head and b"\ntitle:" not in head
+
+
+def _is_misnamed_prompt(path: str) -> bool:
+    return path.endswith((".markdown", ".mdx")) or bool(re.search(rb"(?m)^description *[:=]|\$ARGUMENTS", _head(path)))
+
+
+def _json_object(path: str) -> dict[str, Any]:
+    """Empty for a manifest that cannot be read; the manifest rules say why."""
+    try:
+        value = json.loads(Source.read(path).text)
+    except (UnreadableError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,82 @@
+"""Runs the rules over one skill, command or agent and the Markdown that it leads to."""
+
+import os
+from collections.abc import Iterable
+from itertools import chain, islice
+
+from gatewright.config import Configs
+from gatewright.deadline import TooSlowError, time_limit
+from gatewright.lint.index import Workspace
+from gatewright.lint.layout import Place
+from gatewright.lint.page import Page
+from gatewright.lint.rules import check_page, check_unit
+from gatewright.lint.rules.content import unreadable, without_secrets
+from gatewright.lint.rules.header import header_offset
+from gatewright.lint.unit import Unit
+from gatewright.report.finding import Finding, shown_path
+from gatewright.report.policy import at_levels, settle
+from gatewright.text.header import written_header
+from gatewright.text.markdown import Markdown
+from gatewright.text.source import Source, UnreadableError
+from gatewright.text.yaml_values import YamlLimitError
+
+MAX_FINDINGS_PER_FILE = 1_000
+
+
+class Linter:
+    def __init__(self, hosts: tuple[str, ...] = ()) -> None:
+        self.hosts = hosts
+        self.workspace = Workspace()
+        self.configs = Configs()
+        self.repaired: dict[str, bytes] = {}
+        """Content to lint in place of what is on disk, by the path shown."""
+        self._cwd = os.getcwd()
+
+    def read(self, path: str) -> Source:
+        shown = shown_path(path, self._cwd)
+        if shown in self.repaired:
+            return Source(shown, self.repaired[shown])
+        if os.path.islink(path) and not os.path.exists(path):
+            raise UnreadableError(f"is a link to {os.readlink(path)}, which does not exist")
+        source = Source.read(shown)
+        if source.is_binary:
+            is_utf16 = source.raw[:2] in ("\udcff\udcfe", "\udcfe\udcff")
+            raise UnreadableError("is UTF-16, which the hosts read as garbage" if is_utf16 else "is binary")
+        return source
+
+    def unit(self, place: Place) -> Unit:
+        config = self.configs.at(os.path.dirname(place.path))
+        return Unit(place, self.read(place.path), self.workspace, config, self.hosts)
+
+    def lint(self, place: Place) -> list[Finding]:
+        findings: list[Finding] = []
+        unit, paths = None, [place.path]
+        for path in paths:
+            config = self.configs.at(os.path.dirname(path))
+            if config.excludes(path):
+                continue
+            try:
+                with time_limit():
+                    if unit is None:
+                        unit = self.unit(place)
+                        page, own = Page(unit, path, unit.markdown), _within_limits(unit)
+                    else:
+                        source = self.read(path)
+                        header = written_header(source.text)
+                        page, own = Page(unit, path, Markdown(source, header.body if header else 0)), ()
+                    found = islice(chain(own, check_page(page)), MAX_FINDINGS_PER_FILE)
+                    findings += (
+                        without_secrets(each, page.source) for each in settle(found, page.markdown, config.rules)
+                    )
+                paths += (linked for linked in dict.fromkeys(page.leads_to) if linked not in paths)
+            except (UnreadableError, TooSlowError) as problem:
+                findings += at_levels(
+                    [unreadable(Source(shown_path(path, self._cwd), b""), str(problem))], config.rules
+                )
+        return findings
+
+
+def _within_limits(unit: Unit) -> Iterable[Finding]:
+    if isinstance(error := unit.claude.outcome.error, YamlLimitError):
+        return [unreadable(unit.source, f"has a header that {error}", header_offset(unit, *error.position))]
+    return check_unit(unit)

@@ -1,0 +1,89 @@
+"""A Markdown file that the model will read for a skill: its main file, or one that this leads to."""
+
+import os
+import re
+
+from gatewright.lint.paths import as_spelt_on_disk, files_below
+from gatewright.lint.unit import Unit
+from gatewright.report.examples import SKILL, skill_saying
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.markdown import Markdown
+from gatewright.text.similar import near_miss
+from gatewright.text.source import Edit
+
+GUIDE = {SKILL.replace("SKILL.md", "references/guide.md"): "# Guide\n\n## Date order\n\nNewest first.\n"}
+
+WRONG_CASE = Rule(
+    "path-wrong-case",
+    "error",
+    "A path differs from the file's name in letter case. That works on macOS and Windows, and fails on Linux.",
+    bad=skill_saying("See [the guide](references/Guide.md).") | GUIDE,
+    good=skill_saying("See [the Guide](references/guide.md).") | GUIDE,
+)
+
+_VARIABLE = re.compile(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
+_PLACEHOLDER = re.compile(
+    r"(?i)[{}<>$*\[\]|\u2026]|\.\.\.|(?:^|/)(?:path/to|your[-_]|my[-_]|some[-_]|foo\b|bar\b|xxx|nnn|yyyy)"
+)
+
+
+class Page:
+    def __init__(self, unit: Unit, path: str, markdown: Markdown) -> None:
+        self.unit = unit
+        self.path = path
+        self.folder = os.path.dirname(path)
+        self.markdown = markdown
+        self.source = markdown.source
+        self.layout = unit.workspace.layout
+        self.leads_to: list[str] = []
+        """The Markdown files that this one refers to, filled in by the rules."""
+
+    @property
+    def is_main(self) -> bool:
+        return self.path == self.unit.place.path
+
+    def rooted(self, target: str) -> tuple[str | None, str]:
+        """The folder that a leading path variable stands for, if any, and the rest of the path."""
+        found = _VARIABLE.match(target)
+        if found and found[1] == "PLUGIN_ROOT" and self.unit.pack.plugin:
+            return self.unit.pack.root, target[found.end() :]
+        if found and found[1] != "PLUGIN_ROOT" and self.unit.kind == "skill":
+            return self.unit.folder, target[found.end() :]
+        return None, target
+
+    def find(self, relative: str, folders: list[str]) -> tuple[str, str] | None:
+        """The file's full path and the spelling that reaches it. An exact match in any folder wins."""
+        inexact = None
+        for folder in dict.fromkeys(folders):
+            if (spelt := as_spelt_on_disk(self.layout, folder, relative)) is not None:
+                match = os.path.normpath(os.path.join(folder, spelt)), spelt
+                if spelt == relative:
+                    return match
+                inexact = inexact or match
+        return inexact
+
+    def follow(self, path: str) -> None:
+        home = self.unit.folder if self.unit.kind == "skill" and not self.unit.pack.plugin else self.unit.pack.root
+        shared = self.unit.pack.root if self.unit.pack.host else home
+        if path.endswith(".md") and path.startswith(shared + os.sep) and not self.layout.place(path):
+            self.leads_to.append(path)
+
+    def wrong_case(self, offset: int, written: str, spelt: str) -> Finding:
+        start = self.source.text.find(written, offset, offset + len(written) + 30)
+        edits = [Edit(start, start + len(written), spelt)] if start >= 0 else []
+        message = f"The file is `{spelt}`, so on Linux the agent will not find `{written}`."
+        return WRONG_CASE.at(self.source, offset, message, f"Write `{spelt}`.", edits=edits)
+
+    def suggestion(self, relative: str) -> str:
+        """A bundled file that was probably meant, as a sentence."""
+        if self.unit.kind != "skill":
+            return ""
+        files, name = list(files_below(self.layout, self.unit.folder)), os.path.basename(relative)
+        namesakes = [file for file in files if os.path.basename(file) == name and name != "SKILL.md"]
+        meant = namesakes[0] if namesakes else near_miss(relative, files)
+        return f"Did you mean `{meant}`?" if meant else ""
+
+
+def is_placeholder(path: str) -> bool:
+    return bool(_PLACEHOLDER.search(path))

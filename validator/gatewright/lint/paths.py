@@ -1,0 +1,39 @@
+"""Looking up a path as a case-sensitive file system would, on any file system."""
+
+import os
+from collections.abc import Iterator
+
+from gatewright.lint.layout import Layout
+
+_MAX_FILES_SEARCHED = 2_000
+
+
+def as_spelt_on_disk(layout: Layout, folder: str, relative: str) -> str | None:
+    """`relative` with the letter case that it has on disk, or None if nothing is there in any case."""
+    spelt = []
+    for part in relative.split("/"):
+        if part not in ("", ".", ".."):
+            listing = layout.listing(folder)
+            if part not in listing:
+                part = next((name for name in listing if name.casefold() == part.casefold()), "")
+            if not part or (listing[part].is_symlink() and not os.path.exists(listing[part].path)):
+                return None
+        spelt.append(part)
+        folder = (
+            os.path.dirname(folder) if part == ".." else folder if part in ("", ".") else os.path.join(folder, part)
+        )
+    return "/".join(spelt)
+
+
+def files_below(layout: Layout, top: str) -> Iterator[str]:
+    """Paths relative to `top`, nearest first, for suggestions."""
+    pending, count = [(top, "")], 0
+    for folder, prefix in pending:
+        for name, entry in layout.listing(folder).items():
+            count += 1
+            if count > _MAX_FILES_SEARCHED:
+                return
+            if not entry.is_dir(follow_symlinks=False):
+                yield prefix + name
+            elif name not in (".git", "node_modules"):
+                pending.append((entry.path, f"{prefix}{name}/"))

@@ -1,0 +1,118 @@
+"""Dollar signs in a body: those that Claude Code replaces by accident, and those that it leaves."""
+
+import re
+from collections.abc import Iterator
+
+from gatewright.hosts.claude.body import positional_placeholders
+from gatewright.lint.unit import Unit
+from gatewright.report.examples import skill_saying, skill_with
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+
+BY_ACCIDENT = Rule(
+    "argument-replaced-by-accident",
+    "error",
+    "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
+    "protect it. From `$10` it is a warning, and from `$30` nothing, because so many words are seldom typed.",
+    bad=skill_saying("The fee is $1 per run."),
+    good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
+)
+OFF_BY_ONE = Rule(
+    "argument-off-by-one",
+    "error",
+    "Arguments count from `$0`, so `$1` is the second.",
+    bad=skill_with('argument-hint: "[from] [to]"', "Compare $1 with $2."),
+    good=skill_with('argument-hint: "[from] [to]"', "Compare $0 with $1."),
+)
+NOT_EXPANDED = Rule(
+    "variable-not-expanded",
+    "error",
+    "A path variable reaches the model as written. It needs braces; `${CLAUDE_PLUGIN_ROOT}` works only in a plugin, "
+    "and `${CLAUDE_SKILL_DIR}` only in a skill.",
+    bad=skill_saying("Work in $CLAUDE_SKILL_DIR/."),
+    good=skill_saying("Work in ${CLAUDE_SKILL_DIR}/."),
+)
+
+_VARIABLE = re.compile(r"\$(\{)?CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)\b(?(1)\})")
+_PRICE_BEFORE = re.compile(
+    r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth|saves?|charges?|usd)\b"
+    r"[^$`]{0,20}|[~<>+\u2248])$"
+)
+_PRICE_AFTER = re.compile(
+    r"(?i)\s*(?:per\b|each\b|a (?:day|month|year)|/ ?(?:mo|month|year|day|hour|hr|user)\b|[-\u2013]\$?\d|\+|million|billion)"
+)
+_OWN_DOLLARS = re.compile(
+    r"""(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage:|local)\b"""
+    r"""|^\s*\w+=["']?$|\bcase "?$|\[\[? (?:-\w )?"?$|\bset \w+ = """
+)
+_SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "text", "markdown", "md", "!")
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    text = unit.source.text
+    if "$" not in text:
+        return
+    if unit.kind != "agent":
+        yield from _positionals(unit)
+    if "CLAUDE_" in text:
+        yield from _variables(unit)
+
+
+def _positionals(unit: Unit) -> Iterator[Finding]:
+    source, fields = unit.source, unit.claude.fields
+    found = [each for each in positional_placeholders(source.text, unit.claude.body_start) if int(each["index"]) < 30]
+    if not found:
+        return
+    takes_arguments = "argument-hint" in fields or "arguments" in fields or unit.kind == "command"
+    accidents = [each for each in found if _is_accident(unit, each, takes_arguments)]
+    meant = [each for each in found if each not in accidents]
+    for each in {source.position(each.start())[0]: each for each in reversed(accidents)}.values():
+        index = int(each["index"])
+        message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{each[0]}`."
+        yield BY_ACCIDENT.at(source, each.start(), message, f"Write `\\{each[0]}`.", doubtful=index > 9)
+    uses_first = "$ARGUMENTS[0]" in source.text or "arguments" in fields or any(each[0] == "$0" for each in meant)
+    if meant and not uses_first:
+        first = meant[0]
+        index = int(first["index"])
+        message = f"Claude Code counts arguments from `$0`, so `{first[0]}` is word {index + 1} and word 1 is not used."
+        help = f"Write `${index - 1}` and renumber the rest, or `\\{first[0]}` if it is no argument."
+        yield OFF_BY_ONE.at(source, first.start(), message, help)
+
+
+def _is_accident(unit: Unit, found: re.Match[str], takes_arguments: bool) -> bool:
+    before, after = unit.source.line_around(found.start())
+    index = int(found["index"])
+    if index > 9 or _PRICE_AFTER.match(after, len(found[0])) or _PRICE_BEFORE.search(before[-40:]):
+        return True
+    if not takes_arguments and index > 0 and not re.search(r"\$0\b(?!\.\d)", unit.source.text):
+        return not (index < 4 and re.search(r"(?i)\b(?:first|second|argument)", before + after))
+    if unit.markdown.context(found.start()) == "prose":
+        return False
+    fence = unit.markdown.fence_at(found.start())
+    is_program = fence is not None and (
+        fence.language not in _SHELLS or bool(re.search(r"#!/|\(\) *\{", fence.content))
+    )
+    return is_program or bool(_OWN_DOLLARS.search(before))
+
+
+def _variables(unit: Unit) -> Iterator[Finding]:
+    source = unit.source
+    for found in _VARIABLE.finditer(source.text, unit.claude.body_start):
+        before, after = source.line_around(found.start())
+        name = f"CLAUDE_{found[2]}"
+        if found[2] == "SKILL_DIR" and unit.kind != "skill":
+            cause, help = "it is set only in a skill", "Make this a skill, or use a path from the project's root."
+        elif found[2].startswith("PLUGIN") and not unit.pack.plugin and unit.pack.host:
+            cause, help = "it is set only in a plugin", "In a skill, write `${CLAUDE_SKILL_DIR}`."
+        elif not found[1]:
+            cause, help = "it has no braces", f"Write `${{{name}}}`."
+        else:
+            continue
+        # Text about writing hooks or plugins names these variables without meaning to use them.
+        fence = unit.markdown.fence_at(found.start())
+        is_named_only = before.endswith("`") and after[len(found[0]) :].startswith("`")
+        if is_named_only or (
+            fence and (fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content)
+        ):
+            continue
+        yield NOT_EXPANDED.at(source, found.start(), f"Claude Code leaves `{found[0]}` as written: {cause}.", help)

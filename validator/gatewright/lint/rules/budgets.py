@@ -1,0 +1,70 @@
+"""Text that is longer than the room Claude Code has for it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from gatewright.hosts.claude import known
+from gatewright.lint.index import PackIndex
+from gatewright.lint.unit import Unit
+from gatewright.report.examples import skill, skill_saying
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+
+
+def _skills(count: int, keys: str = "") -> dict[str, str]:
+    text = f"---\ndescription: {'Long. ' * 200}\n{keys}---\nWork.\n"
+    return {f".claude/skills/job-{number:02}/SKILL.md": text for number in range(count, 0, -1)}
+
+
+DESCRIPTION_CUT = Rule(
+    "description-cut",
+    "error",
+    f"Claude Code cuts a description at {known.DESCRIPTION_LIMIT:,} characters, counting `when_to_use`.",
+    bad=skill("description: " + "Tidies. " * 200),
+    good=skill("description: " + "Tidies. " * 190),
+)
+LISTING_FULL = Rule(
+    "listing-over-budget",
+    "warning",
+    f"The skills' descriptions do not all fit in the model's listing. It holds about {known.LISTING_LIMIT:,} "
+    f"characters on current models, of which the host's own take {known.LISTING_TAKEN_BY_HOST:,}. The rest are listed "
+    "by name alone.",
+    bad=_skills(25),
+    good=_skills(25, "disable-model-invocation: true\n"),
+)
+LOST_AT_COMPACTION = Rule(
+    "lost-at-compaction",
+    "warning",
+    f"After compaction, Claude Code restores only the first {known.KEPT_AT_COMPACTION:,} characters of a skill.",
+    bad=skill_saying("Sort the entries.\n" * 1200),
+    good=skill_saying("Sort the entries.\n" * 1000),
+)
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    claude, source = unit.claude, unit.source
+    if unit.kind == "agent":
+        return
+    if claude.model_may_call and (excess := len(claude.uncut_description) - known.DESCRIPTION_LIMIT) > 0:
+        message = (
+            f"Claude Code cuts the description at {known.DESCRIPTION_LIMIT:,} characters, losing the last {excess:,}."
+        )
+        yield DESCRIPTION_CUT.at(source, unit.value_offset("description"), message, "Move the detail into the body.")
+    if (cut := claude.body_start + known.KEPT_AT_COMPACTION) < len(source.text.rstrip()):
+        message = f"After compaction Claude Code loses everything from here on: {len(source.text) - cut:,} characters."
+        yield LOST_AT_COMPACTION.at(source, cut, message, "Keep what must last above here, and link to the rest.")
+    if unit.pack.host == "claude-code":
+        overflow = _overflow(unit.index)
+        if overflow and overflow[-1] == unit.place.path:
+            message = f"Claude Code's listing is full, so the model sees about {len(overflow)} of this pack's skills by name alone."
+            help = "Shorten descriptions, or set `disable-model-invocation: true` on those that only people start."
+            yield LISTING_FULL.at(source, unit.value_offset("description"), message, help)
+
+
+@lru_cache(maxsize=1)
+def _overflow(index: PackIndex) -> list[str]:
+    listed = [member for member in index.members if member.place.kind != "agent" and member.listing_length]
+    totals = accumulate(member.listing_length + 1 for member in listed)
+    room = known.LISTING_LIMIT - known.LISTING_TAKEN_BY_HOST
+    return [member.place.path for member, total in zip(listed, totals, strict=True) if total > room]

@@ -1,0 +1,189 @@
+"""Files that a skill says it bundles: named in backticks, run in a fence, behind a path variable, or attached."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from gatewright.lint.page import GUIDE, Page, is_placeholder
+from gatewright.report.examples import skill_saying
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+
+MISSING_FILE = Rule(
+    "missing-file",
+    "error",
+    "A bundled file that the skill names or runs is not there. Examples, files that the agent is told to write, and "
+    "files of the user's project or of another skill are left alone. Where the skill has no such folder at all, it "
+    "is a warning.",
+    bad=skill_saying("Read `references/order.md` first.") | GUIDE,
+    good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite your notes to `references/notes.md`.")
+    | GUIDE,
+)
+NOT_ATTACHED = Rule(
+    "file-not-attached",
+    "error",
+    "`@file` is looked up in the working directory, not beside the skill. Claude Code attaches nothing and says nothing.",
+    bad=skill_saying("Follow @references/guide.md closely.") | GUIDE,
+    good=skill_saying("Follow @${CLAUDE_SKILL_DIR}/references/guide.md, and keep @property as it is.") | GUIDE,
+)
+
+_BUNDLE_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "resources", "examples")
+_FILE = r"[\w./@+-]*\.[A-Za-z]\w{0,9}(?![\w/*{<-]|\.\w)"
+_BEHIND_VARIABLE = re.compile(
+    r"(?:\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\{baseDir\})/[\w./@+-]*\w(?![\w./-]*[*{<$\[])"
+)
+_IN_BACKTICKS = re.compile(r"`([\w.-]+\.md)`")
+_ATTACHMENT = re.compile(rf"@(?<!\S@)({_FILE})")
+_RUNNER = re.compile(
+    r"(?:^|[`|;&(]|\$ )\s*(?:\w+=\S+ +)*(?:(?:python[\d.]*|bash|sh|zsh|node|ruby|perl|Rscript|pwsh|source|tsx|bun|cat"
+    r"""|uv run(?: python)?|npx tsx|deno run)(?: +-[\w-]+)* +["']?)?$"""
+)
+_NOT_A_CLAIM = re.compile(
+    r"(?i)\b(?:e\.g\.|for example|examples?\W*:|such as|like `|if (?:it )?(?:exists|present)|optional|would|might|could"
+    r"|your (?:project|repo|app)|(?:project|repo|repository|user)'s|in the (?:project|repo)|instead of|no longer)"
+)
+_WRITES = re.compile(
+    r"(?i)\b(?:(?:creat|writ|sav|generat|stor|plac|produc|scaffold|output|add|put|export|mov|renam|delet|remov|emit)"
+    r"(?:e|es|ed|ing|s|ten)?\b(?:(?!\b(?:use|using|with|see|from|run|via|in `|read|per|follow)\b)[^.:;])*:?\W*"
+    r"|>\s*|-o\s+|touch\s+|tee\s+)$"
+)
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
+
+
+def check(page: Page) -> Iterator[Finding]:
+    text, unit = page.source.text, page.unit
+    if "CLAUDE_" in text or "{baseDir}" in text:
+        yield from _behind_variables(page)
+    if unit.kind == "skill":
+        yield from _by_relative_path(page)
+        for found in _IN_BACKTICKS.finditer(text):
+            if found[1] in page.layout.listing(page.folder):
+                page.follow(os.path.join(page.folder, found[1]))
+    if page.is_main and unit.kind != "agent" and unit.is_for_claude:
+        yield from _attachments(page)
+
+
+def _behind_variables(page: Page) -> Iterator[Finding]:
+    for found in _BEHIND_VARIABLE.finditer(page.source.text, page.markdown.body):
+        root, relative = page.rooted(found[0])
+        if not root or is_placeholder(relative):
+            continue
+        if match := page.find(relative, [root]):
+            page.follow(match[0])
+            if match[1] != relative:
+                yield page.wrong_case(found.start(), relative, match[1])
+        elif not _teaches_plugins(page, found[0]) and _is_claimed(page, found.start(), relative):
+            yield _missing(page, found.start(), relative, doubtful=False)
+
+
+def _teaches_plugins(page: Page, path: str) -> bool:
+    """A skill about writing plugins is full of paths in the reader's plugin."""
+    return "PLUGIN_ROOT" in path and any(
+        "`${CLAUDE_PLUGIN_ROOT}`" in text or re.search(r"\$\{CLAUDE_PLUGIN_ROOT\} ", text)
+        for text in (page.source.text, page.unit.source.text)
+    )
+
+
+def _by_relative_path(page: Page) -> Iterator[Finding]:
+    unit, text = page.unit, page.source.text
+    own = [name for name, entry in page.layout.listing(unit.folder).items() if entry.is_dir(follow_symlinks=False)]
+    for folder in dict.fromkeys([*_BUNDLE_FOLDERS, *own]):
+        for start, relative in _mentions(text, folder, page.markdown.body):
+            before, after = page.source.line_around(start)
+            is_quoted = before.endswith("`") and after[len(relative) : len(relative) + 1] in ("`", " ", "#", ":")
+            if match := page.find(relative, [unit.folder, page.folder]):
+                page.follow(match[0])
+                if match[1] != relative and (is_quoted or _is_run(page, start, before)):
+                    yield page.wrong_case(start, relative, match[1])
+                continue
+            # Any project may have scripts/ or examples/; only skills have references/.
+            is_own = folder in own
+            if not is_own and not (folder == "references" or (page.is_main and _is_presented(before, folder))):
+                continue
+            if (
+                is_placeholder(relative)
+                or not (is_quoted or _RUNNER.search(before))
+                or _is_elsewhere(page, start, relative)
+            ):
+                continue
+            if (_is_span(page, start, after) if is_quoted else False) or _is_run(page, start, before):
+                if _is_claimed(page, start, relative):
+                    yield _missing(page, start, relative, doubtful=not is_own or folder not in _BUNDLE_FOLDERS)
+
+
+def _mentions(text: str, folder: str, start: int) -> Iterator[tuple[int, str]]:
+    pattern = re.compile(_FILE)
+    while (start := text.find(f"{folder}/", start)) >= 0:
+        begin = start - 2 if text.startswith("./", max(start - 2, 0)) else start
+        start += len(folder) + 1
+        found = pattern.match(text, start, start + 200)
+        if found and text[begin - 1 : begin] in ("`", " ", "\n", "\t", '"', "'", "("):
+            yield begin, text[begin : found.end()]
+
+
+def _is_presented(before: str, folder: str) -> bool:
+    if folder == "scripts" and re.search(r"(?:python3?|bash|node) +$", before):
+        return True
+    return bool(re.search(r"(?i)(?:\b(?:see|read|load|run|bundled|reference|template)\W{1,6}|^\W*)`$", before))
+
+
+def _is_span(page: Page, offset: int, after: str) -> bool:
+    """In backticks, and not merely the text of a link, which the link rules judge."""
+    return not re.match(r"[^`]*`\]\(", after) and page.markdown.context(offset) == "code"
+
+
+def _is_run(page: Page, offset: int, before: str) -> bool:
+    runner = _RUNNER.search(before)
+    if not runner or not (runner[0].strip("`|;&($ \t") or page.source.text.startswith("./", offset)):
+        return False
+    fence = page.markdown.fence_at(offset)
+    if not fence:
+        return page.markdown.context(offset) == "code"
+    return fence.language in _SHELLS and not re.search(r"\b(?:cd|git clone) ", page.source.text[fence.start : offset])
+
+
+def _is_elsewhere(page: Page, offset: int, relative: str) -> bool:
+    """Whether the file is in the project, at the pack's root, or in another skill that the line names."""
+    unit = page.unit
+    if page.find(relative, [unit.pack.root, *filter(None, [unit.pack.project])]):
+        return True
+    line = "".join(page.source.line_around(offset)).replace(relative, "")
+    siblings = os.path.dirname(unit.folder)
+    named = [word for word in re.findall(r"[\w-]{3,}", line) if word in page.layout.listing(siblings)]
+    return bool(page.find(relative, [os.path.join(siblings, word) for word in named]))
+
+
+def _is_claimed(page: Page, offset: int, relative: str) -> bool:
+    """Whether the text says that the file is there now, rather than that it could be or is to be made."""
+    text, markdown = page.source.text, page.markdown
+    before, after = page.source.line_around(offset)
+    fence = markdown.fence_at(offset)
+    if markdown.context(offset) == "comment" or (fence and fence.language in ("markdown", "md")):
+        return False
+    if not fence and _NOT_A_CLAIM.search(before[-100:] + after[: len(relative) + 40]):
+        return False
+    mentions = (found.start() for found in re.finditer(re.escape(relative.removeprefix("./")), text))
+    return not any(_WRITES.search(re.sub(r"\S*/$", "", page.source.line_around(start, 80)[0])) for start in mentions)
+
+
+def _missing(page: Page, offset: int, relative: str, doubtful: bool) -> Finding:
+    message = f"`{relative}` is not among the bundled files, so the agent will not find it."
+    help = page.suggestion(relative) or "Add the file, or remove the mention."
+    return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful)
+
+
+def _attachments(page: Page) -> Iterator[Finding]:
+    unit = page.unit
+    for found in _ATTACHMENT.finditer(page.source.text, page.markdown.body):
+        relative = found[1]
+        if not page.find(relative, [unit.folder]) or (unit.pack.project and page.find(relative, [unit.pack.project])):
+            continue
+        if unit.kind == "command" and os.path.basename(relative) in ("README.md", "CLAUDE.md", "CHANGELOG.md"):
+            continue
+        message = f"Claude Code looks for `{relative}` in the working directory, so this file is not attached."
+        help = (
+            f"Write `@${{CLAUDE_SKILL_DIR}}/{relative}`."
+            if unit.kind == "skill"
+            else "Give its path from the project's root."
+        )
+        yield NOT_ATTACHED.at(page.source, found.start(), message, help, doubtful="claude-code" not in unit.hosts)

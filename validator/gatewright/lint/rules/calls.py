@@ -1,0 +1,185 @@
+"""Skills, commands and agents that a file names."""
+
+import re
+from collections.abc import Iterator
+
+from gatewright.hosts.claude import known
+from gatewright.hosts.claude.tools import tool_list
+from gatewright.lint.index import Member, PackIndex
+from gatewright.lint.page import Page, is_placeholder
+from gatewright.lint.unit import Unit
+from gatewright.report.examples import agent, skill_saying, skill_with
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.similar import did_you_mean, near_miss
+
+_RELEASE = {
+    ".claude/skills/release/SKILL.md": "---\ndescription: Cuts a release.\ndisable-model-invocation: true\n---\nTag it.\n"
+}
+
+UNKNOWN_COMMAND = Rule(
+    "unknown-command",
+    "error",
+    "A `/command` or `plugin:name` is not in the pack. A bare `/word` is often a route, a folder or another pack's "
+    "command, so it is reported only with this pack's prefix (an error) or as a near miss of one of its names (a "
+    "warning).",
+    bad=skill_saying("Then run `/relaese`.") | _RELEASE,
+    good=skill_saying("Check the `/health` route and `npm run build:docs`.") | _RELEASE,
+)
+UNKNOWN_AGENT = Rule(
+    "unknown-agent",
+    "error",
+    "`subagent_type` or `agent` names an agent that neither the pack nor Claude Code has. The call fails; with "
+    "`context: fork`, a general agent that can write runs instead. It is a warning where the agent may be the user's own.",
+    bad=skill_with("context: fork\nagent: cheker") | agent(),
+    good=skill_with("context: fork\nagent: checker", 'Use subagent_type: "Explore".') | agent(),
+)
+UNKNOWN_SKILL = Rule(
+    "unknown-skill",
+    "error",
+    "An agent's `skills`, or a call of the Skill tool, names a skill that is not in the pack. The agent starts without it.",
+    bad=agent("skills: [tidy]"),
+    good=agent("skills: [tidy]") | skill_saying("Sort the entries."),
+)
+NOT_CALLABLE = Rule(
+    "skill-not-callable",
+    "error",
+    "The model is told to use a skill that only a person may start. With `disable-model-invocation`, Claude Code "
+    "refuses the call and does not preload it.",
+    bad=skill_saying("Then invoke the `release` skill.") | _RELEASE,
+    good=skill_saying("Then ask the user to run `/release`.") | _RELEASE,
+)
+
+_NAME = r"[A-Za-z][\w-]*(?::[\w-]+)*"
+_SLASH = re.compile(rf"/(?<![^\s`(\"'*]/)({_NAME})(?![\w/<{{*:-]|\.\w)")
+_QUALIFIED = re.compile(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)")
+_SUBAGENT = re.compile(rf"""subagent_type["'`*]*\s*[:=]\s*["'`]*({_NAME}(?:::[\w-]+)?)(?![\w<{{$.(\[/-])""")
+_SKILL_CALLS = (
+    re.compile(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({_NAME})["']?[,)]"""),
+    re.compile(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
+)
+_SKILL_IN_WORDS = re.compile(rf"""[`*]/?({_NAME})[`*]+ skill\b""")
+_ORDER = re.compile(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")
+_FOR_A_PERSON = re.compile(r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b")
+_STAND_IN = re.compile(r"(?i)(?:.*-)?(?:name|type|agent|skill|command|string|example|x)")
+
+
+def check_header(unit: Unit) -> Iterator[Finding]:
+    fields = unit.claude.fields
+    if unit.kind != "agent" and fields.get("context") == "fork" and isinstance(name := fields.get("agent"), str):
+        effect = "so Claude Code runs a general agent that can write"
+        yield from _agent(unit, Page(unit, unit.place.path, unit.markdown), unit.value_offset("agent"), name, effect)
+    if unit.kind != "agent":
+        return
+    for name in tool_list(fields.get("skills")):
+        index, bare = _scope(unit, name)
+        if index is None or name in known.SKILLS:
+            continue
+        offset, member = unit.value_offset("skills", name), index.callable.get(bare)
+        if member is None:
+            message = f"This pack has no skill `{name}`, so the agent starts without it."
+            help = did_you_mean(bare, index.callable) or "Add the skill, or remove the name."
+            yield UNKNOWN_SKILL.at(unit.source, offset, message, help, doubtful=not unit.pack.host)
+        elif not member.model_may_call:
+            message = f"`{name}` has `disable-model-invocation`, so the agent starts without it."
+            yield NOT_CALLABLE.at(unit.source, offset, message, "Remove that key, or this name.")
+
+
+def check(page: Page) -> Iterator[Finding]:
+    unit, text, start = page.unit, page.source.text, page.markdown.body
+    if "subagent_type" in text:
+        for found in _SUBAGENT.finditer(text, start):
+            if not _STAND_IN.fullmatch(found[1]) or near_miss(found[1], unit.index.agents):
+                yield from _agent(unit, page, found.start(1), found[1], "so the call fails")
+    for pattern in _SKILL_CALLS if "Skill" in text else ():
+        for found in pattern.finditer(text, start):
+            yield from _mention(page, found.start(1), found[1], is_call=True)
+    for found in _SKILL_IN_WORDS.finditer(text, start) if "` skill" in text or "* skill" in text else ():
+        yield from _mention(page, found.start(1), found[1])
+    for found in _SLASH.finditer(text, start):
+        yield from _mention(page, found.start(1), found[1])
+    if unit.pack.plugin or unit.pack.marketplace:
+        for found in _QUALIFIED.finditer(text, start):
+            prefix = re.search(r"(?:^|[\s`*(\"'])([\w-]+)$", text[max(0, found.start() - 80) : found.start()])
+            if prefix and (prefix[1] == unit.pack.plugin or prefix[1] in unit.pack.marketplace):
+                yield from _mention(page, found.start() - len(prefix[1]), prefix[1] + found[0])
+
+
+def _scope(unit: Unit, name: str) -> tuple[PackIndex | None, str]:
+    """The pack in which a name must be found, and the name within it. None if it is some other pack's."""
+    prefix, colon, rest = name.partition(":")
+    if not colon:
+        return unit.index, name
+    if plugin := unit.workspace.plugin(prefix, unit.pack):
+        return plugin, rest.lstrip(":")
+    is_own_folder = unit.pack.host and any(other.startswith(f"{prefix}:") for other in unit.index.callable)
+    return unit.index if is_own_folder else None, name
+
+
+def _agent(unit: Unit, page: Page, offset: int, name: str, effect: str) -> Iterator[Finding]:
+    index, bare = _scope(unit, name)
+    if index is None or name in known.AGENTS or bare in index.agents or is_placeholder(name):
+        return
+    meant = near_miss(bare, [*index.agents, *known.AGENTS])
+    if not meant and ":" not in name:
+        siblings = (unit.workspace.plugin(plugin, unit.pack) for plugin in unit.pack.marketplace)
+        if any(sibling and name in sibling.agents for sibling in siblings):
+            return
+    help = f"Did you mean `{meant}`?" if meant else "Add the agent, or name one that exists."
+    is_certain = bool(meant) or ":" in name or (offset < page.markdown.body and bool(unit.pack.host))
+    message = f"Neither this pack nor Claude Code has an agent `{name}`, {effect}."
+    yield UNKNOWN_AGENT.at(page.source, offset, message, help, doubtful=not is_certain)
+
+
+def _mention(page: Page, offset: int, name: str, is_call: bool = False) -> Iterator[Finding]:
+    index, bare = _scope(page.unit, name)
+    if index is None:
+        return
+    if member := index.callable.get(bare):
+        if not member.model_may_call and member.place.path != page.unit.place.path:
+            yield from _not_callable(page, offset, member, is_call)
+        return
+    if name in known.COMMANDS or bare in index.agents or _STAND_IN.fullmatch(bare.rpartition(":")[2]):
+        return
+    before = page.source.line_around(offset)[0]
+    if ":" in name:
+        if re.search(r"\b(?:npm|pnpm|yarn|bun|make|rake|docker|image)\b.{0,20}$", before) or bare in (
+            "latest",
+            "start",
+            "end",
+        ):
+            return
+        if page.markdown.context(offset) in ("fence", "comment") and not before.endswith("/") and not is_call:
+            return
+        meant = near_miss(bare, [*index.callable, *index.agents])
+    else:
+        meant = index.near_miss(bare)
+        if not is_call and (not meant or not _is_slip(page, offset, bare, meant, before)):
+            return
+    rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
+    help = f"Did you mean `{name.removesuffix(bare)}{meant}`?" if meant else "Add it, or name one that exists."
+    message = f"This pack has no skill, command or agent `{name}`, so calling it fails."
+    yield rule.at(page.source, offset, message, help, doubtful=":" not in name)
+
+
+def _is_slip(page: Page, offset: int, name: str, meant: str, before: str) -> bool:
+    """`/users` beside a skill called `user` is a route, and so is anything after GET."""
+    if name.lower() in (f"{meant}s", meant.removesuffix("s")) and name.lower() != meant:
+        return False
+    if re.search(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b", before[-30:]):
+        return False
+    return page.markdown.context(offset) in ("code", "prose")
+
+
+def _not_callable(page: Page, offset: int, member: Member, is_call: bool) -> Iterator[Finding]:
+    before, after = page.source.line_around(offset)
+    sentence = re.split(r"[.!?] ", before)[-1]
+    names_the_tool = "Skill tool" in sentence + after
+    is_order = (_ORDER.search(sentence) or names_the_tool) and not _FOR_A_PERSON.search(sentence.replace("tool to", ""))
+    if is_call or (is_order and page.markdown.context(offset) in ("code", "prose")):
+        message = f"`{member.name}` has `disable-model-invocation`, so Claude Code refuses the model's call."
+        # "Run /deploy" is as often said to the person as to the model.
+        doubtful = not (is_call or names_the_tool) and before.endswith("/") and "nvoke" not in sentence
+        yield NOT_CALLABLE.at(
+            page.source, offset, message, "Have the person type it, or remove that key.", doubtful=doubtful
+        )

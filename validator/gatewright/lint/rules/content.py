@@ -1,0 +1,120 @@
+"""Bytes and characters that are not what they seem, and secrets."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gatewright.report.examples import SKILL, skill, skill_saying
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.source import MAX_BYTES, Source
+from gatewright.text.yaml_values import MAX_DEPTH
+
+UNREADABLE = Rule(
+    "file-unreadable",
+    "error",
+    "The file cannot be checked. It is a broken link, binary, not UTF-8, or past a limit on size, nesting, aliases "
+    f"or time. The limits are {MAX_BYTES:,} bytes and {MAX_DEPTH} levels; the others are in the manual.",
+    bad=skill("description: " + "[" * 50 + "]" * 50),
+    good=skill("description: Tidies.\nmetadata: {a: {b: [c]}}"),
+)
+NOT_UTF8 = Rule(
+    "not-utf8",
+    "error",
+    "A byte is not UTF-8. Claude Code shows the model a replacement character, and Codex drops the skill.",
+    bad={SKILL: skill_saying("Tidy the caf\udce9 menu.")[SKILL]},
+    good=skill_saying("Tidy the café menu."),
+)
+INVISIBLE = Rule(
+    "invisible-character",
+    "warning",
+    "A character that a reviewer cannot see is sent to the model. Such characters can hide instructions, or make a "
+    "name differ from how it looks. Joiners and direction marks within the scripts and emoji that need them are fine.",
+    bad=skill_saying("Sort the\u200b entries."),
+    good=skill_saying("Sort the entries \U0001f469\u200d\U0001f4bb."),
+)
+SECRET = Rule(
+    "pasted-secret",
+    "warning",
+    "Text has the form of a real key or token. It is sent to the model, and to everyone who installs the file.",
+    bad=skill_saying("Use ghp_" + "k3Jd9sLq0Zx7Vb2Nm5Rt8Wy1Pc4Hf6Ga9Ue2."),
+    good=skill_saying("Use ghp_" + "x" * 36 + "."),
+)
+
+_ODD = re.compile(
+    "[\0-\x08\x0b-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\udc80-\udcff"
+    "\U000e0000-\U000e007f]+"
+)
+_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_SECRETS = {
+    "ghp_": ("a GitHub token", r"\w{36,}"),
+    "gho_": ("a GitHub token", r"\w{36,}"),
+    "ghs_": ("a GitHub token", r"\w{36,}"),
+    "github_pat_": ("a GitHub token", r"\w{50,}"),
+    "glpat-": ("a GitLab token", r"[\w-]{20,}"),
+    "sk-": ("an API key", r"(?:ant-|proj-)[\w-]{32,}|[A-Za-z\d]{40,}"),
+    "sk_live_": ("a Stripe key", r"\w{24,}"),
+    "AKIA": ("an AWS access key", r"[A-Z\d]{16}\b"),
+    "AIza": ("a Google API key", r"[\w-]{35}"),
+    "xox": ("a Slack token", r"[abprs]-[\w-]{24,}"),
+    "npm_": ("an npm token", r"[A-Za-z\d]{36}\b"),
+    "PRIVATE KEY-----": ("a private key", r"\s+[A-Za-z\d+/]{40,}"),
+}
+_PLACEHOLDER = re.compile(r"(?i)example|your|x{5}|0{6}|123456|abcdef|placeholder|redacted|dummy")
+
+
+def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:
+    help = "Save it as UTF-8 text of an ordinary size, or add it to `lint.exclude`."
+    finding = UNREADABLE.at(source, offset, f"This file {problem}, so it is not checked.", help)
+    return replace(finding, excerpt="") if source.is_binary else finding
+
+
+def check(source: Source) -> Iterator[Finding]:
+    text = source.text
+    # Both tests run in C, and spare most files a pattern that looks at every character.
+    if not text.isascii() or len(text.encode().translate(None, _ASCII_CONTROLS)) != len(text):
+        yield from _characters(source)
+    for offset, _, what in _secrets(text):
+        message = f"This looks like {what}, and it is sent to the model."
+        yield SECRET.at(source, offset, message, "Revoke it, and read it from the environment instead.")
+
+
+def without_secrets(finding: Finding, source: Source) -> Finding:
+    """No report may spread a secret, whichever rule shows its line."""
+    line = source.lines[finding.line - 1]
+    if not any(_secrets(line)):
+        return finding
+    return replace(finding, excerpt="")
+
+
+def _characters(source: Source) -> Iterator[Finding]:
+    text, seen_bad_byte = source.text, False
+    for found in _ODD.finditer(text):
+        character, neighbour = found[0][0], text[found.start() - 1 : found.start()]
+        if "\udc80" <= character <= "\udcff":
+            if not seen_bad_byte:
+                message = f"The byte 0x{ord(character) - 0xDC00:02X} is not UTF-8, so the model is shown U+FFFD for it."
+                yield NOT_UTF8.at(source, found.start(), message, "Save the file as UTF-8.")
+            seen_bad_byte = True
+        elif character == "\r":
+            message = "This line ends with a lone carriage return, which the hosts do not take for a line end."
+            yield INVISIBLE.at(source, found.start(), message, "Save the file with LF or CRLF line ends.")
+        elif not (len(found[0]) < 8 and _belongs(character, neighbour)):
+            more = f" and {len(found[0]) - 1} more" if len(found[0]) > 1 else ""
+            message = f"The model is sent U+{ord(character):04X}{more}, which a reader cannot see."
+            yield INVISIBLE.at(source, found.start(), message, "Delete it.")
+
+
+def _belongs(character: str, previous: str) -> bool:
+    if character in "\u200c\u200d\u200e\u200f":
+        return previous > "\u058f"
+    return character >= "\U000e0000" and previous == "\U0001f3f4"
+
+
+def _secrets(text: str) -> Iterator[tuple[int, int, str]]:
+    for prefix, (what, rest) in _SECRETS.items():
+        if prefix in text:
+            for found in re.finditer(f"{prefix}(?:{rest})", text):
+                is_word_start = not text[found.start() - 1 : found.start()].isalnum()
+                if is_word_start and not _PLACEHOLDER.search(found[0]) and len(set(found[0])) > 10:
+                    yield found.start(), found.end(), what

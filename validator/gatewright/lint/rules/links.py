@@ -1,0 +1,112 @@
+"""Links, images and anchors."""
+
+import os
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from gatewright.lint.page import GUIDE, Page, is_placeholder
+from gatewright.report.examples import skill_saying
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.header import written_header
+from gatewright.text.links import Link, anchors, link_candidates
+from gatewright.text.markdown import Markdown
+from gatewright.text.similar import near_miss
+from gatewright.text.source import Source, UnreadableError
+from gatewright.text.terminal import clipped
+
+BROKEN_LINK = Rule(
+    "broken-link",
+    "error",
+    "A link or an image points to a file that is not there. Links in code, placeholders and web addresses are left "
+    "alone. A link from a command or an agent, which may mean the user's project, is a warning.",
+    bad=skill_saying("See [the guide](reference/guide.md).") | GUIDE,
+    good=skill_saying("See [the guide](references/guide.md). Cite as [title](URL) or `[a](b.md)`.") | GUIDE,
+)
+BROKEN_ANCHOR = Rule(
+    "broken-anchor",
+    "error",
+    "A link names a heading that the file does not have. Anchors are made as GitHub makes them.",
+    bad=skill_saying("See [the order](references/guide.md#sort-order).") | GUIDE,
+    good=skill_saying("See [the order](references/guide.md#date-order).") | GUIDE,
+)
+
+_ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|[/~@]|www\.|[\w.-]+\.(?:com|org|io|net|dev|ai)(?:/|$)|[\w.+-]+@")
+_LIKE_A_FILE = re.compile(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
+_STAND_IN = re.compile(r"(?i)(?:url|link|path|file|filename|image|page|screenshot|example|name)\d?\.\w+")
+_ATX_HEADING = re.compile(r"\n#{1,6}[ \t]+(.*)")
+_TEMPLATE_FOLDER = re.compile(r"(?i)template|(?:^|/)(?:assets|examples?|samples?)/")
+
+
+def check(page: Page) -> Iterator[Finding]:
+    own_anchors = _Anchors(page.markdown)
+    for link in link_candidates(page.source.text, page.markdown.body):
+        if not _ELSEWHERE.match(link.target) and (finding := _check_link(page, link, own_anchors)):
+            if page.markdown.context(link.offset) == "prose":
+                yield finding
+
+
+def _check_link(page: Page, link: Link, own_anchors: "_Anchors") -> Finding | None:
+    unit = page.unit
+    address, _, fragment = re.sub(r"\\(\W)", r"\1", link.target).partition("#")
+    if not address:
+        return own_anchors.check(page, link, fragment, "This file")
+    root, relative = page.rooted(unquote(address.partition("?")[0]))
+    if is_placeholder(relative):
+        return None
+    folders = [root] if root else [page.folder, unit.folder, *filter(None, [unit.pack.project])]
+    found = page.find(relative, folders) or page.find(re.sub(r":\d+(-\d+)?$", "", relative), folders)
+    if not found:
+        if not _LIKE_A_FILE.search(relative) or _STAND_IN.fullmatch(relative) or _is_for_another_place(page):
+            return None
+        message = f"`{clipped(relative, 100)}` does not exist, so the agent cannot follow this link."
+        help = page.suggestion(relative) or "Add the file, or remove the link."
+        may_be_the_users = unit.kind != "skill" and not root and not relative.startswith(".")
+        return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_be_the_users)
+    path, spelt = found
+    if not relative.startswith(spelt):
+        return page.wrong_case(link.offset, relative, spelt)
+    page.follow(path)
+    if fragment and path.endswith(".md"):
+        try:
+            source = Source.read(path)
+        except UnreadableError:
+            return None
+        header = written_header(source.text)
+        return _Anchors(Markdown(source, header.body if header else 0)).check(page, link, fragment, f"`{relative}`")
+    return None
+
+
+def _is_for_another_place(page: Page) -> bool:
+    """A template's links are written for where its copy will lie."""
+    return not page.is_main and bool(_TEMPLATE_FOLDER.search(os.path.relpath(page.path, page.unit.folder)))
+
+
+class _Anchors:
+    def __init__(self, markdown: Markdown) -> None:
+        self.markdown = markdown
+        self._likely: set[str] | None = None
+
+    def check(self, page: Page, link: Link, fragment: str, where: str) -> Finding | None:
+        wanted, text = unquote(fragment).lower().removeprefix("user-content-"), self.markdown.source.text
+        if self._likely is None:
+            self._likely = anchors(text, _headings_outside_fences(text))
+        if wanted in self._likely or is_placeholder(wanted) or re.fullmatch(r"l\d+(-l\d+)?|[/!].*", wanted):
+            return None
+        real = anchors(text, (heading.title for heading in self.markdown.headings))
+        if wanted in real or wanted in ("anchor", "section", "link"):
+            return None
+        meant = near_miss(wanted, real) or next((name for name in sorted(real) if wanted in name), None)
+        message = f"{where} has no heading for `#{clipped(wanted)}`, so the link leads nowhere."
+        return BROKEN_ANCHOR.at(
+            page.source,
+            link.offset,
+            message,
+            f"Did you mean `#{meant}`?" if meant else "Link to a heading that it has.",
+        )
+
+
+def _headings_outside_fences(text: str) -> list[str]:
+    """A quick guess. It only ever spares a parse: an anchor that it lacks is looked up properly."""
+    return [title for prose in f"\n{text}".split("\n```")[::2] for title in _ATX_HEADING.findall(prose)]

@@ -1,0 +1,53 @@
+"""A whole run of the linter, with or without repairs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+from gatewright.errors import UsageError
+from gatewright.hosts import HOST_TITLES
+from gatewright.lint.discovery import discover
+from gatewright.lint.layout import Place
+from gatewright.lint.linter import Linter
+from gatewright.lint.parallel import map_unordered
+from gatewright.report.finding import Finding, Report, in_order
+from gatewright.text.source import Edit, Source
+
+Progress = Callable[[int, int], None]
+
+_MAX_REPAIR_ROUNDS = 50
+
+
+def lint_paths(
+    paths: Sequence[str], hosts: Sequence[str] = (), *, repair: bool = False, progress: Progress | None = None
+) -> tuple[Report, dict[str, bytes]]:
+    """With `repair`, the report is on the repaired content, which comes back by path. Nothing is written."""
+    if unknown := set(hosts) - HOST_TITLES.keys():
+        raise UsageError(f"There is no host {min(unknown)}. The hosts are {', '.join(HOST_TITLES)}.")
+    linter = Linter(tuple(dict.fromkeys(hosts)))
+    places = discover(paths, linter.workspace.layout, linter.configs)
+    if not places:
+        raise UsageError(f"Checked 0 files: found no skill, command or agent in {', '.join(paths)}.")
+    findings: list[Finding] = []
+    results = (_lint_repairing(linter, place) for place in places) if repair else map_unordered(linter.lint, places)
+    for done, found in enumerate(results, 1):
+        findings += found
+        if progress:
+            progress(done, len(places))
+    kinds: Counter[str] = Counter(place.kind for place in places)
+    return Report(in_order(findings), len(places), dict(kinds.most_common()), len(linter.repaired)), linter.repaired
+
+
+def _lint_repairing(linter: Linter, place: Place) -> list[Finding]:
+    """One repair can uncover the next, so go on until none is left: a second run must change nothing."""
+    for _ in range(_MAX_REPAIR_ROUNDS):
+        findings = linter.lint(place)
+        edits: defaultdict[str, list[Edit]] = defaultdict(list)
+        for finding in findings:
+            if finding.edits:
+                edits[finding.path] += finding.edits
+        if not edits:
+            break
+        for path, own in edits.items():
+            source = Source(path, linter.repaired[path]) if path in linter.repaired else Source.read(path)
+            linter.repaired[path] = source.edited(own)
+    return findings

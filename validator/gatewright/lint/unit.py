@@ -1,0 +1,62 @@
+"""One file under the linter, with the readings of it that the rules share."""
+
+import os
+from functools import cached_property
+
+from gatewright.config import Config
+from gatewright.hosts import DEFAULT_HOST
+from gatewright.hosts.claude.loader import Loaded
+from gatewright.lint.index import PackIndex, Workspace
+from gatewright.lint.layout import SHARED, Place
+from gatewright.text.header import Entry, written_header
+from gatewright.text.markdown import Markdown
+from gatewright.text.source import Source
+
+
+class Unit:
+    def __init__(
+        self, place: Place, source: Source, workspace: Workspace, config: Config, hosts: tuple[str, ...]
+    ) -> None:
+        self.place = place
+        self.kind = place.kind
+        self.pack = place.pack
+        self.folder = os.path.dirname(place.path)
+        self.source = source
+        self.workspace = workspace
+        self.config = config
+        self.hosts = _hosts_for(place, hosts or config.hosts)
+        self.written = None if place.path.endswith(".json") else written_header(source.text)
+        self.markdown = Markdown(source, self.written.body if self.written else 0)
+
+    @cached_property
+    def claude(self) -> Loaded:
+        return Loaded(self.source, self.kind, self.place.placement)
+
+    @property
+    def index(self) -> PackIndex:
+        return self.workspace.index(self.pack)
+
+    @property
+    def is_for_claude(self) -> bool:
+        """False in another host's own folder, where Claude Code's keys and syntax mean nothing."""
+        return DEFAULT_HOST in self.hosts or self.pack.host in (DEFAULT_HOST, SHARED, "")
+
+    def entry(self, key: str) -> Entry | None:
+        return self.written.entry(key) if self.written else None
+
+    def key_offset(self, key: str) -> int:
+        entry = self.entry(key)
+        return entry.start if entry else 0
+
+    def value_offset(self, key: str, word: str = "") -> int:
+        entry = self.entry(key)
+        return 0 if not entry else entry.find(word) if word else entry.value_start
+
+
+def _hosts_for(place: Place, selected: tuple[str, ...]) -> tuple[str, ...]:
+    """A file in one host's own folder is for that host. Skills are portable, so a selection applies to them too."""
+    owner = place.pack.host
+    if owner in (DEFAULT_HOST, SHARED, ""):
+        return selected or (DEFAULT_HOST,)
+    others = [host for host in selected if host != DEFAULT_HOST and place.kind == "skill"]
+    return tuple(dict.fromkeys([owner, *others]))
