@@ -1,10 +1,13 @@
 """The `gatewright` program."""
 
+import gc
 import sys
 
 
 def main() -> int:
     from gatewright.cli import run
+
+    gc.set_threshold(100_000)  # a run is short and keeps most of what it makes
 
     return run(sys.argv[1:])
 

@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 SECONDS_PER_FILE = 3
 
@@ -15,6 +16,14 @@ class TooSlowError(BaseException):
         return f"takes more than the limit of {SECONDS_PER_FILE} seconds to read"
 
 
+@cache
+def _install_handler() -> None:
+    def expire(*_: object) -> None:
+        raise TooSlowError
+
+    signal.signal(signal.SIGVTALRM, expire)
+
+
 @contextmanager
 def time_limit() -> Iterator[None]:
     """Processor time, so that a busy machine changes no result. Windows and other threads have no such timer."""
@@ -22,13 +31,9 @@ def time_limit() -> Iterator[None]:
         yield
         return
 
-    def expire(*_: object) -> None:
-        raise TooSlowError
-
-    previous = signal.signal(signal.SIGVTALRM, expire)
+    _install_handler()
     signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_PER_FILE)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)

@@ -23,9 +23,8 @@ def discover(targets: Sequence[str], layout: Layout, configs: Configs) -> list[P
             places |= {place.path: place for place in _below(path, layout, configs)}
         elif not os.path.lexists(path):
             raise UsageError(f"{target} does not exist.")
-        elif place := place_of_file(path, layout):
-            if not configs.at(os.path.dirname(path)).excludes(place.path):
-                places[place.path] = place
+        elif (place := place_of_file(path, layout)) and not configs.at(os.path.dirname(path)).excludes(place.path):
+            places[place.path] = place
     return [places[path] for path in sorted(places)]
 
 
@@ -106,6 +105,8 @@ def _is_vendored(entry: os.DirEntry[str], layout: Layout) -> bool:
     listing = layout.listing(entry.path)
     if entry.name in _VENDORED:
         return "SKILL.md" not in listing and layout.zone(entry.path).kind not in ("command", "agent")
+    if entry.name == "runtime" and entry.path.endswith(os.path.join("gatewright", "runtime")):
+        return True
     # Claude Code keeps other people's plugins and its own worktrees inside its folder.
     is_hosts_own = entry.name in ("plugins", "worktrees", "projects") and os.path.dirname(entry.path).endswith(
         ".claude"

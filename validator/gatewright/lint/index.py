@@ -1,51 +1,69 @@
 """The names in each pack, for the rules that look beyond one file. Nothing is read until a rule asks."""
 
 import os
+import re
 from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple
 
 from gatewright.hosts.claude.loader import Loaded, name_from_path
 from gatewright.lint.discovery import members
-from gatewright.lint.layout import Layout, Pack, Place
+from gatewright.lint.layout import Layout, Pack, Place, head
 from gatewright.text.similar import near_miss
 from gatewright.text.source import Source, UnreadableError
 
+_NAME_LINE = re.compile(rb"""\nname:[ \t]*["']?([^\r\n"'#]*)""")
 
-class Member(NamedTuple):
-    place: Place
-    name: str
-    declared_name: str
-    model_may_call: bool
-    listing_length: int
+
+class Member:
+    """A skill, command or agent. Most questions are about names, which can be had without parsing it."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.declared_name = ""
+        if place.kind == "agent":
+            self.name = self._loaded.name
+        else:
+            self.name = name_from_path(place.kind, place.placement)
+        if place.kind == "skill" and (line := _NAME_LINE.search(head(place.path).partition(b"\n---")[0])):
+            self.declared_name = line[1].decode("utf-8", "surrogateescape").strip()
+
+    @cached_property
+    def _loaded(self) -> Loaded:
+        try:
+            source = Source.read(self.place.path)
+        except UnreadableError:
+            source = Source(self.place.path, b"")
+        return Loaded(source, self.place.kind, self.place.placement)
+
+    @property
+    def loads(self) -> bool:
+        if self.place.pack.host == "claude-code" and self.place.why_unread:
+            return False
+        return self.place.kind != "agent" or not self._loaded.agent_fault
+
+    @property
+    def model_may_call(self) -> bool:
+        return self._loaded.model_may_call
+
+    @property
+    def listing_length(self) -> int:
+        return len(self._loaded.listing())
 
 
 class PackIndex:
     def __init__(self, pack: Pack, layout: Layout) -> None:
         self.pack = pack
+        self.layout = layout
         self.places = members(pack, layout)
 
     @cached_property
     def members(self) -> list[Member]:
-        """Those that load."""
-        found = []
-        for place in self.places:
-            if self.pack.host == "claude-code" and place.why_unread:
-                continue
-            try:
-                loaded = Loaded(Source.read(place.path), place.kind, place.placement)
-            except UnreadableError:
-                continue
-            if not loaded.agent_fault:
-                found.append(
-                    Member(place, loaded.name, loaded.declared_name, loaded.model_may_call, len(loaded.listing))
-                )
-        return found
+        return [member for member in map(Member, self.places) if member.loads]
 
     @cached_property
     def namesakes(self) -> dict[tuple[str, str], list[Member]]:
         """Members by kind and by the name that they give themselves."""
-        groups = defaultdict(list)
+        groups: defaultdict[tuple[str, str], list[Member]] = defaultdict(list)
         for member in self.members:
             name = member.declared_name or member.name if member.place.kind == "skill" else member.name
             groups[member.place.kind, name].append(member)
@@ -78,6 +96,11 @@ class PackIndex:
         """A skill or command one slip away. Looked up, because a large pack asks this of every `/word`."""
         close = {name for shortening in _shortenings(word) for name in self._by_shortening.get(shortening, ())}
         return near_miss(word, close) if close else None
+
+    @cached_property
+    def workflows(self) -> set[str]:
+        """A plugin's scripted workflows share its prefix."""
+        return {name.partition(".")[0] for name in self.layout.listing(os.path.join(self.pack.root, "workflows"))}
 
     @cached_property
     def agents(self) -> dict[str, Member]:

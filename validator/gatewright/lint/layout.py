@@ -133,8 +133,8 @@ class Layout:
     def place_by_content(self, path: str) -> Place:
         """For a file that the user named, which lies in no pack."""
         folder, name = os.path.split(path)
-        head = _head(path)
-        is_agent = re.search(rb"(?m)^tools:", head) or os.path.basename(folder) == "agents"
+        start = head(path)
+        is_agent = re.search(rb"(?m)^tools:", start) or os.path.basename(folder) == "agents"
         kind: Kind = "agent" if is_agent else "command"
         return Place(path, kind, Pack(folder), Placement((name,)))
 
@@ -202,12 +202,12 @@ class Layout:
         entries = sorted(self.listing(folder).values(), key=lambda entry: entry.name)[:30]
         deeper = [inner for entry in entries if entry.is_dir() for inner in list(self.listing(entry.path).values())[:3]]
         heads = [
-            _head(entry.path) for entry in entries + deeper if entry.name.endswith(".md") and not _is_readme(entry.name)
+            head(entry.path) for entry in entries + deeper if entry.name.endswith(".md") and not _is_readme(entry.name)
         ]
         skills = self.listing(os.path.join(above, "skills")).values()
         if heads and any("SKILL.md" in self.listing(entry.path) for entry in skills):
             return True
-        return any(b"\ntitle:" not in head and _TELLTALE[kind].search(head) for head in heads)
+        return any(b"\ntitle:" not in start and _TELLTALE[kind].search(start) for start in heads)
 
     def _is_prompt(self, path: str, zone: Zone) -> bool:
         name = os.path.basename(path).lower()
@@ -239,17 +239,17 @@ class Layout:
         if pack.plugin and (relative == "hooks/hooks.json" or pack.declared.get(path) == "hook file"):
             return "hook file"
         is_settings = relative in ("settings.json", "settings.local.json") and pack.host == "claude-code"
-        return "hook file" if is_settings and not pack.plugin and b'"hooks"' in _head(path, 1_000_000) else None
+        return "hook file" if is_settings and not pack.plugin and b'"hooks"' in head(path, 1_000_000) else None
 
 
 def _is_readme(name: str) -> bool:
     return name.lower().partition(".")[0] in ("readme", "changelog", "license", "contributing", "claude", "agents")
 
 
-def _head(path: str, size: int = 4096) -> bytes:
+def head(path: str, size: int = 4096) -> bytes:
     try:
         if os.path.isfile(path):
-            with open(path, "rb") as file:
+            with open(path, "rb", buffering=0) as file:
                 return file.read(size)
     except OSError:
         pass
@@ -257,12 +257,14 @@ def _head(path: str, size: int = 4096) -> bytes:
 
 
 def _has_header(path: str) -> bool:
-    head = _head(path).removeprefix(b"\xef\xbb\xbf").lstrip()
-    return head.startswith(b"---") and b"\ndescription:" in head and b"\ntitle:" not in head
+    start = head(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+    return start.startswith(b"---") and b"\ndescription:" in start and b"\ntitle:" not in start
 
 
 def _is_misnamed_prompt(path: str) -> bool:
-    return path.endswith((".markdown", ".mdx")) or bool(re.search(rb"(?m)^description *[:=]|\$ARGUMENTS", _head(path)))
+    return path.endswith((".markdown", ".mdx", ".txt")) or bool(
+        re.search(rb"(?m)^description *[:=]|\$ARGUMENTS", head(path))
+    )
 
 
 def _json_object(path: str) -> dict[str, Any]:

@@ -36,8 +36,6 @@ class Linter:
         shown = shown_path(path, self._cwd)
         if shown in self.repaired:
             return Source(shown, self.repaired[shown])
-        if os.path.islink(path) and not os.path.exists(path):
-            raise UnreadableError(f"is a link to {os.readlink(path)}, which does not exist")
         source = Source.read(shown)
         if source.is_binary:
             is_utf16 = source.raw[:2] in ("\udcff\udcfe", "\udcfe\udcff")

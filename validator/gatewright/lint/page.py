@@ -3,7 +3,7 @@
 import os
 import re
 
-from gatewright.lint.paths import as_spelt_on_disk, files_below
+from gatewright.lint.paths import files_below, locate
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import SKILL, skill_saying
 from gatewright.report.finding import Finding
@@ -23,8 +23,9 @@ WRONG_CASE = Rule(
 )
 
 _VARIABLE = re.compile(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
+_SPECIMEN = re.compile(r"(?i)/(?:assets|examples?|samples?|templates?)/|(?:template|examples?)\.md$")
 _PLACEHOLDER = re.compile(
-    r"(?i)[{}<>$*\[\]|\u2026]|\.\.\.|(?:^|/)(?:path/to|your[-_]|my[-_]|some[-_]|foo\b|bar\b|xxx|nnn|yyyy)"
+    r"(?i)[{}<>$*\[\]|\u2026]|\.\.\.|(?:^|/)(?:path/to|your[-_]|my[-_]|some[-_]|foo\b|bar\b|xxx|nnn|yyyy|\w+[-_]name\.)"
 )
 
 
@@ -43,6 +44,11 @@ class Page:
     def is_main(self) -> bool:
         return self.path == self.unit.place.path
 
+    @property
+    def is_specimen(self) -> bool:
+        """A template or an example, whose paths are written for some other place."""
+        return not self.is_main and bool(_SPECIMEN.search(self.path.removeprefix(self.unit.folder)))
+
     def rooted(self, target: str) -> tuple[str | None, str]:
         """The folder that a leading path variable stands for, if any, and the rest of the path."""
         found = _VARIABLE.match(target)
@@ -56,18 +62,18 @@ class Page:
         """The file's full path and the spelling that reaches it. An exact match in any folder wins."""
         inexact = None
         for folder in dict.fromkeys(folders):
-            if (spelt := as_spelt_on_disk(self.layout, folder, relative)) is not None:
-                match = os.path.normpath(os.path.join(folder, spelt)), spelt
-                if spelt == relative:
-                    return match
-                inexact = inexact or match
+            match = locate(self.layout, folder, relative)
+            if match and match[1] == relative:
+                return match
+            inexact = inexact or match
         return inexact
 
     def follow(self, path: str) -> None:
-        home = self.unit.folder if self.unit.kind == "skill" and not self.unit.pack.plugin else self.unit.pack.root
-        shared = self.unit.pack.root if self.unit.pack.host else home
-        if path.endswith(".md") and path.startswith(shared + os.sep) and not self.layout.place(path):
-            self.leads_to.append(path)
+        """Note Markdown that belongs to this skill or its pack, and is not checked in its own right."""
+        unit = self.unit
+        home = unit.folder if unit.kind == "skill" and not unit.pack.host else unit.pack.root
+        if path.endswith(".md") and path not in self.leads_to and path.startswith(home + os.sep):
+            self.leads_to += [] if self.layout.place(path) else [path]
 
     def wrong_case(self, offset: int, written: str, spelt: str) -> Finding:
         start = self.source.text.find(written, offset, offset + len(written) + 30)

@@ -8,8 +8,8 @@ from gatewright.lint.layout import Layout
 _MAX_FILES_SEARCHED = 2_000
 
 
-def as_spelt_on_disk(layout: Layout, folder: str, relative: str) -> str | None:
-    """`relative` with the letter case that it has on disk, or None if nothing is there in any case."""
+def locate(layout: Layout, folder: str, relative: str) -> tuple[str, str] | None:
+    """The full path, and `relative` in the letter case that it has on disk. None if nothing is there in any case."""
     spelt = []
     for part in relative.split("/"):
         if part not in ("", ".", ".."):
@@ -18,11 +18,11 @@ def as_spelt_on_disk(layout: Layout, folder: str, relative: str) -> str | None:
                 part = next((name for name in listing if name.casefold() == part.casefold()), "")
             if not part or (listing[part].is_symlink() and not os.path.exists(listing[part].path)):
                 return None
+            folder = listing[part].path
+        elif part == "..":
+            folder = os.path.dirname(folder)
         spelt.append(part)
-        folder = (
-            os.path.dirname(folder) if part == ".." else folder if part in ("", ".") else os.path.join(folder, part)
-        )
-    return "/".join(spelt)
+    return folder, "/".join(spelt)
 
 
 def files_below(layout: Layout, top: str) -> Iterator[str]:

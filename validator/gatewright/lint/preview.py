@@ -61,7 +61,7 @@ def preview_file(target: str, arguments: Sequence[str] = ()) -> Preview:
         loaded=True,
         name=claude.full_name,
         description=claude.description,
-        listing=claude.listing or None,
+        listing=claude.listing(workspace.index(place.pack).skill_folders) or None,
         tools=None if tools is None else tuple(tools),
         person_may_call=place.kind != "agent" and claude.person_may_call,
         model_may_call=place.kind == "agent" or claude.model_may_call,

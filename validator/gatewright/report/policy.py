@@ -64,7 +64,7 @@ def at_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> list[Fi
 
 def _suppressions(markdown: Markdown) -> Iterator[_Suppression]:
     source = markdown.source
-    if "atewright:" not in source.text:
+    if not source.has(b"atewright:"):
         return
     for found in _DIRECTIVE.finditer(source.text):
         in_header = found.start() < markdown.body

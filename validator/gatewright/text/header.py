@@ -97,8 +97,9 @@ class Header:
 
 def written_header(text: str) -> Header | None:
     """The header that the author wrote, even after a title or a comment, or between the wrong fences."""
-    opening = _FENCE.search(text, 0, 1000)
-    if not opening or not _HANDLER.detect(text[opening.start() :]):
+    top = text[:1000]
+    opening = _FENCE.search(top) if "---" in top or not top.isascii() else None
+    if not opening or not _HANDLER.detect(text[opening.start() : opening.end() + 1]):
         return None
     closer = _FENCE if opening[0][0] in " \t" else _UNINDENTED_FENCE
     closing = closer.search(text, opening.end())

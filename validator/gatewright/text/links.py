@@ -14,6 +14,8 @@ _INLINE = re.compile(
 _DEFINITION = re.compile(r"""\]:[ \t]+<?([^\s<>]{1,500})>?[ \t]*(?:["'(].*)?$""", re.MULTILINE)
 _DEFINITION_START = re.compile(r" {0,3}\[[^\]^][^\]]*")
 _HTML = re.compile(r"""<(?:img|a)\s[^<>]{0,300}?\b(?:src|href)=["']([^"'<>\n]{1,500})["']""")
+_MARKUP = re.compile(r"[<_\]]|&\S")
+_PUNCTUATION = re.compile(r"[^\w -]+")
 _EXPLICIT_ANCHOR = re.compile(r"""\b(?:id|name)=["']?([^\s"'<>]+)|\{#([\w-]+)\}""")
 
 
@@ -38,7 +40,9 @@ def link_candidates(text: str, start: int) -> Iterator[Link]:
 
 def slug(title: str) -> str:
     """The anchor that GitHub gives a heading."""
-    if not title.replace(" ", "").isalnum():
+    if title.isascii() and not _MARKUP.search(title):
+        title = _PUNCTUATION.sub("", title)
+    else:
         title = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", title)
         pieces = title.split("`")
         pieces[::2] = [re.sub(r"</?\w[^<>]*>|\b_{1,2}(\S.*?)_{1,2}\b", r"\1", prose) for prose in pieces[::2]]

@@ -14,6 +14,8 @@ from gatewright.text.source import Source
 
 Context = Literal["fence", "code", "comment", "prose"]
 
+_FENCE = re.compile(r"\n(?P<indent> {0,3})(?P<fence>`{3,}|~{3,})(?P<info>.*)")
+_FENCE_OR_COMMENT = re.compile(f"{_FENCE.pattern}|<!--")
 _SPAN_OR_COMMENT = re.compile(r"\\[\\`]|(?<!`)(`+)(?!`)(?s:.+?)(?<!`)\1(?!`)|<!--")
 
 
@@ -54,18 +56,47 @@ def _parser() -> Any:
 
 
 class Markdown:
-    def __init__(self, source: Source, body: int = 0) -> None:
+    def __init__(self, source: Source, body: int = 0, end: int | None = None) -> None:
         self.source = source
         self.body = body
+        self.end = end
+        self._stretches: dict[int, Markdown] = {}
 
     @cached_property
     def _tokens(self) -> list[Any]:
-        text = self.source.text
-        tokens: list[Any] = _parser().parse("\n" * text.count("\n", 0, self.body) + text[self.body :])
+        tokens: list[Any] = _parser().parse(self.source.text[self.body : self.end])
         return tokens
 
+    @cached_property
+    def _first_line(self) -> int:
+        return self.source.position(self.body)[0]
+
+    @cached_property
+    def _unbreakable(self) -> list[tuple[int, int]]:
+        return list(_unbreakable(self.source.text, self.body))
+
+    def _is_fresh_start(self, blank_line: int) -> bool:
+        """After a blank line, unindented text outside fences and comments owes nothing to what came before."""
+        index = bisect_right(self._unbreakable, blank_line, key=lambda extent: extent[0]) - 1
+        is_inside = index >= 0 and blank_line + 1 < self._unbreakable[index][1]
+        return not is_inside and self.source.text[blank_line + 2 : blank_line + 3] not in " \t\n"
+
+    def _around(self, offset: int) -> "Markdown":
+        """The least stretch that can be parsed alone and holds this offset."""
+        if self.end is not None or "_tokens" in self.__dict__:
+            return self
+        text, before, after = self.source.text, offset - 1, max(offset - 2, self.body - 1)
+        while (before := text.rfind("\n\n", self.body, max(before + 1, 0))) >= 0 and not self._is_fresh_start(before):
+            pass
+        start = before + 2 if before >= 0 else self.body
+        if start not in self._stretches:
+            while (after := text.find("\n\n", after + 1)) >= 0 and not self._is_fresh_start(after):
+                pass
+            self._stretches[start] = Markdown(self.source, start, after + 2 if after >= 0 else len(text))
+        return self._stretches[start]
+
     def _extent(self, token: Any) -> tuple[int, int]:
-        return self.source.offset(token.map[0] + 1), self.source.offset(token.map[1] + 1)
+        return self.source.offset(token.map[0] + self._first_line), self.source.offset(token.map[1] + self._first_line)
 
     @cached_property
     def fences(self) -> list[Fence]:
@@ -101,15 +132,17 @@ class Markdown:
         return spans
 
     def span_at(self, offset: int) -> Span:
-        index = bisect_right(self.spans, offset, key=lambda span: span.start) - 1
-        return self.spans[index] if index >= 0 and offset < self.spans[index].end else Span("prose", offset, offset)
+        spans = self._around(offset).spans
+        index = bisect_right(spans, offset, key=lambda span: span.start) - 1
+        return spans[index] if index >= 0 and offset < spans[index].end else Span("prose", offset, offset)
 
     def context(self, offset: int) -> Context:
         return self.span_at(offset).kind
 
     def fence_at(self, offset: int) -> Fence | None:
-        index = bisect_right(self.fences, offset, key=lambda fence: fence.start) - 1
-        return self.fences[index] if index >= 0 and offset < self.fences[index].end else None
+        fences = self._around(offset).fences
+        index = bisect_right(fences, offset, key=lambda fence: fence.start) - 1
+        return fences[index] if index >= 0 and offset < fences[index].end else None
 
     def block_at(self, offset: int) -> tuple[int, int]:
         index = bisect_right(self.blocks, offset, key=lambda block: block[0]) - 1
@@ -158,6 +191,32 @@ class Markdown:
             if token.type == "list_item_open" and start <= (item := self._extent(token))[0] < end:
                 start = item[1]
                 yield item
+
+
+def _unbreakable(text: str, start: int) -> Iterator[tuple[int, int]]:
+    """Fences and comments, which blank lines do not end. From the first doubtful one, the rest of the text."""
+    text = "\n" + text  # so that a line's start can be sought as a character, which is far quicker
+    landmark = _FENCE_OR_COMMENT if "<!--" in text else _FENCE
+    while found := landmark.search(text, start):
+        if not found["fence"]:
+            start = text.find("-->", found.end())
+            is_doubtful = start < 0 or bool(re.search("```|~~~", text[found.end() : start]))
+        elif found["fence"][0] == "`" and "`" in found["info"]:
+            start, is_doubtful = found.end("fence"), False
+        else:
+            closer = _closer(found["fence"]).search(text, found.end())
+            start = closer.end() if closer else len(text)
+            # A line left of an indented fence ends it in a list and not otherwise. Only a parser can tell.
+            lines = text[found.end() : start].split("\n") if found["indent"] else ()
+            is_doubtful = any(line.strip() and not line.startswith(found["indent"]) for line in lines)
+        yield found.start(), len(text) if is_doubtful else start
+        if is_doubtful:
+            return
+
+
+@cache
+def _closer(fence: str) -> re.Pattern[str]:
+    return re.compile(rf"\n {{0,3}}{fence}+[ \t]*(?=\n|$)")
 
 
 def plain_title(title: str) -> str:

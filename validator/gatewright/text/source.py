@@ -28,20 +28,24 @@ class Source:
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
+        self.data = data
         # Bytes that are not UTF-8 survive as surrogates, so that a repair writes them back unchanged.
         self.raw = data.decode("utf-8", "surrogateescape")
         self.text = self.raw.removeprefix("\ufeff")
-        if "\r" in self.text:
+        if b"\r" in data:
             self.text = self.text.replace("\r\n", "\n")
 
     @classmethod
     def read(cls, path: str) -> "Source":
         try:
-            if not stat.S_ISREG(os.stat(path).st_mode):
+            status = os.stat(path)
+            if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("is not a regular file")
-            with open(path, "rb") as file:
-                return cls.within_limit(path, file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1))
+            with open(path, "rb", buffering=0) as file:
+                return cls.within_limit(path, file.read(min(status.st_size, MAX_BYTES) + 1))
         except OSError as error:
+            if isinstance(error, FileNotFoundError) and os.path.islink(path):
+                raise UnreadableError(f"is a link to {os.readlink(path)}, which does not exist") from error
             raise UnreadableError(f"cannot be read: {error.strerror}") from error
 
     @classmethod
@@ -53,7 +57,7 @@ class Source:
     @property
     def is_binary(self) -> bool:
         """True for UTF-16 too. One stray NUL in a long text does not make it binary."""
-        return "\0" in self.text[:16] or self.text.count("\0", 0, 8192) > 4
+        return b"\0" in self.data and (b"\0" in self.data[:16] or self.data.count(0, 0, 8192) > 4)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -73,6 +77,10 @@ class Source:
         if line > len(self.lines):
             return len(self.text)
         return min(self._line_starts[max(line, 1) - 1] + column - 1, len(self.text))
+
+    def has(self, marker: bytes) -> bool:
+        """A quick test before a pattern is run. Looking for one byte is many times faster, so that comes first."""
+        return marker[0] in self.data and marker in self.data
 
     def line_around(self, offset: int, reach: int = 400) -> tuple[str, str]:
         """The text of the line before and after an offset, at most `reach` characters of each."""

@@ -17,6 +17,7 @@ MAX_VALUES = 20_000
 KeyPath = tuple[str | int, ...]
 Position = tuple[int, int]
 
+_TOO_DEEP = f"nests deeper than the limit of {MAX_DEPTH} levels"
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS: dict[str, Any] = {"": None, "~": None} | {
     spelling: value
@@ -53,13 +54,17 @@ def parse_yaml(text: str, *, strict_indentation: bool = False) -> Parsed:
     With `strict_indentation`, quoted text and [lists] that continue on another line must be indented under
     their key. YAML demands that, and libyaml does not.
     """
-    text = _AWKWARD.sub(lambda found: " " if found[0] < "\ud800" else "\ufffd", text)
+    if not text.replace("\n", "").isprintable():
+        text = _AWKWARD.sub(lambda found: " " if found[0] < "\ud800" else "\ufffd", text)
     try:
         return _Builder(text, strict_indentation).document()
     except yaml.MarkedYAMLError as error:
         unfinished = error.context_mark and ("quoted" in str(error.context) or "simple key" in str(error.context))
         mark = error.context_mark if unfinished else error.problem_mark
-        raise YamlError(str(error.problem), _position(mark) if mark else (1, 1)) from None
+        position = _position(mark) if mark else (1, 1)
+        if "nesting depth" in str(error.problem):  # libyaml's own limit, met while it looks ahead
+            raise YamlLimitError(_TOO_DEEP, position) from None
+        raise YamlError(str(error.problem), position) from None
     except (yaml.YAMLError, ValueError) as error:
         raise YamlError(str(error).partition("\n")[0], (1, 1)) from None
 
@@ -164,7 +169,7 @@ class _Builder:
         self.count += values
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            raise YamlLimitError(f"nests deeper than the limit of {MAX_DEPTH} levels", position)
+            raise YamlLimitError(_TOO_DEEP, position)
         if self.count > MAX_VALUES:
             raise YamlLimitError(f"expands to more than the limit of {MAX_VALUES:,} values", position)
 

@@ -10,6 +10,8 @@ _OPENING = re.compile(r"---\s*\n")
 _SPACE = re.compile(r"\s*")
 _ONE_LINE_ENTRY = re.compile(r"([A-Za-z_-]+):[ \t]+(\S.*)")
 _SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_LIKE_SYNTAX = re.compile(r"""^[&!#|>"']|^\*[\w-]+\s*$|^\[(?!.*\]\s*$)|^\{(?:.*\}\s*|[^}]*)$|\s#""")
+_LEADING_TABS = re.compile(r"^\t+")
 # Differences between the host's parser and libyaml, removed without moving anything.
 _TAB_AFTER_DASH = re.compile(r"^( *-)\t", re.MULTILINE)
 _TAB_ON_EMPTY_LINE = re.compile(r"^[ \t]*\t[ \t]*(?=#|$)", re.MULTILINE)
@@ -55,15 +57,20 @@ def read_header(header: str, crlf: bool = False) -> Outcome:
     except YamlLimitError as error:
         return Outcome(Parsed(), error)
     except YamlError as error:
-        lines = header.split("\n")
-        if crlf and any(_changes_meaning(value) for line in lines if (value := quoted_by_repair(line))):
-            return Outcome(Parsed(), error)
-        try:
-            return Outcome(_parse("\n".join(map(_repaired, lines))), error, repaired=True)
-        except YamlLimitError as limit:
-            return Outcome(Parsed(), limit)
-        except YamlError:
-            return Outcome(Parsed(), error)
+        lines = [_LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), line) for line in header.split("\n")]
+        tries = [[_quoted(line) for line in lines]]
+        if crlf:
+            # Here the host first mends only the tabs, and then quotes only if no value might be YAML syntax.
+            is_risky = any(_LIKE_SYNTAX.search(quoted_by_repair(line) or "") for line in lines)
+            tries = [lines] if is_risky else [lines, *tries]
+        for repaired in tries:
+            try:
+                return Outcome(_parse("\n".join(repaired)), error, repaired=True)
+            except YamlLimitError as limit:
+                return Outcome(Parsed(), limit)
+            except YamlError:
+                continue
+        return Outcome(Parsed(), error)
 
 
 def is_yaml(text: str) -> bool:
@@ -86,17 +93,11 @@ def quoted_by_repair(line: str) -> str | None:
     return value
 
 
-def _changes_meaning(value: str) -> bool:
-    """With CRLF line ends the host gives up, rather than quote what might have been YAML syntax."""
-    return value[0] in "&!{#|>*" or " #" in value or "\t#" in value
-
-
-def _repaired(line: str) -> str:
+def _quoted(line: str) -> str:
     if value := quoted_by_repair(line):
         escaped = value.replace("\\", "\\\\").replace('"', '\\"')
         return f'{line.partition(":")[0]}: "{escaped}"'
-    content = line.lstrip("\t")
-    return "  " * (len(line) - len(content)) + content
+    return line
 
 
 def _parse(text: str) -> Parsed:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from functools import cached_property
 from typing import Any
 
@@ -123,24 +124,28 @@ class Loaded:
         if self.kind == "agent":
             if self.placement.plugin:
                 return self.own_description or f"Agent from {self.placement.plugin} plugin"
-            return as_text(self.fields.get("description")).replace("\\n", "\n")
+            return as_text(self._with_crlf_breaks() or self.fields.get("description")).replace("\\n", "\n")
         text = self.uncut_description
         if not text.isprintable():
             text = "".join(map(_shown, text))
-            text = re.sub("\0+", " ", text).strip()
+            text = re.sub("\0+", " ", text)
         text = text.replace("<", "&lt;").replace(">", "&gt;")
         return text if len(text) <= known.DESCRIPTION_LIMIT else text[: known.DESCRIPTION_LIMIT - 1] + "…"
 
-    @property
-    def listing(self) -> str:
-        """The line by which the model knows of this file, or "" if it is not told."""
+    def listing(self, taken: Container[str] = ()) -> str:
+        """The line by which the model knows of this file, or "". A `name` that is `taken` is not shown."""
         if self.kind == "agent":
             return f"- {self.full_name}: {self.description} (Tools: {self._listed_tools()})"
         if not self.model_may_call or (self.kind == "skill" and self.fields.get("paths")):
             return ""
-        alias = self.declared_name if self.kind == "skill" else ""
+        alias = self.declared_name if self.kind == "skill" and self.declared_name not in taken else ""
         shown = f" ({self._prefixed(alias)})" if alias != self.name and re.fullmatch(r"[\w.:-]+", alias) else ""
         return f"- {self.full_name}{shown}: {self.description}"
+
+    def _with_crlf_breaks(self) -> Any:
+        """The host's parser takes CRLF inside quotes for two line ends, and so keeps a break that LF would fold."""
+        quoted = re.search(r"""(?m)^description: *("[^"]*\r\n[^"]*"|'[^']*\r\n[^']*')""", self.source.raw[:20_000])
+        return quoted and read_header(quoted[0].replace("\r\n", "\n\n")).fields.get("description")
 
     def _listed_tools(self) -> str:
         allowed, denied = tool_list(self.fields.get("tools")), tool_list(self.fields.get("disallowedTools"))

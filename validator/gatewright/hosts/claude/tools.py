@@ -31,7 +31,9 @@ def granted_tools(fields: dict[str, Any]) -> list[str] | None:
         return None
     denied = {known.TOOL_ALIASES.get(name, name) for name in map(tool_name, tool_list(fields.get("disallowedTools")))}
     real = (known.TOOL_ALIASES.get(name, name) for name in names if is_known(name))
-    return [name for name in dict.fromkeys(real) if name not in denied]
+    granted = [name for name in dict.fromkeys(real) if name not in denied]
+    # Where there is a shell, the host has the agent search with that.
+    return [name for name in granted if "Bash" not in granted or name not in ("Glob", "Grep")]
 
 
 def is_approved(line: str, allowed_tools: list[str]) -> bool:

@@ -35,11 +35,12 @@ NOT_EXPANDED = Rule(
 
 _VARIABLE = re.compile(r"\$(\{)?CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)\b(?(1)\})")
 _PRICE_BEFORE = re.compile(
-    r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth|saves?|charges?|usd)\b"
-    r"[^$`]{0,20}|[~<>+\u2248])$"
+    r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth"
+    r"|saves?|charges?|usd)\b[^$`]{0,20}|[~<>+\u2248])$"
 )
 _PRICE_AFTER = re.compile(
-    r"(?i)\s*(?:per\b|each\b|a (?:day|month|year)|/ ?(?:mo|month|year|day|hour|hr|user)\b|[-\u2013]\$?\d|\+|million|billion)"
+    r"(?i)\s*(?:per\b|each\b|a (?:day|month|year)|/ ?(?:mo|month|year|day|hour|hr|user)\b"
+    r"|[-\u2013]\$?\d|\+|million|billion)"
 )
 _OWN_DOLLARS = re.compile(
     r"""(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage:|local)\b"""
@@ -66,6 +67,9 @@ def _positionals(unit: Unit) -> Iterator[Finding]:
     takes_arguments = "argument-hint" in fields or "arguments" in fields or unit.kind == "command"
     accidents = [each for each in found if _is_accident(unit, each, takes_arguments)]
     meant = [each for each in found if each not in accidents]
+    if takes_arguments:
+        in_prose = {each[0] for each in meant}
+        accidents = [each for each in accidents if each[0] not in in_prose or _is_certain_accident(unit, each)]
     for each in {source.position(each.start())[0]: each for each in reversed(accidents)}.values():
         index = int(each["index"])
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{each[0]}`."
@@ -79,10 +83,16 @@ def _positionals(unit: Unit) -> Iterator[Finding]:
         yield OFF_BY_ONE.at(source, first.start(), message, help)
 
 
+def _is_certain_accident(unit: Unit, found: re.Match[str]) -> bool:
+    before, after = unit.source.line_around(found.start())
+    is_price = _PRICE_AFTER.match(after, len(found[0])) or _PRICE_BEFORE.search(before[-40:])
+    return int(found["index"]) > 9 or bool(is_price or re.search(r"awk [^|]*'[^']*$", before))
+
+
 def _is_accident(unit: Unit, found: re.Match[str], takes_arguments: bool) -> bool:
     before, after = unit.source.line_around(found.start())
     index = int(found["index"])
-    if index > 9 or _PRICE_AFTER.match(after, len(found[0])) or _PRICE_BEFORE.search(before[-40:]):
+    if _is_certain_accident(unit, found):
         return True
     if not takes_arguments and index > 0 and not re.search(r"\$0\b(?!\.\d)", unit.source.text):
         return not (index < 4 and re.search(r"(?i)\b(?:first|second|argument)", before + after))
@@ -111,8 +121,11 @@ def _variables(unit: Unit) -> Iterator[Finding]:
         # Text about writing hooks or plugins names these variables without meaning to use them.
         fence = unit.markdown.fence_at(found.start())
         is_named_only = before.endswith("`") and after[len(found[0]) :].startswith("`")
-        if is_named_only or (
-            fence and (fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content)
+        is_handled = f"${{{name}:" in before + after or (before.endswith("echo ") and not found[1])
+        if (
+            is_named_only
+            or is_handled
+            or (fence and (fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content))
         ):
             continue
         yield NOT_EXPANDED.at(source, found.start(), f"Claude Code leaves `{found[0]}` as written: {cause}.", help)

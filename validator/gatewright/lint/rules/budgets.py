@@ -57,7 +57,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     if unit.pack.host == "claude-code":
         overflow = _overflow(unit.index)
         if overflow and overflow[-1] == unit.place.path:
-            message = f"Claude Code's listing is full, so the model sees about {len(overflow)} of this pack's skills by name alone."
+            message = f"Claude Code's listing is full: the model sees about {len(overflow)} skills here by name alone."
             help = "Shorten descriptions, or set `disable-model-invocation: true` on those that only people start."
             yield LISTING_FULL.at(source, unit.value_offset("description"), message, help)
 

@@ -13,11 +13,10 @@ MISSING_FILE = Rule(
     "missing-file",
     "error",
     "A bundled file that the skill names or runs is not there. Examples, files that the agent is told to write, and "
-    "files of the user's project or of another skill are left alone. Where the skill has no such folder at all, it "
-    "is a warning.",
+    "files of the user's project or of another skill are left alone. Where the folder could be the "
+    "project's, it is a warning.",
     bad=skill_saying("Read `references/order.md` first.") | GUIDE,
-    good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite your notes to `references/notes.md`.")
-    | GUIDE,
+    good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite notes to `references/notes.md`.") | GUIDE,
 )
 NOT_ATTACHED = Rule(
     "file-not-attached",
@@ -29,10 +28,10 @@ NOT_ATTACHED = Rule(
 
 _BUNDLE_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "resources", "examples")
 _FILE = r"[\w./@+-]*\.[A-Za-z]\w{0,9}(?![\w/*{<-]|\.\w)"
+_FILE_NAME = re.compile(_FILE)
 _BEHIND_VARIABLE = re.compile(
     r"(?:\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\{baseDir\})/[\w./@+-]*\w(?![\w./-]*[*{<$\[])"
 )
-_IN_BACKTICKS = re.compile(r"`([\w.-]+\.md)`")
 _ATTACHMENT = re.compile(rf"@(?<!\S@)({_FILE})")
 _RUNNER = re.compile(
     r"(?:^|[`|;&(]|\$ )\s*(?:\w+=\S+ +)*(?:(?:python[\d.]*|bash|sh|zsh|node|ruby|perl|Rscript|pwsh|source|tsx|bun|cat"
@@ -45,20 +44,20 @@ _NOT_A_CLAIM = re.compile(
 _WRITES = re.compile(
     r"(?i)\b(?:(?:creat|writ|sav|generat|stor|plac|produc|scaffold|output|add|put|export|mov|renam|delet|remov|emit)"
     r"(?:e|es|ed|ing|s|ten)?\b(?:(?!\b(?:use|using|with|see|from|run|via|in `|read|per|follow)\b)[^.:;])*:?\W*"
-    r"|>\s*|-o\s+|touch\s+|tee\s+)$"
+    r"|(?:>|\u2192)[\s`]*|-o\s+|touch\s+|tee\s+)$"
 )
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
 
 
 def check(page: Page) -> Iterator[Finding]:
     text, unit = page.source.text, page.unit
-    if "CLAUDE_" in text or "{baseDir}" in text:
+    if page.source.has(b"${CLAUDE_") or page.source.has(b"{baseDir}"):
         yield from _behind_variables(page)
-    if unit.kind == "skill":
+    if unit.kind == "skill" and not page.is_specimen:
         yield from _by_relative_path(page)
-        for found in _IN_BACKTICKS.finditer(text):
-            if found[1] in page.layout.listing(page.folder):
-                page.follow(os.path.join(page.folder, found[1]))
+        for lead in text.split(".md`")[:-1]:
+            if (name := lead[-100:].rpartition("`")[2] + ".md") in page.layout.listing(page.folder):
+                page.follow(os.path.join(page.folder, name))
     if page.is_main and unit.kind != "agent" and unit.is_for_claude:
         yield from _attachments(page)
 
@@ -87,7 +86,7 @@ def _teaches_plugins(page: Page, path: str) -> bool:
 def _by_relative_path(page: Page) -> Iterator[Finding]:
     unit, text = page.unit, page.source.text
     own = [name for name, entry in page.layout.listing(unit.folder).items() if entry.is_dir(follow_symlinks=False)]
-    for folder in dict.fromkeys([*_BUNDLE_FOLDERS, *own]):
+    for folder in dict.fromkeys([*(_BUNDLE_FOLDERS if page.is_main else ["references"]), *own]):
         for start, relative in _mentions(text, folder, page.markdown.body):
             before, after = page.source.line_around(start)
             is_quoted = before.endswith("`") and after[len(relative) : len(relative) + 1] in ("`", " ", "#", ":")
@@ -98,7 +97,8 @@ def _by_relative_path(page: Page) -> Iterator[Finding]:
                 continue
             # Any project may have scripts/ or examples/; only skills have references/.
             is_own = folder in own
-            if not is_own and not (folder == "references" or (page.is_main and _is_presented(before, folder))):
+            is_bundle = folder == "references" or (is_own and folder in _BUNDLE_FOLDERS)
+            if not is_own and not (folder == "references" or (page.is_main and _is_presented(text, before, folder))):
                 continue
             if (
                 is_placeholder(relative)
@@ -106,24 +106,24 @@ def _by_relative_path(page: Page) -> Iterator[Finding]:
                 or _is_elsewhere(page, start, relative)
             ):
                 continue
-            if (_is_span(page, start, after) if is_quoted else False) or _is_run(page, start, before):
-                if _is_claimed(page, start, relative):
-                    yield _missing(page, start, relative, doubtful=not is_own or folder not in _BUNDLE_FOLDERS)
+            is_named = (is_quoted and _is_span(page, start, after)) or _is_run(page, start, before)
+            if is_named and _is_claimed(page, start, relative):
+                yield _missing(page, start, relative, doubtful=not is_bundle)
 
 
 def _mentions(text: str, folder: str, start: int) -> Iterator[tuple[int, str]]:
-    pattern = re.compile(_FILE)
     while (start := text.find(f"{folder}/", start)) >= 0:
         begin = start - 2 if text.startswith("./", max(start - 2, 0)) else start
         start += len(folder) + 1
-        found = pattern.match(text, start, start + 200)
+        found = _FILE_NAME.match(text, start, start + 200)
         if found and text[begin - 1 : begin] in ("`", " ", "\n", "\t", '"', "'", "("):
             yield begin, text[begin : found.end()]
 
 
-def _is_presented(before: str, folder: str) -> bool:
+def _is_presented(text: str, before: str, folder: str) -> bool:
     if folder == "scripts" and re.search(r"(?:python3?|bash|node) +$", before):
-        return True
+        # A skill about another program runs that program's scripts.
+        return not re.search(r"git clone|pip install|github\.com/", text)
     return bool(re.search(r"(?i)(?:\b(?:see|read|load|run|bundled|reference|template)\W{1,6}|^\W*)`$", before))
 
 
@@ -143,13 +143,13 @@ def _is_run(page: Page, offset: int, before: str) -> bool:
 
 
 def _is_elsewhere(page: Page, offset: int, relative: str) -> bool:
-    """Whether the file is in the project, at the pack's root, or in another skill that the line names."""
+    """Whether the file is in the project, at the pack's root, or in another skill that is named close by."""
     unit = page.unit
     if page.find(relative, [unit.pack.root, *filter(None, [unit.pack.project])]):
         return True
-    line = "".join(page.source.line_around(offset)).replace(relative, "")
+    nearby = page.source.text[max(0, offset - 200) : offset + 200].replace(relative, "")
     siblings = os.path.dirname(unit.folder)
-    named = [word for word in re.findall(r"[\w-]{3,}", line) if word in page.layout.listing(siblings)]
+    named = [word for word in re.findall(r"[\w-]{3,}", nearby) if word in page.layout.listing(siblings)]
     return bool(page.find(relative, [os.path.join(siblings, word) for word in named]))
 
 
@@ -160,7 +160,7 @@ def _is_claimed(page: Page, offset: int, relative: str) -> bool:
     fence = markdown.fence_at(offset)
     if markdown.context(offset) == "comment" or (fence and fence.language in ("markdown", "md")):
         return False
-    if not fence and _NOT_A_CLAIM.search(before[-100:] + after[: len(relative) + 40]):
+    if not fence and _NOT_A_CLAIM.search(re.split(r"(?<!e\.g)\. ", before)[-1] + after[: len(relative) + 40]):
         return False
     mentions = (found.start() for found in re.finditer(re.escape(relative.removeprefix("./")), text))
     return not any(_WRITES.search(re.sub(r"\S*/$", "", page.source.line_around(start, 80)[0])) for start in mentions)

@@ -14,7 +14,7 @@ from gatewright.report.rules import Rule
 from gatewright.text.similar import did_you_mean, near_miss
 
 _RELEASE = {
-    ".claude/skills/release/SKILL.md": "---\ndescription: Cuts a release.\ndisable-model-invocation: true\n---\nTag it.\n"
+    ".claude/skills/release/SKILL.md": "---\ndescription: Releases.\ndisable-model-invocation: true\n---\nTag it.\n"
 }
 
 UNKNOWN_COMMAND = Rule(
@@ -30,14 +30,16 @@ UNKNOWN_AGENT = Rule(
     "unknown-agent",
     "error",
     "`subagent_type` or `agent` names an agent that neither the pack nor Claude Code has. The call fails; with "
-    "`context: fork`, a general agent that can write runs instead. It is a warning where the agent may be the user's own.",
+    "`context: fork`, a general agent that can write runs instead. It is a warning where the agent may be the "
+    "user's own.",
     bad=skill_with("context: fork\nagent: cheker") | agent(),
     good=skill_with("context: fork\nagent: checker", 'Use subagent_type: "Explore".') | agent(),
 )
 UNKNOWN_SKILL = Rule(
     "unknown-skill",
     "error",
-    "An agent's `skills`, or a call of the Skill tool, names a skill that is not in the pack. The agent starts without it.",
+    "An agent's `skills`, or a call of the Skill tool, names a skill that is not in the pack. The agent starts "
+    "without it.",
     bad=agent("skills: [tidy]"),
     good=agent("skills: [tidy]") | skill_saying("Sort the entries."),
 )
@@ -50,17 +52,26 @@ NOT_CALLABLE = Rule(
     good=skill_saying("Then ask the user to run `/release`.") | _RELEASE,
 )
 
+_CATALOGUE_SIZE = 100
 _NAME = r"[A-Za-z][\w-]*(?::[\w-]+)*"
 _SLASH = re.compile(rf"/(?<![^\s`(\"'*]/)({_NAME})(?![\w/<{{*:-]|\.\w)")
 _QUALIFIED = re.compile(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)")
-_SUBAGENT = re.compile(rf"""subagent_type["'`*]*\s*[:=]\s*["'`]*({_NAME}(?:::[\w-]+)?)(?![\w<{{$.(\[/-])""")
+_SUBAGENT = re.compile(
+    rf"""subagent_type["'`*]*\s*[:=]\s*["'`]*({_NAME}(?:::[\w-]+)?)(?![\w<{{$(\[/-]|\.\w)(?:(?<=[a-z]{{4}})|(?! \w))"""
+)
 _SKILL_CALLS = (
     re.compile(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({_NAME})["']?[,)]"""),
     re.compile(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
 )
 _SKILL_IN_WORDS = re.compile(rf"""[`*]/?({_NAME})[`*]+ skill\b""")
+_SKILL_AFTER_NAME = re.compile(r"kill(?<=[`*] skill)")
 _ORDER = re.compile(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")
 _FOR_A_PERSON = re.compile(r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b")
+_ORDINARY_WORD = re.compile(
+    r"about|admin|apps|auth|blog|book|build|chat|code|data|date|dist|docs|edit|files?|home|html|items|lang|list|live"
+    r"|load|logs|main|media|news|note|pages?|path|play|posts?|read|ready|site|spec|start|state|task|temp|tests?|text"
+    r"|time|tools?|users?|view|work"
+)
 _STAND_IN = re.compile(r"(?i)(?:.*-)?(?:name|type|agent|skill|command|string|example|x)")
 
 
@@ -87,16 +98,18 @@ def check_header(unit: Unit) -> Iterator[Finding]:
 
 def check(page: Page) -> Iterator[Finding]:
     unit, text, start = page.unit, page.source.text, page.markdown.body
-    if "subagent_type" in text:
+    if page.source.has(b"subagent_type"):
         for found in _SUBAGENT.finditer(text, start):
             if not _STAND_IN.fullmatch(found[1]) or near_miss(found[1], unit.index.agents):
                 yield from _agent(unit, page, found.start(1), found[1], "so the call fails")
-    for pattern in _SKILL_CALLS if "Skill" in text else ():
+    for pattern in _SKILL_CALLS if page.source.has(b"Skill") else ():
         for found in pattern.finditer(text, start):
             yield from _mention(page, found.start(1), found[1], is_call=True)
-    for found in _SKILL_IN_WORDS.finditer(text, start) if "` skill" in text or "* skill" in text else ():
+    for found in _SKILL_IN_WORDS.finditer(text, start) if _SKILL_AFTER_NAME.search(text) else ():
         yield from _mention(page, found.start(1), found[1])
-    for found in _SLASH.finditer(text, start):
+    # In a catalogue of hundreds, some name is near any word, and nobody installs them all together.
+    is_catalogue = not unit.pack.host and len(unit.index.places) > _CATALOGUE_SIZE
+    for found in () if is_catalogue else _SLASH.finditer(text, start):
         yield from _mention(page, found.start(1), found[1])
     if unit.pack.plugin or unit.pack.marketplace:
         for found in _QUALIFIED.finditer(text, start):
@@ -133,13 +146,18 @@ def _agent(unit: Unit, page: Page, offset: int, name: str, effect: str) -> Itera
 
 def _mention(page: Page, offset: int, name: str, is_call: bool = False) -> Iterator[Finding]:
     index, bare = _scope(page.unit, name)
-    if index is None:
+    if index is None or (_ORDINARY_WORD.fullmatch(name) and not is_call and name not in index.callable):
         return
     if member := index.callable.get(bare):
         if not member.model_may_call and member.place.path != page.unit.place.path:
             yield from _not_callable(page, offset, member, is_call)
         return
-    if name in known.COMMANDS or bare in index.agents or _STAND_IN.fullmatch(bare.rpartition(":")[2]):
+    if (
+        name in known.COMMANDS
+        or bare in index.agents
+        or bare in index.workflows
+        or _STAND_IN.fullmatch(bare.rpartition(":")[2])
+    ):
         return
     before = page.source.line_around(offset)[0]
     if ":" in name:
@@ -168,7 +186,7 @@ def _is_slip(page: Page, offset: int, name: str, meant: str, before: str) -> boo
         return False
     if re.search(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b", before[-30:]):
         return False
-    return page.markdown.context(offset) in ("code", "prose")
+    return page.markdown.context(offset) == ("code" if before.endswith("`/") else "prose")
 
 
 def _not_callable(page: Page, offset: int, member: Member, is_call: bool) -> Iterator[Finding]:

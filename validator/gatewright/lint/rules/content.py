@@ -45,7 +45,10 @@ _ODD = re.compile(
     "[\0-\x08\x0b-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\udc80-\udcff"
     "\U000e0000-\U000e007f]+"
 )
-_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_ORDINARY = bytes([9, 10, *range(32, 127)])
+# Every secret below has a run of letters and digits that words seldom reach.
+_SHAPES = bytes(ord("a") if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+_LONG_RUN = b"a" * 14
 _SECRETS = {
     "ghp_": ("a GitHub token", r"\w{36,}"),
     "gho_": ("a GitHub token", r"\w{36,}"),
@@ -70,11 +73,11 @@ def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:
 
 
 def check(source: Source) -> Iterator[Finding]:
-    text = source.text
-    # Both tests run in C, and spare most files a pattern that looks at every character.
-    if not text.isascii() or len(text.encode().translate(None, _ASCII_CONTROLS)) != len(text):
+    # Sifting bytes is far quicker than running a pattern over every character, and clears most files.
+    unusual = source.data.translate(None, _ORDINARY).decode("utf-8", "surrogateescape")
+    if _ODD.search(unusual):
         yield from _characters(source)
-    for offset, _, what in _secrets(text):
+    for offset, what in _secrets(source.text) if _has_long_token(source.data) else ():
         message = f"This looks like {what}, and it is sent to the model."
         yield SECRET.at(source, offset, message, "Revoke it, and read it from the environment instead.")
 
@@ -111,10 +114,19 @@ def _belongs(character: str, previous: str) -> bool:
     return character >= "\U000e0000" and previous == "\U0001f3f4"
 
 
-def _secrets(text: str) -> Iterator[tuple[int, int, str]]:
+def _has_long_token(data: bytes) -> bool:
+    shapes, end = data.translate(_SHAPES) + b" ", 0
+    while (start := shapes.find(_LONG_RUN, end)) >= 0:
+        end = shapes.index(b" ", start)
+        if not data[start:end].isalpha() or end - start > 35:
+            return True
+    return False
+
+
+def _secrets(text: str) -> Iterator[tuple[int, str]]:
     for prefix, (what, rest) in _SECRETS.items():
         if prefix in text:
             for found in re.finditer(f"{prefix}(?:{rest})", text):
                 is_word_start = not text[found.start() - 1 : found.start()].isalnum()
                 if is_word_start and not _PLACEHOLDER.search(found[0]) and len(set(found[0])) > 10:
-                    yield found.start(), found.end(), what
+                    yield found.start(), what

@@ -167,6 +167,8 @@ def _failures(unit: Unit, written: Header) -> Iterator[Finding]:
     beyond_repair = [entry for entry in written.entries if not read_header(entry.text).fields]
     for entry in beyond_repair:
         offset, help = _locate(entry)
+        if entry is written.entries[-1] and re.search(r"\n\n[^\s<]", entry.written):
+            offset, help = written.start, "It runs on into the body. Add a line with `---` after the last key."
         yield HEADER_INVALID.at(source, offset, cannot, help, edits=quoting(entry))
     if beyond_repair:
         return
@@ -218,7 +220,7 @@ def _difference(unit: Unit, written: Header, entry: Entry, got: Any) -> Iterator
                 source, entry.value_start, message, help, edits=edits, doubtful=_is_inert(unit, key)
             )
         return
-    if got == entry.written or not isinstance(entry.meant, str) or as_text(got).split() == entry.meant.split():
+    if got == entry.written or entry.written[:1] in "\"'|>" or as_text(got).split() == entry.meant.split():
         return
     if key == "argument-hint" and isinstance(got, list):
         return

@@ -1,9 +1,11 @@
 """The header's keys and values, against the schemas and against each other."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from gatewright.hosts.claude.loader import boolean
+from gatewright.hosts.claude.tools import is_known, tool_list, tool_name
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill, skill_with
 from gatewright.report.finding import Finding
@@ -41,8 +43,8 @@ UNKNOWN_KEY = Rule(
 KEY_WITHOUT_EFFECT = Rule(
     "key-without-effect",
     "error",
-    "A known key does nothing where it stands. `agent` needs `context: fork`, and a plugin's agents ignore `hooks`, "
-    "`mcpServers` and `permissionMode`.",
+    "A known key does nothing where it stands. `agent` needs `context: fork`, a command ignores `name`, and a "
+    "plugin's agents ignore `hooks`, `mcpServers` and `permissionMode`.",
     bad=skill_with("agent: Explore"),
     good=skill_with("context: fork\nagent: Explore"),
 )
@@ -119,6 +121,16 @@ def _keys(unit: Unit) -> Iterator[Finding]:
     if unit.kind != "agent" and fields.get("agent") and near_miss(as_text(fields.get("context")), ["fork"]) is None:
         message = "Without `context: fork`, Claude Code ignores `agent` and runs this in the main conversation."
         yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset("agent"), message, "Add `context: fork`.")
+    if unit.kind == "command" and unit.pack.host and (name := unit.claude.declared_name):
+        own = unit.claude.full_name
+        # A name with capitals or spaces is a title, and promises nothing.
+        if re.fullmatch(r"[a-z][a-z\d:-]*", name) and not name.replace("-", ":").endswith(
+            own.rpartition(":")[2].replace("-", ":")
+        ):
+            message = f"Claude Code names a command by its path, so this is `/{own}` and not `/{name}`."
+            yield KEY_WITHOUT_EFFECT.at(
+                unit.source, unit.key_offset("name"), message, "Rename the file, or remove the key.", doubtful=True
+            )
     if unit.kind == "agent" and unit.pack.plugin:
         for key in fields.keys() & {"hooks", "mcpServers", "permissionMode"}:
             message = f"Claude Code ignores `{key}` in a plugin's agent."
@@ -145,7 +157,10 @@ def _ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding:
         edits = [Edit(offset, offset + len(key), counterpart)] if unit.source.text.startswith(key, offset) else []
         message = f"{ignores} in this kind of file{_IF_IGNORED[counterpart]}."
         help = f"Did you mean `{counterpart}`?"
-        return KEY_OF_OTHER_KIND.at(unit.source, offset, message, help, edits=edits if unit.kind == "agent" else [])
+        if unit.kind == "agent":
+            return KEY_OF_OTHER_KIND.at(unit.source, offset, message, help, edits=edits)
+        if any(is_known(tool_name(tool)) for tool in tool_list(unit.claude.fields[key])):
+            return KEY_OF_OTHER_KIND.at(unit.source, offset, message, help)
     for kind in dict.fromkeys((other, "agent")):
         if key in schema(kind)["properties"]:
             message = f"{ignores} here: it is a key of {kind}s."
@@ -163,10 +178,11 @@ def _essentials(unit: Unit) -> Iterator[Finding]:
         is_note = not unit.written and not unit.pack.host
         message = f"Claude Code drops this agent: {problem}."
         yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=is_note)
-    elif claude.fields.get("description") is None or not as_text(claude.fields["description"]).strip():
-        if unit.kind != "command" or "description" in claude.fields:
-            message = f"With no description, the model knows this {unit.kind} as “{clipped(claude.description)}”."
-            yield MISSING_DESCRIPTION.at(unit.source, unit.key_offset("description"), message, "Say when to use it.")
+    elif not as_text(claude.fields.get("description")).strip() and (
+        unit.kind != "command" or unit.entry("description")
+    ):
+        message = f"With no description, the model knows this {unit.kind} as “{clipped(claude.description)}”."
+        yield MISSING_DESCRIPTION.at(unit.source, unit.key_offset("description"), message, "Say when to use it.")
 
 
 def _values(unit: Unit) -> Iterator[Finding]:

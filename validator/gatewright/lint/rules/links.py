@@ -1,8 +1,9 @@
 """Links, images and anchors."""
 
-import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
 from urllib.parse import unquote
 
 from gatewright.lint.page import GUIDE, Page, is_placeholder
@@ -35,16 +36,16 @@ BROKEN_ANCHOR = Rule(
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|[/~@]|www\.|[\w.-]+\.(?:com|org|io|net|dev|ai)(?:/|$)|[\w.+-]+@")
 _LIKE_A_FILE = re.compile(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
 _STAND_IN = re.compile(r"(?i)(?:url|link|path|file|filename|image|page|screenshot|example|name)\d?\.\w+")
+_MARKS = re.compile(r"^[ >*+.\d-]*#+ ")
 _ATX_HEADING = re.compile(r"\n#{1,6}[ \t]+(.*)")
-_TEMPLATE_FOLDER = re.compile(r"(?i)template|(?:^|/)(?:assets|examples?|samples?)/")
 
 
 def check(page: Page) -> Iterator[Finding]:
     own_anchors = _Anchors(page.markdown)
     for link in link_candidates(page.source.text, page.markdown.body):
-        if not _ELSEWHERE.match(link.target) and (finding := _check_link(page, link, own_anchors)):
-            if page.markdown.context(link.offset) == "prose":
-                yield finding
+        finding = None if _ELSEWHERE.match(link.target) else _check_link(page, link, own_anchors)
+        if finding and page.markdown.context(link.offset) == "prose":
+            yield finding
 
 
 def _check_link(page: Page, link: Link, own_anchors: "_Anchors") -> Finding | None:
@@ -58,11 +59,13 @@ def _check_link(page: Page, link: Link, own_anchors: "_Anchors") -> Finding | No
     folders = [root] if root else [page.folder, unit.folder, *filter(None, [unit.pack.project])]
     found = page.find(relative, folders) or page.find(re.sub(r":\d+(-\d+)?$", "", relative), folders)
     if not found:
-        if not _LIKE_A_FILE.search(relative) or _STAND_IN.fullmatch(relative) or _is_for_another_place(page):
+        if not _LIKE_A_FILE.search(relative) or _STAND_IN.fullmatch(relative) or page.is_specimen:
             return None
+        if relative.startswith("../../") and not relative.endswith((".md", "/")) and not unit.pack.host:
+            return None  # meant for the project that the skill is copied into
         message = f"`{clipped(relative, 100)}` does not exist, so the agent cannot follow this link."
         help = page.suggestion(relative) or "Add the file, or remove the link."
-        may_be_the_users = unit.kind != "skill" and not root and not relative.startswith(".")
+        may_be_the_users = unit.kind != "skill" and not root and not relative.startswith(("./", "../"))
         return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_be_the_users)
     path, spelt = found
     if not relative.startswith(spelt):
@@ -78,24 +81,36 @@ def _check_link(page: Page, link: Link, own_anchors: "_Anchors") -> Finding | No
     return None
 
 
-def _is_for_another_place(page: Page) -> bool:
-    """A template's links are written for where its copy will lie."""
-    return not page.is_main and bool(_TEMPLATE_FOLDER.search(os.path.relpath(page.path, page.unit.folder)))
-
-
 class _Anchors:
     def __init__(self, markdown: Markdown) -> None:
         self.markdown = markdown
-        self._likely: set[str] | None = None
+
+    @cached_property
+    def _likely(self) -> set[str]:
+        """A quick guess. It only ever spares a parse: an anchor that it lacks is looked up properly."""
+        text = self.markdown.source.text
+        titles = "\n".join(_ATX_HEADING.findall("".join(f"\n{text}".split("\n```")[::2])))
+        return set(re.sub(r"[^\w \n-]+", "", titles).lower().replace(" ", "-").split("\n"))
+
+    @cached_property
+    def _possible(self) -> set[str]:
+        """From every line that could be a heading. An anchor that is not even here needs no parse either."""
+        text = self.markdown.source.text
+        lines = pairwise([*self.markdown.source.lines, ""])
+        titles = [_MARKS.sub("", line) for line, below in lines if "# " in line[:16] or below[:2] in ("==", "--")]
+        return {name.strip("-\ufe0f") for name in anchors(text, titles)}
+
+    @cached_property
+    def _real(self) -> set[str]:
+        return anchors(self.markdown.source.text, (heading.title for heading in self.markdown.headings))
 
     def check(self, page: Page, link: Link, fragment: str, where: str) -> Finding | None:
-        wanted, text = unquote(fragment).lower().removeprefix("user-content-"), self.markdown.source.text
-        if self._likely is None:
-            self._likely = anchors(text, _headings_outside_fences(text))
+        wanted = unquote(fragment).lower().removeprefix("user-content-")
         if wanted in self._likely or is_placeholder(wanted) or re.fullmatch(r"l\d+(-l\d+)?|[/!].*", wanted):
             return None
-        real = anchors(text, (heading.title for heading in self.markdown.headings))
-        if wanted in real or wanted in ("anchor", "section", "link"):
+        real = self._real if wanted.strip("-\ufe0f") in self._possible else self._likely | {"top"}
+        # Renderers disagree on what an emoji leaves behind at either end.
+        if wanted.strip("-\ufe0f") in {name.strip("-\ufe0f") for name in real} | {"anchor", "section", "link"}:
             return None
         meant = near_miss(wanted, real) or next((name for name in sorted(real) if wanted in name), None)
         message = f"{where} has no heading for `#{clipped(wanted)}`, so the link leads nowhere."
@@ -105,8 +120,3 @@ class _Anchors:
             message,
             f"Did you mean `#{meant}`?" if meant else "Link to a heading that it has.",
         )
-
-
-def _headings_outside_fences(text: str) -> list[str]:
-    """A quick guess. It only ever spares a parse: an anchor that it lacks is looked up properly."""
-    return [title for prose in f"\n{text}".split("\n```")[::2] for title in _ATX_HEADING.findall(prose)]

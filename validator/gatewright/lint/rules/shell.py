@@ -37,6 +37,7 @@ ABORTS = Rule(
     good=skill_with("allowed-tools: Bash(npm test *)", "Results: !`npm test` on !`git branch --show-current`"),
 )
 
+_BANG = re.compile(r"!(?:`|(?<=```!))")
 _GLUED = re.compile(r"""(?<=[=:("'\[*>/])!`([^`\n]+)`""")
 # Whether these are installed where the linter runs says nothing of where the skill will.
 _USUAL_PROGRAMS = re.compile(
@@ -47,7 +48,7 @@ _USUAL_PROGRAMS = re.compile(
 
 def check(unit: Unit) -> Iterator[Finding]:
     source = unit.source
-    if unit.kind == "agent" or ("!`" not in source.text and "```!" not in source.text):
+    if unit.kind == "agent" or not _BANG.search(source.text):
         return
     for shell in inline_shell(source.text, unit.claude.body_start):
         shown = f"`{clipped(shell.command)}`"
@@ -78,7 +79,7 @@ def _abort(unit: Unit, shell: Shell, shown: str) -> Finding | None:
         for command in commands:
             if not is_read_only(command) and not is_approved(" ".join(command.words), allowed):
                 message = f"{shown} runs at load and needs approval, so {drops}."
-                help = f"Add `Bash({' '.join(command.words[:1])} *)` to `allowed-tools`, or write `\\!` if it should not run."
+                help = f"Add `Bash({command.program} *)` to `allowed-tools`, or write `\\!` if it should not run."
                 # A permission rule is matched against the command after the host has filled in its variables.
                 is_unsure = "$" in shell.command and any(tool.startswith("Bash") for tool in allowed)
                 return ABORTS.at(unit.source, shell.offset, message, help, doubtful=is_unsure)

@@ -81,7 +81,7 @@ def _tool_list(unit: Unit, key: str) -> Iterator[Finding]:
         if is_known(name):
             continue
         offset = unit.value_offset(key, name)
-        if name not in known.RETIRED_TOOLS and (meant := near_miss(name, known.TOOLS)):
+        if name not in known.RETIRED_TOOLS and "/" not in name and (meant := near_miss(name, known.TOOLS)):
             is_certain = squashed(name) == squashed(meant) and unit.source.text.startswith(name, offset)
             edits = [Edit(offset, offset + len(name), meant)] if is_certain else []
             message = f"Claude Code has no tool `{name}`, so {effect}."
@@ -99,7 +99,8 @@ def _tool_list(unit: Unit, key: str) -> Iterator[Finding]:
         narrowed = [tool for tool in tools if re.fullmatch(r"(?!Agent|Task)\w+\((?!\*\)).+\)", tool)]
         for name, tool in {tool_name(tool): tool for tool in reversed(narrowed)}.items():
             if is_known(name) and name not in tools:
-                message = f"Claude Code ignores the pattern, so the agent {'gets' if key == 'tools' else 'loses'} all of {name}."
+                verb = "gets" if key == "tools" else "loses"
+                message = f"Claude Code ignores the pattern, so the agent {verb} all of {name}."
                 help = "Narrow the tool with a permission rule in the settings, or with a PreToolUse hook."
                 yield PATTERN_IGNORED.at(unit.source, unit.value_offset(key, tool), message, help)
 

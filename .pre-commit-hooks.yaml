@@ -1,0 +1,8 @@
+- id: gatewright-lint
+  name: gatewright lint
+  description: Say what the hosts will do with skills, commands, agents and hooks.
+  # The whole repository, because a change to one file can break a reference in another.
+  entry: gatewright lint
+  language: python
+  pass_filenames: false
+  files: (?i)(^|/)((skills?|commands?|agents?|hooks|\.claude|\.claude-plugin)/|SKILL\.md$|gatewright\.yaml$)

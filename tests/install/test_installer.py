@@ -1,0 +1,117 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from gatewright import api
+from gatewright.install import installer, sources
+from gatewright.pack import PACK_FOLDERS
+from support.files import REPOSITORY, snapshot, write
+from support.homes import REAL_HOME, require_throwaway
+
+PLAN = ".claude/skills/plan/SKILL.md"
+
+
+@pytest.fixture
+def next_release(tmp_path, monkeypatch):
+    """Switches the pack for one in which /plan and /approach have changed and /blueprint is gone."""
+
+    def release():
+        pack = tmp_path / "release"
+        for folder in PACK_FOLDERS:
+            shutil.copytree(REPOSITORY / folder, pack / folder)
+        write(pack, {"skills/plan/SKILL.md": "New plan\n", "skills/approach/SKILL.md": "New approach\n"})
+        shutil.rmtree(pack / "skills/blueprint")
+        monkeypatch.setattr(sources, "pack_root", lambda: pack)
+
+    return release
+
+
+def test_the_suite_cannot_use_the_real_home(home):
+    assert os.path.expanduser("~") == str(home) and "CLAUDE_CONFIG_DIR" not in os.environ
+    with pytest.raises(AssertionError):
+        require_throwaway(REAL_HOME)
+
+
+def test_install_twice_then_uninstall(home, cli):
+    first = cli("install")
+    assert first.status == 0 and "hides" in first.out and "Shift+Tab" in first.out
+    assert (home / PLAN).read_bytes() == (REPOSITORY / "skills/plan/SKILL.md").read_bytes()
+    installed = snapshot(home)
+    assert "up to date" in cli("install").out and snapshot(home) == installed
+    assert cli("uninstall").status == 0 and snapshot(home) == {}
+    assert "not installed" in cli("uninstall").out
+
+
+def test_uninstall_leaves_the_users_files_and_empty_folders(home, cli):
+    write(home, {".claude/skills/mine/SKILL.md": "Mine\n", ".claude/settings.json": "{ }"})
+    (home / ".claude/commands").mkdir()
+    before = snapshot(home)
+    assert (cli("install").status, cli("uninstall").status) == (0, 0)
+    assert snapshot(home) == before
+
+
+def test_config_dir_is_honoured(home, tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "config"))
+    cli("install")
+    assert (tmp_path / "config/commands/feature.md").exists() and snapshot(home) == {}
+
+
+def test_dry_run_changes_nothing(home, cli):
+    assert "write skills/plan/SKILL.md" in cli("install", "--dry-run").out
+    assert snapshot(home) == {}
+
+
+@pytest.mark.parametrize("theirs", [PLAN, ".claude/commands/plan.md", ".claude/skills/feature/SKILL.md"])
+def test_a_clash_is_named_and_a_prefix_avoids_it(home, cli, theirs):
+    before = snapshot(write(home, {theirs: "---\ndescription: Mine.\n---\nMine.\n"}))
+    refusal = cli("install")
+    assert refusal.status == 1 and theirs in refusal.err and "--prefix gw-" in refusal.err
+    assert snapshot(home) == before
+    assert cli("install", "--prefix", "gw-").status == 0
+    feature = (home / ".claude/commands/gw-feature.md").read_text()
+    assert "`/gw-feature approve`" in feature and "`gw-feature-brief`" in feature and "<folder>/plan.md" in feature
+    assert [finding for finding in api.lint(home).findings if theirs not in finding.path] == []
+    assert "up to date" in cli("install").out
+    cli("uninstall")
+    assert snapshot(home) == before
+
+
+def test_an_upgrade_keeps_what_the_user_changed(home, cli, next_release):
+    cli("install")
+    write(home, {PLAN: "My plan\n"})
+    next_release()
+    assert "kept skills/plan/SKILL.md" in cli("install").out
+    assert (home / ".claude/skills/approach/SKILL.md").read_text() == "New approach\n"
+    assert not (home / ".claude/skills/blueprint").exists()
+    assert "kept skills/plan/SKILL.md" in cli("uninstall").out
+    assert {name: data for name, data in snapshot(home).items() if data} == {PLAN: b"My plan\n"}
+
+
+@pytest.mark.parametrize("then", ["install", "uninstall"])
+def test_an_interrupted_install_can_be_finished_or_undone(home, cli, monkeypatch, then):
+    real, budget = installer.write_atomically, iter(range(3))
+
+    def failing(*arguments):
+        if next(budget, None) is None:
+            raise OSError("No space left on device")
+        real(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(installer, "write_atomically", failing)
+        assert cli("install").status == 2
+    assert cli(then).status == 0
+    assert (home / PLAN).exists() == (then == "install")
+    cli("uninstall")
+    assert snapshot(home) == {}
+
+
+@pytest.mark.parametrize("change", [{"version": 2}, {"files": {"../outside": []}}, {"files": 3}])
+def test_a_manifest_that_cannot_be_trusted_stops_everything(home, cli, change):
+    cli("install")
+    path = home / ".claude/gatewright/manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    before = snapshot(home)
+    assert (cli("uninstall").status, cli("install").status) == (1, 1)
+    assert snapshot(home) == before

@@ -1,0 +1,90 @@
+"""Asks the real Claude Code client, and compares with `preview`."""
+
+import json
+import random
+import re
+
+import pytest
+
+from gatewright import api
+from support import client_rig as rig
+from support.files import DATA, write
+from support.header_lines import DESCRIPTIONS, OTHER_LINES
+from support.loader_cases import lay_out
+
+CASES = json.loads((DATA / "loader-cases.json").read_bytes())
+NOT_TYPED = ("utf16", "fork-known-agent")  # the first arrives as garbage, the second goes to a subagent
+BODY_PIECES = [
+    *["$0", "$1", "$2", "$7", "$1.50", "$1,000", "$1,5", "\\$1", "\\\\$1", "${1}", "$1st", '"$1"', "$01", "\\$1.50"],
+    *["$ARGUMENTS", "$ARGUMENTS[1]", "$ARGUMENTS[9]", "\\$ARGUMENTS", "${ARGUMENTS}", "$first", "$second", "$firstly"],
+    *["awk '{print $1}'", "awk -F: '{ print $1, $0 }'", "awk 'NR==1 {print $1}'", "\n```\n$1\n```\n", "$HOME", "$"],
+    *["${CLAUDE_SKILL_DIR}/a", "$CLAUDE_SKILL_DIR", "${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PROJECT_DIR}", "`:w !` `x`"],
+]
+
+
+def sent_body(run):
+    """What followed the typed command, without the line that the client puts first."""
+    after = [text for text in run.texts if "<command-name>" in text]
+    body = run.texts[run.texts.index(after[-1]) + 1]
+    return re.sub(r"\ABase directory for this skill: .*\n\n", "", body)
+
+
+def is_listed(run, line):
+    return any(f"\n{line}\n" in f"{text}\n" for text in run.texts)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_shared_case(home, project, case):
+    root, seen = lay_out(case, project), case["observed"]["claude-code"]
+    preview = api.preview(root / case["file"], *(seen.get("typed") or "").split()[1:])
+    is_typed = preview.person_may_call and preview.listing and not preview.shell and case["id"] not in NOT_TYPED
+    flags = ["--plugin-dir", str(project)] if case.get("plugin") else []
+    run = rig.run(home, project, seen["typed"] if is_typed else "Hello", None, *flags)
+    if not preview.loaded:
+        assert not re.search(r"- (?:tidy|checker|kit:checker|2024): (?:Tidies|Checks)", run.seen)
+    elif not preview.listing:
+        assert f"\\n- {preview.name}:" not in run.seen
+    elif case["id"] != "listing-overflow":
+        assert is_listed(run, preview.listing) or case["id"] == "utf16"
+    if is_typed:
+        assert sent_body(run).rstrip("\n") == preview.body.rstrip("\n")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_generated_headers(home, project, seed):
+    chance, files = random.Random(seed), {}
+    for number in range(150):
+        lines = [f"name: n{number}x", chance.choice(DESCRIPTIONS), *chance.sample(OTHER_LINES, chance.randrange(4))]
+        chance.shuffle(lines)
+        text = "\n".join(["---", *lines, "---", "Body.", ""]).replace("\n", chance.choice(["\n", "\n", "\r\n"]))
+        files[f".claude/agents/n{number}x.md" if number % 3 == 0 else f".claude/skills/n{number}x/SKILL.md"] = text
+    run = rig.run(home, write(project, files), "Hello")
+    wrong = []
+    for path, text in files.items():
+        preview, name = api.preview(path), re.search(r"n\d+x", path)[0]
+        listed = is_listed(run, preview.listing) if preview.listing else f"\\n- {name}" not in run.seen
+        if not listed or preview.person_may_call != (name in run.init["slash_commands"]):
+            wrong.append((text, preview.listing, re.findall(rf"- {name}.*", "\n".join(run.texts))))
+    assert wrong == [], "\n".join(map(repr, wrong))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_generated_bodies(home, project, seed):
+    chance = random.Random(seed)
+    body = " and ".join(chance.sample(BODY_PIECES, chance.choice([2, 20])))
+    typed = chance.choice(["alpha beta", '"two words" b c', "it's $1 here", "one", ""])
+    header = "description: Tidies.\n" + chance.choice(["", "arguments: [first, second]\n"])
+    write(project, {".claude/skills/tidy/SKILL.md": f"---\n{header}---\nUse {body}.\n"})
+    run = rig.run(home, project, f"/tidy {typed}".strip())
+    assert sent_body(run).rstrip("\n") == api.preview(".claude/skills/tidy", typed).body.rstrip("\n")
+
+
+@pytest.mark.parametrize(
+    "keys", ["tools: Read, Serach, Task", "tools: [Grep, Bash(ls *)]", "tools: Read Edit\ndisallowedTools: Edit"]
+)
+def test_an_agents_real_tools(home, project, keys):
+    write(project, {".claude/agents/a.md": f"---\nname: a\ndescription: Works.\n{keys}\n---\nAGENT PROMPT\n"})
+    delegation = rig.call("Agent", subagent_type="a", prompt="Go.", description="Work", run_in_background=False)
+    run = rig.run(home, project, "Hello", rig.script(delegation))
+    [request] = [request for request in run.requests if "AGENT PROMPT" in json.dumps(request["system"])]
+    assert {tool["name"] for tool in request["tools"]} == set(api.preview(".claude/agents/a.md").tools)

@@ -1,0 +1,78 @@
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gatewright import api
+from support.files import write
+from support.header_lines import DESCRIPTIONS, OTHER_LINES
+from support.linting import SKILL, skill
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("description: Posts to #releases.", 'description: "Posts to #releases."'),
+        ("description: Tidies these:", 'description: "Tidies these:"'),
+        ("description: 'The team's log.'", 'description: "The team\'s log."'),
+        ('description: "Say "tidy" now."', 'description: "Say \\"tidy\\" now."'),
+        ("description: >\n  Tidies.\nargument-hint: [a] [b]", 'description: >\n  Tidies.\nargument-hint: "[a] [b]"'),
+        ("Description: Tidies.\nuser_invocable: no", "description: Tidies.\nuser-invocable: no"),
+        ("description: T.\nallowed-tools: read, bash(ls *)", "description: T.\nallowed-tools: Read, Bash(ls *)"),
+        ("description: T.\ncontext: Fork", "description: T.\ncontext: fork"),
+    ],
+)
+def test_repair(project, before, after, line_end):
+    def saved(header):
+        return ("\ufeff" + skill("Caf\udce9  ", header)).replace("\n", line_end).encode("utf-8", "surrogateescape")
+
+    path = write(project, {SKILL: saved(before)}) / SKILL
+    path.chmod(0o640)
+    assert [finding.rule for finding in api.lint(fix=True).findings] == ["not-utf8"]
+    assert path.read_bytes() == saved(after)
+    assert path.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(
+    "header",
+    ['description: "Unclosed.', "description: T.\nuser-invocable: ture", "description: a --- b", "description: a # b"],
+)
+def test_a_doubtful_repair_is_not_made(project, header):
+    write(project, {SKILL: skill(header=header)})
+    assert api.lint(fix=True).findings
+    assert (project / SKILL).read_text() == skill(header=header)
+
+
+def test_diff_writes_nothing_and_applies(project, cli):
+    original = "\n" + skill("[g](Guide.md)")
+    write(project, {SKILL: original, ".claude/skills/tidy/guide.md": ""})
+    outcome = cli("lint", "--fix", "--diff")
+    assert outcome.status == 1 and (project / SKILL).read_text() == original
+    subprocess.run(["git", "apply"], input=outcome.out, text=True, check=True)
+    assert (project / SKILL).read_text() == skill("[g](guide.md)")
+
+
+@given(
+    lead=st.sampled_from(["", "\n", "\ufeff", "\ufeff\n\n"]),
+    description=st.sampled_from(DESCRIPTIONS) | st.text(" a:#\"'[]&!\\é", min_size=1).map("description: {}".format),
+    others=st.lists(st.sampled_from(OTHER_LINES), max_size=3, unique=True),
+    line_end=st.sampled_from(["\n", "\r\n"]),
+)
+def test_fix_touches_only_faults_and_settles(lead, description, others, line_end):
+    original = (lead + skill("Body: #1  \n\tlast", "\n".join([description, *others]))).replace("\n", line_end).encode()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(write(folder, {SKILL: original}), SKILL)
+        before = api.lint(folder)
+        first, fixed = api.lint(folder, fix=True), path.read_bytes()
+        second = api.lint(folder, fix=True)
+        assert (path.read_bytes(), second.fixed, second.findings) == (fixed, 0, first.findings)
+    assert (fixed != original) == any(finding.fixable for finding in before.findings)
+    old, new = (text.decode().lstrip("\ufeff\r\n").split(line_end) for text in (original, fixed))
+    assert fixed.startswith(b"\xef\xbb\xbf") == original.startswith(b"\xef\xbb\xbf")
+    assert new[-4:] == old[-4:]
+    for old_line, new_line in zip(old, new, strict=True):
+        assert [c for c in new_line.lower() if c.isalnum()] == [c for c in old_line.lower() if c.isalnum()]

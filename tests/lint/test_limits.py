@@ -1,0 +1,110 @@
+"""A bad file is reported, and the run goes on."""
+
+import os
+import tempfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gatewright import api, deadline
+from gatewright.text.markdown import Markdown
+from gatewright.text.source import MAX_BYTES, Source
+from support.files import write
+from support.linting import SKILL, findings, skill
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+NEIGHBOUR = {".claude/skills/z/SKILL.md": skill("[a](gone.md)", name="z")}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"a" * (MAX_BYTES + 1), "over the limit"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r" + bytes(range(256)), "binary"),
+        (skill().encode("utf-16"), "UTF-16"),
+        (skill(header=BOMB), "20,000 values"),
+        (skill(header="a: " + "[" * 200_000), "40 levels"),
+    ],
+    ids=["size", "binary", "utf-16", "aliases", "nesting"],
+)
+def test_past_a_limit(project, content, cause):
+    bad, neighbour = findings(project, {SKILL: content} | NEIGHBOUR)
+    assert (bad.rule, neighbour.rule) == ("file-unreadable", "broken-link")
+    assert cause in bad.message
+
+
+def test_a_slow_file_is_given_up(project, monkeypatch):
+    monkeypatch.setattr(deadline, "SECONDS_PER_FILE", 0.2)
+    bad, neighbour = findings(project, {SKILL: skill("[a](b.md)\n" + "- - - - a\n" * 150_000)} | NEIGHBOUR)
+    assert "seconds" in bad.message and neighbour.rule == "broken-link"
+
+
+def test_a_pipe_is_not_read(project):
+    write(project, NEIGHBOUR | {".claude/skills/tidy/.keep": ""})
+    os.mkfifo(SKILL)
+    assert "not a regular file" in api.lint().findings[0].message
+
+
+def test_a_run_shared_among_cores_finds_everything(project):
+    files = {f"skills/s{number}/SKILL.md": skill("[a](gone.md)", name=f"s{number}") for number in range(130)}
+    assert sorted(finding.path for finding in findings(project, files)) == sorted(files)
+
+
+SCRAPS = [
+    "---",
+    "\n",
+    "\n",
+    ": ",
+    "name",
+    "description",
+    "tools",
+    "hooks",
+    "  ",
+    "- ",
+    "[",
+    "]",
+    "{",
+    "}",
+    '"',
+    "#",
+    "`",
+]
+SCRAPS += ["!", "$1", "(a.md#b)", "&a ", "*a", "\t", "\r", "\\", "|", "PreToolUse", "/x", "@a.md", "<!--", "-->", "\0"]
+
+
+@given(
+    st.lists(st.sampled_from(SCRAPS), max_size=40).map("".join),
+    st.sampled_from([SKILL, ".claude/agents/a.md", ".claude/commands/a.md", ".claude-plugin/plugin.json"]),
+)
+def test_no_text_breaks_the_linter(text, path):
+    with tempfile.TemporaryDirectory() as folder:
+        report = api.lint(write(folder, {path: f"---\n{text}\n---\n{text}"}), hosts=["claude-code", "codex", "spec"])
+    assert report.files == 1 and all(finding.line >= 1 and finding.column >= 1 for finding in report.findings)
+
+
+LINES = [
+    "# h",
+    "## h `a`",
+    "```",
+    "````",
+    "  ```",
+    "- ```",
+    "~~~",
+    "- a",
+    "  b",
+    "    c",
+    "",
+    "<!--",
+    "-->",
+    "`a",
+    "> ```",
+]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from([*LINES, "", ""]), min_size=6, max_size=16).map("\n".join))
+def test_parsing_a_stretch_agrees_with_parsing_the_whole(text):
+    piecemeal, whole = (Markdown(Source("a.md", text.encode())) for _ in range(2))
+    assert whole.spans is not None
+    assert [piecemeal.context(at) for at in range(len(text))] == [whole.context(at) for at in range(len(text))]

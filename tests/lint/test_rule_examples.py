@@ -1,0 +1,35 @@
+"""Every rule fires on its own bad example, and not on its look-alike."""
+
+import pytest
+
+from gatewright import api
+from gatewright.report.rules import all_rules
+from support.files import write
+
+
+def fired(project, rule, example):
+    write(project, {name: text.encode("utf-8", "surrogateescape") for name, text in example.items()})
+    return api.lint(hosts=rule.hosts).findings
+
+
+@pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())
+def test_bad_example_fires(project, rule):
+    own = [finding for finding in fired(project, rule, rule.bad) if finding.rule == rule.id]
+    assert next(iter(rule.bad)) in [finding.path for finding in own]
+    assert all(finding.message and finding.help for finding in own)
+
+
+@pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())
+def test_good_example_is_clean(project, rule):
+    assert fired(project, rule, rule.good) == []
+
+
+def test_explain_shows_both_examples(cli):
+    shown = cli("explain", "value-cut-by-comment").out
+    assert "Posts notes to #releases." in shown and "issue#4" in shown
+
+
+def test_explain_lists_rules_and_suggests_one(cli):
+    assert len(cli("explain").out.splitlines()) == len(all_rules())
+    outcome = cli("explain", "broken-lnik")
+    assert outcome.status == 2 and "`broken-link`" in outcome.err

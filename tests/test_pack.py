@@ -1,0 +1,44 @@
+"""The pack's own files."""
+
+import json
+import re
+
+import pytest
+
+import gatewright
+from gatewright import api
+from support.files import DATA, REPOSITORY
+
+FILES = sorted(path for kind in ("skills", "commands", "agents") for path in REPOSITORY.glob(f"{kind}/**/*.md"))
+TEMPLATES = {
+    "approach": "drafts/approach.md",
+    "plan": "drafts/tasks.md",
+    "blueprint": "plans/export-notes.md",
+    "feature-brief": "drafts/brief.md",
+    "feature-spec": "specs/001-export-notes.md",
+}
+
+
+def template(skill):
+    return re.search(r"(?s)(`{3,})markdown\n(.*?)\n\1\n", (REPOSITORY / f"skills/{skill}/SKILL.md").read_text())[2]
+
+
+def test_strict_lint_passes():
+    report = api.lint(REPOSITORY)
+    assert report.findings == [] and report.files >= len(FILES)
+
+
+def test_budgets():
+    assert max(path.stat().st_size for path in FILES) < 8_000
+    assert sum(len(api.preview(path).description) for path in FILES) < 1_500
+
+
+@pytest.mark.parametrize(("skill", "sample"), TEMPLATES.items())
+def test_a_template_has_its_samples_headings_and_columns(skill, sample):
+    fixed = [line for line in template(skill).splitlines() if re.match(r"##|\| [A-Z#]", line) and "<" not in line]
+    lines = iter((DATA / "notes" / sample).read_text().splitlines())
+    assert len(fixed) > 6 and all(line in lines for line in fixed)
+
+
+def test_the_plugin_has_the_packages_version():
+    assert json.loads((REPOSITORY / ".claude-plugin/plugin.json").read_text())["version"] == gatewright.__version__

@@ -1,0 +1,21 @@
+import argparse
+
+from gatewright.cli.install import configure, print_details
+from gatewright.hosts import DEFAULT_HOST
+from gatewright.install.installer import uninstall
+from gatewright.install.targets import host_folder
+from gatewright.text.terminal import counted, one_line
+
+__all__ = ["configure", "run"]
+
+
+def run(args: argparse.Namespace) -> int:
+    for host in dict.fromkeys(args.host or [DEFAULT_HOST]):
+        folder = one_line(str(host_folder(host, args.project)))
+        if changes := uninstall(host, args.project, dry_run=args.dry_run):
+            verb = "Would remove" if args.dry_run else "Removed"
+            print(f"{verb} {counted(len(changes.removed), 'file')} from {folder}.")
+            print_details(changes, args.dry_run)
+        else:
+            print(f"Gatewright is not installed in {folder}.")
+    return 0

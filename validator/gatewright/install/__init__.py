@@ -1,0 +1,1 @@
+"""`gatewright install` and `uninstall`."""

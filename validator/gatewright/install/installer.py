@@ -1,0 +1,143 @@
+"""Installs, upgrades and removes the pack. Every refusal comes before the first write."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gatewright.atomic import write_atomically
+from gatewright.errors import RefusedError, UsageError
+from gatewright.install import settings
+from gatewright.install.manifest import OWN_FOLDER, Manifest, digest, load_manifest, manifest_path
+from gatewright.install.runtime import install_runtime, remove_runtime
+from gatewright.install.sources import name_of
+from gatewright.install.targets import RUNTIME, contents, host_folder
+
+
+@dataclass
+class Changes:
+    """Paths relative to `root`. `kept` are ours that the user has changed."""
+
+    root: Path
+    prefix: str = ""
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+
+
+def install(host: str, project: Path | None, prefix: str | None, *, dry_run: bool = False) -> Changes:
+    """With no `prefix`, an installation keeps the one that it has."""
+    if prefix and not re.fullmatch(r"[a-z\d][a-z\d-]{0,23}", prefix):
+        raise UsageError("A prefix is up to 24 lower-case letters, digits and hyphens, such as gw-.")
+    if project and not project.is_dir():
+        raise UsageError(f"{project} is not a folder.")
+    root = host_folder(host, project)
+    before = load_manifest(root)
+    old = before or Manifest()
+    changes = Changes(root, old.prefix if prefix is None else prefix)
+    wanted = contents(host, project, changes.prefix)
+    files = {name: text.encode() for name, text in wanted.files.items()}
+    _refuse_clashes(root, files, before, changes.prefix)
+    merged = {name: settings.with_hooks(root / name, hooks) for name, hooks in wanted.hooks.items() if hooks}
+
+    owned: dict[str, list[str]] = {}
+    for name, content in files.items():
+        if not os.path.lexists(root / name) or old.owns_unchanged(root, name):
+            owned[name] = [digest(content)]
+            changes.written += [] if _holds(root / name, content) else [name]
+        elif name in old.files:
+            is_current = _holds(root / name, content)
+            owned[name] = [digest(content)] if is_current else old.files[name]
+            changes.kept += [] if is_current else [name]
+    _sort_obsolete(changes, old, [name for name in old.files if name not in files])
+    owned |= {name: old.files[name] for name in changes.kept}
+    changed_settings = [name for name, text in merged.items() if text != settings.read_text(root / name)]
+    if dry_run:
+        changes.written += changed_settings
+        return changes
+
+    originals = {name: settings.read_text(root / name) for name in merged} | old.settings
+    folders = sorted({*old.folders, *_missing_folders(root, [*files, *merged])})
+    # Recorded first, so that a run that is cut short can be finished or undone.
+    either = {name: sorted({*old.files.get(name, ()), *owned.get(name, ())}) for name in old.files | owned}
+    Manifest(changes.prefix, either, folders, originals).save(root)
+    runtime_changed = install_runtime(root / RUNTIME)
+    for name in changes.written:
+        write_atomically(root / name, files[name], 0o755 if "/bin/" in name else None)
+    for name in changed_settings:
+        write_atomically(root / name, merged[name].encode("utf-8", "surrogateescape"))
+    for name in changes.removed:
+        (root / name).unlink()
+    _remove_empty(root, folders)
+    Manifest(changes.prefix, owned, [name for name in folders if (root / name).is_dir()], originals).save(root)
+    changes.written += changed_settings + [RUNTIME] * runtime_changed
+    return changes
+
+
+def uninstall(host: str, project: Path | None, *, dry_run: bool = False) -> Changes | None:
+    """None if nothing is installed there."""
+    root = host_folder(host, project)
+    manifest = load_manifest(root)
+    if manifest is None:
+        return None
+    changes = Changes(root, manifest.prefix)
+    restored = {name: settings.without_hooks(root / name, text) for name, text in manifest.settings.items()}
+    _sort_obsolete(changes, manifest, list(manifest.files))
+    if not dry_run:
+        for name, text in restored.items():
+            if text is None:
+                (root / name).unlink(missing_ok=True)
+            else:
+                write_atomically(root / name, text.encode("utf-8", "surrogateescape"))
+        for name in changes.removed:
+            (root / name).unlink()
+        remove_runtime(root / RUNTIME)
+        manifest_path(root).unlink()
+        _remove_empty(root, manifest.folders)
+    return changes
+
+
+def _sort_obsolete(changes: Changes, manifest: Manifest, names: list[str]) -> None:
+    for name in names:
+        if manifest.owns_unchanged(changes.root, name):
+            changes.removed.append(name)
+        elif os.path.lexists(changes.root / name):
+            changes.kept.append(name)
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == content
+
+
+def _refuse_clashes(root: Path, files: dict[str, bytes], manifest: Manifest | None, prefix: str) -> None:
+    """A skill and a command of one name clash too, since one hides the other. An exact copy of ours does not."""
+    ours, clashes = manifest.files if manifest else {}, set()
+    if manifest is None and os.path.lexists(root / RUNTIME):
+        clashes.add(root / OWN_FOLDER)
+    for name, content in files.items():
+        path = root / name
+        if name in ours or _holds(path, content):
+            continue
+        rivals = {name}
+        if name.startswith(("skills/", "commands/")):
+            rivals |= {f"skills/{name_of(name)}/SKILL.md", f"commands/{name_of(name)}.md"}
+        clashes |= {root / rival for rival in rivals if rival not in ours and os.path.lexists(root / rival)}
+        clashes |= {folder for folder in path.parents if os.path.lexists(folder) and not folder.is_dir()}
+    if clashes:
+        listed = "".join(f"\n  {path}" for path in sorted(clashes))
+        offer = f"Move them, or install under other names with --prefix {'my-' if prefix == 'gw-' else 'gw-'}"
+        raise RefusedError(
+            f"Nothing was installed. These are not Gatewright's, and it would replace or hide them:{listed}\n{offer}"
+        )
+
+
+def _missing_folders(root: Path, names: list[str]) -> set[str]:
+    folders = {folder.as_posix() for name in names for folder in Path(name).parents if not (root / folder).exists()}
+    return folders if root.parent.exists() else folders | {".."}
+
+
+def _remove_empty(root: Path, folders: list[str]) -> None:
+    for folder in sorted((os.path.normpath(root / name) for name in folders), key=len, reverse=True):
+        with suppress(OSError):
+            os.rmdir(folder)

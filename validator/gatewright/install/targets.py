@@ -1,0 +1,57 @@
+"""What an installation consists of, for one host and one folder."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gatewright import __version__
+from gatewright.install.manifest import OWN_FOLDER
+from gatewright.install.settings import Hooks
+from gatewright.install.sources import renamed_pack
+from gatewright.pack import pack_root
+
+LAUNCHER = f"{OWN_FOLDER}/bin/gatewright"
+RUNTIME = f"{OWN_FOLDER}/runtime"
+INSTALLABLE_HOSTS = ("claude-code",)
+
+_PLUGIN_LAUNCHER = "${CLAUDE_PLUGIN_ROOT}/bin/gatewright"
+
+
+@dataclass
+class Contents:
+    """Paths are relative to the host's folder. `hooks` are merged into settings files, by file."""
+
+    files: dict[str, str]
+    hooks: dict[str, Hooks] = field(default_factory=dict)
+
+
+def host_folder(host: str, project: Path | None) -> Path:
+    if project:
+        return project.absolute() / ".claude"
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser().absolute()
+
+
+def contents(host: str, project: Path | None, prefix: str) -> Contents:
+    launcher = (pack_root() / "bin" / "gatewright").read_text(encoding="utf-8")
+    hooks = (pack_root() / "hooks" / "hooks.json").read_text(encoding="utf-8")
+    hooks = hooks.replace("--prefix=gatewright:", f"--prefix={prefix}")
+    files = renamed_pack(prefix) | {LAUNCHER: launcher}
+    if project:
+        # A plugin inside skills/ does not load until the project is trusted, so these hooks go in its settings.
+        hooks = hooks.replace(_PLUGIN_LAUNCHER, f"${{CLAUDE_PROJECT_DIR}}/.claude/{LAUNCHER}")
+        return Contents(files, {"settings.json": json.loads(hooks)["hooks"]})
+    # A plugin inside skills/ brings hooks and a PATH entry, and the user's settings stay untouched.
+    plugin = {
+        "name": "gatewright-hooks",
+        "version": __version__,
+        "description": "Holds the stops of Gatewright's workflows",
+    }
+    return Contents(
+        files
+        | {
+            "skills/gatewright-hooks/.claude-plugin/plugin.json": json.dumps(plugin, indent=2) + "\n",
+            "skills/gatewright-hooks/hooks/hooks.json": hooks,
+            "skills/gatewright-hooks/bin/gatewright": launcher.replace("$here/../runtime", f"$here/../../../{RUNTIME}"),
+        }
+    )
