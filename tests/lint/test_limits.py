@@ -24,9 +24,10 @@ NEIGHBOUR = {".claude/skills/z/SKILL.md": skill("[a](gone.md)", name="z")}
         (b"\x89PNG\r\n\x1a\n\0\0\0\r" + bytes(range(256)), "binary"),
         (skill().encode("utf-16"), "UTF-16"),
         (skill(header=BOMB), "20,000 values"),
-        (skill(header="a: " + "[" * 200_000), "40 levels"),
+        (skill(header="a: " + "[" * 20_000), "40 levels"),
+        (skill(header="a: b\n" * 30_000), "100,000 characters"),
     ],
-    ids=["size", "binary", "utf-16", "aliases", "nesting"],
+    ids=["size", "binary", "utf-16", "aliases", "nesting", "header"],
 )
 def test_past_a_limit(project, content, cause):
     bad, neighbour = findings(project, {SKILL: content} | NEIGHBOUR)

@@ -25,7 +25,7 @@ WRONG_CASE = Rule(
 _VARIABLE = re.compile(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
 _SPECIMEN = re.compile(r"(?i)/(?:assets|examples?|samples?|templates?)/|(?:template|examples?)\.md$")
 _PLACEHOLDER = re.compile(
-    r"(?i)[{}<>$*\[\]|\u2026]|\.\.\.|(?:^|/)(?:path/to|your[-_]|my[-_]|some[-_]|foo\b|bar\b|xxx|nnn|yyyy|\w+[-_]name\.)"
+    r"(?i)[{}<>$*\[\]|\u2026]|\.\.\.|(?:^|/)(?:path/to|your[-_]|my[-_]|some[-_]|foo\b|bar\b|xxx|nnn|yyyy|\w+[-_]name\.)|(?-i:[a-z]Name\b)"
 )
 
 

@@ -1,10 +1,13 @@
 """How Claude Code finds, parses and repairs a header."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gatewright.text.yaml_values import Parsed, YamlError, YamlLimitError, parse_yaml
+
+MAX_HEADER = 100_000
 
 _OPENING = re.compile(r"---\s*\n")
 _SPACE = re.compile(r"\s*")
@@ -52,6 +55,8 @@ def bounds(text: str) -> Bounds | None:
 
 @lru_cache(maxsize=4096)
 def read_header(header: str, crlf: bool = False) -> Outcome:
+    if len(header) > MAX_HEADER:
+        return Outcome(Parsed(), YamlLimitError(f"is over the limit of {MAX_HEADER:,} characters", (1, 1)))
     try:
         return Outcome(_parse(header))
     except YamlLimitError as error:
@@ -61,7 +66,9 @@ def read_header(header: str, crlf: bool = False) -> Outcome:
         tries = [[_quoted(line) for line in lines]]
         if crlf:
             # Here the host first mends only the tabs, and then quotes only if no value might be YAML syntax.
-            is_risky = any(_LIKE_SYNTAX.search(quoted_by_repair(line) or "") for line in lines)
+            keys = Counter(line.partition(":")[0] for line in lines)
+            quoted = [(line.partition(":")[0], value) for line in lines if (value := quoted_by_repair(line))]
+            is_risky = any(_LIKE_SYNTAX.search(value) or keys[key] > 1 for key, value in quoted)
             tries = [lines] if is_risky else [lines, *tries]
         for repaired in tries:
             try:

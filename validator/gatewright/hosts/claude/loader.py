@@ -145,7 +145,11 @@ class Loaded:
     def _with_crlf_breaks(self) -> Any:
         """The host's parser takes CRLF inside quotes for two line ends, and so keeps a break that LF would fold."""
         quoted = re.search(r"""(?m)^description: *("[^"]*\r\n[^"]*"|'[^']*\r\n[^']*')""", self.source.raw[:20_000])
-        return quoted and read_header(quoted[0].replace("\r\n", "\n\n")).fields.get("description")
+        return (
+            quoted
+            and not self.outcome.repaired
+            and read_header(quoted[0].replace("\r\n", "\n\n")).fields.get("description")
+        )
 
     def _listed_tools(self) -> str:
         allowed, denied = tool_list(self.fields.get("tools")), tool_list(self.fields.get("disallowedTools"))

@@ -21,7 +21,7 @@ MISSING_FILE = Rule(
 NOT_ATTACHED = Rule(
     "file-not-attached",
     "error",
-    "`@file` is looked up in the working directory, not beside the skill. Claude Code attaches nothing and says nothing.",
+    "`@file` is looked up in the working directory, not beside the skill. Claude Code then attaches nothing.",
     bad=skill_saying("Follow @references/guide.md closely.") | GUIDE,
     good=skill_saying("Follow @${CLAUDE_SKILL_DIR}/references/guide.md, and keep @property as it is.") | GUIDE,
 )
@@ -42,7 +42,7 @@ _NOT_A_CLAIM = re.compile(
     r"|your (?:project|repo|app)|(?:project|repo|repository|user)'s|in the (?:project|repo)|instead of|no longer)"
 )
 _WRITES = re.compile(
-    r"(?i)\b(?:(?:creat|writ|sav|generat|stor|plac|produc|scaffold|output|add|put|export|mov|renam|delet|remov|emit)"
+    r"(?i)\b(?:(?:creat|writ|sav|generat|stor|plac|produc|scaffold|output|add|put|export|mov|renam|delet|remov|emit|past)"
     r"(?:e|es|ed|ing|s|ten)?\b(?:(?!\b(?:use|using|with|see|from|run|via|in `|read|per|follow)\b)[^.:;])*:?\W*"
     r"|(?:>|\u2192)[\s`]*|-o\s+|touch\s+|tee\s+)$"
 )

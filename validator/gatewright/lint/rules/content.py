@@ -84,7 +84,7 @@ def check(source: Source) -> Iterator[Finding]:
 
 def without_secrets(finding: Finding, source: Source) -> Finding:
     """No report may spread a secret, whichever rule shows its line."""
-    line = source.lines[finding.line - 1]
+    line = "".join(source.line_around(source.offset(finding.line, finding.column)))
     if not any(_secrets(line)):
         return finding
     return replace(finding, excerpt="")

@@ -52,7 +52,7 @@ def _check_link(page: Page, link: Link, own_anchors: "_Anchors") -> Finding | No
     unit = page.unit
     address, _, fragment = re.sub(r"\\(\W)", r"\1", link.target).partition("#")
     if not address:
-        return own_anchors.check(page, link, fragment, "This file")
+        return None if page.is_specimen else own_anchors.check(page, link, fragment, "This file")
     root, relative = page.rooted(unquote(address.partition("?")[0]))
     if is_placeholder(relative):
         return None
