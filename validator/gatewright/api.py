@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from gatewright.atomic import write_atomically
+from gatewright.documents.run import check_paths
 from gatewright.errors import GatewrightError, UsageError
 from gatewright.lint.preview import Preview, preview_file
 from gatewright.lint.run import lint_paths
@@ -11,7 +13,7 @@ from gatewright.report.baseline import without_baseline
 from gatewright.report.finding import Finding, Report
 from gatewright.report.formats import render
 
-__all__ = ["Finding", "GatewrightError", "Preview", "Report", "UsageError", "lint", "preview", "render"]
+__all__ = ["Finding", "GatewrightError", "Preview", "Report", "UsageError", "check", "lint", "preview", "render"]
 
 StrPath = str | os.PathLike[str]
 
@@ -22,6 +24,11 @@ def lint(*paths: StrPath, hosts: Sequence[str] = (), fix: bool = False, baseline
     for path, content in repaired.items():
         write_atomically(path, content)
     return without_baseline(os.fspath(baseline), report) if baseline else report
+
+
+def check(*documents: StrPath, root: StrPath | None = None, kind: str | None = None, fix: bool = False) -> Report:
+    """As `gatewright check`."""
+    return check_paths([os.fspath(path) for path in documents], Path(root) if root else None, kind, fix=fix)
 
 
 def preview(path: StrPath, *arguments: str) -> Preview:

@@ -8,11 +8,15 @@ from importlib import import_module
 
 from gatewright import __version__
 from gatewright.errors import GatewrightError
+from gatewright.text.source import UnreadableError
 from gatewright.text.terminal import printable
 
 COMMANDS = {
     "lint": "say what the hosts will do with skills, commands, agents and hooks",
     "preview": "show what Claude Code gives the model for one file",
+    "check": "check a plan, approach, brief or ADR against the repository",
+    "verify": "run a blueprint's VALIDATE commands",
+    "tickets": "turn a task list into GitHub issues",
     "explain": "describe a rule, or list them all",
     "install": "install the pack",
     "uninstall": "remove what install added",
@@ -40,7 +44,8 @@ def run(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (GatewrightError, OSError) as error:
-        print(f"gatewright: {printable(str(error))}", file=sys.stderr)
+        subject = "The file " if isinstance(error, UnreadableError) else ""
+        print(f"gatewright: {subject}{printable(str(error))}", file=sys.stderr)
         return error.status if isinstance(error, GatewrightError) else 2
     except KeyboardInterrupt:
         return 130

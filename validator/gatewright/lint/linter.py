@@ -10,17 +10,16 @@ from gatewright.lint.index import Workspace
 from gatewright.lint.layout import Place
 from gatewright.lint.page import Page
 from gatewright.lint.rules import check_page, check_unit
-from gatewright.lint.rules.content import unreadable, without_secrets
+from gatewright.lint.rules.content import without_secrets
 from gatewright.lint.rules.header import header_offset
 from gatewright.lint.unit import Unit
-from gatewright.report.finding import Finding, shown_path
+from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, shown_path
 from gatewright.report.policy import at_levels, settle
+from gatewright.report.unreadable import require_text, unreadable
 from gatewright.text.header import written_header
 from gatewright.text.markdown import Markdown
 from gatewright.text.source import Source, UnreadableError
 from gatewright.text.yaml_values import YamlLimitError
-
-MAX_FINDINGS_PER_FILE = 1_000
 
 
 class Linter:
@@ -37,9 +36,7 @@ class Linter:
         if shown in self.repaired:
             return Source(shown, self.repaired[shown])
         source = Source.read(shown)
-        if source.is_binary:
-            is_utf16 = source.raw[:2] in ("\udcff\udcfe", "\udcfe\udcff")
-            raise UnreadableError("is UTF-16, which the hosts read as garbage" if is_utf16 else "is binary")
+        require_text(source)
         return source
 
     def unit(self, place: Place) -> Unit:

@@ -6,6 +6,8 @@ from typing import Literal
 
 from gatewright.text.source import Edit
 
+MAX_FINDINGS_PER_FILE = 1_000
+
 Severity = Literal["error", "warning"]
 
 

@@ -11,7 +11,15 @@ from gatewright.text.source import Edit, Source
 Example = Mapping[str, str]
 """Paths and their content. The first file is the one that the rule is about."""
 
-_RULE_PACKAGES = ("gatewright.report.policy", "gatewright.lint.rules")
+BASE = "BASE"
+"""In an example: the base commit's hash, and the folder of the files as they were at that commit."""
+
+_RULE_PACKAGES = (
+    "gatewright.report.policy",
+    "gatewright.report.unreadable",
+    "gatewright.lint.rules",
+    "gatewright.documents.rules",
+)
 _REGISTERED: dict[str, "Rule"] = {}
 
 
@@ -24,6 +32,7 @@ class Rule:
     good: Example
     hosts: tuple[str, ...] = ()
     """The hosts to select for the examples, where the default will not do."""
+    command: Literal["lint", "check"] = "lint"
 
     def __post_init__(self) -> None:
         _REGISTERED[self.id] = self

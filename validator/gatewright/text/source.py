@@ -8,10 +8,12 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from gatewright.errors import UsageError
+
 MAX_BYTES = 2_000_000
 
 
-class UnreadableError(Exception):
+class UnreadableError(UsageError):
     """The file cannot be checked at all. The message completes "This file ..."."""
 
 

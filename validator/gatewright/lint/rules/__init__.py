@@ -18,12 +18,12 @@ from gatewright.lint.rules import (
     manifests,
     names,
     portability,
-    sections,
     shell,
     tools,
 )
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
+from gatewright.report.sections import require_sections
 
 
 def check_unit(unit: Unit) -> Iterator[Finding]:
@@ -40,7 +40,7 @@ def check_page(page: Page) -> Iterator[Finding]:
     """The rules for every file that the model reads, the main one included."""
     yield from content.check(page.source)
     if not page.path.endswith(".json"):
-        yield from sections.check(page.markdown, page.unit.config.required_sections(page.path))
+        yield from require_sections(page.markdown, page.unit.config.required_sections(page.path))
         for family in (links, bundled, calls):
             yield from family.check(page)
 

@@ -4,20 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from gatewright.report.examples import SKILL, skill, skill_saying
+from gatewright.report.examples import SKILL, skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
-from gatewright.text.source import MAX_BYTES, Source
-from gatewright.text.yaml_values import MAX_DEPTH
+from gatewright.text.source import Source
 
-UNREADABLE = Rule(
-    "file-unreadable",
-    "error",
-    "The file cannot be checked. It is a broken link, binary, not UTF-8, or past a limit on size, nesting, aliases "
-    f"or time. The limits are {MAX_BYTES:,} bytes and {MAX_DEPTH} levels; the others are in the manual.",
-    bad=skill("description: " + "[" * 50 + "]" * 50),
-    good=skill("description: Tidies.\nmetadata: {a: {b: [c]}}"),
-)
 NOT_UTF8 = Rule(
     "not-utf8",
     "error",
@@ -64,12 +55,6 @@ _SECRETS = {
     "PRIVATE KEY-----": ("a private key", r"\s+[A-Za-z\d+/]{40,}"),
 }
 _PLACEHOLDER = re.compile(r"(?i)example|your|x{5}|0{6}|123456|abcdef|placeholder|redacted|dummy")
-
-
-def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:
-    help = "Save it as UTF-8 text of an ordinary size, or add it to `lint.exclude`."
-    finding = UNREADABLE.at(source, offset, f"This file {problem}, so it is not checked.", help)
-    return replace(finding, excerpt="") if source.is_binary else finding
 
 
 def check(source: Source) -> Iterator[Finding]:

@@ -3,13 +3,16 @@
 import pytest
 
 from gatewright import api
-from gatewright.report.rules import all_rules
-from support.files import write
+from gatewright.report.rules import BASE, all_rules
+from support.files import commit, write
 
 
 def fired(project, rule, example):
-    write(project, {name: text.encode("utf-8", "surrogateescape") for name, text in example.items()})
-    return api.lint(hosts=rule.hosts).findings
+    old = {name.removeprefix(f"{BASE}/"): text for name, text in example.items() if name.startswith(BASE)}
+    base = commit(write(project, old))
+    new = {name: text.replace(BASE, base) for name, text in example.items() if not name.startswith(BASE)}
+    write(project, {name: text.encode("utf-8", "surrogateescape") for name, text in new.items()})
+    return (api.lint(hosts=rule.hosts) if rule.command == "lint" else api.check(next(iter(example)))).findings
 
 
 @pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())

@@ -1,0 +1,20 @@
+import argparse
+from pathlib import Path
+
+from gatewright.documents.verify import verify
+from gatewright.text.terminal import printable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("plan", metavar="PLAN")
+    parser.add_argument("--before", action="store_true", help="demand that each command fails, as the work is not done")
+    parser.add_argument("--task", type=int, metavar="N", help="run one task, and tick it if it passes")
+    parser.add_argument("--timeout", type=float, default=300, metavar="SECONDS", help="for each command (default: 300)")
+    parser.add_argument("--root", type=Path, metavar="DIR", help="where to run them (default: the plan's repository)")
+
+
+def run(args: argparse.Namespace) -> int:
+    def say(line: str) -> None:
+        print(printable(line), flush=True)
+
+    return 0 if verify(args.plan, args.root, say, before=args.before, task=args.task, seconds=args.timeout) else 1

@@ -1,0 +1,1 @@
+"""`gatewright check`, `verify` and `tickets`: what the workflows write, against the repository."""

@@ -1,0 +1,60 @@
+"""Claims about lines of code, tested in any language."""
+
+import re
+from collections.abc import Iterator
+
+from gatewright.documents.citations import Lines
+
+_ELISION = re.compile(r"\W*(?:\.\.\.|\u2026)(?:.{0,60})")
+_CONTINUES_A_HEADER = re.compile(r"\s*(?:[)\]{>]|where\b)")
+_COMMENT = re.compile(r"\s*(?:#|//|/\*|\*)")
+
+
+def last_name(symbol: str) -> str:
+    return [part for part in re.split(r"[.:#]+", symbol) if part][-1]
+
+
+def lines_with(name: str, lines: list[str]) -> list[int]:
+    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    return [number for number, line in enumerate(lines, 1) if name in line and word.search(line)]
+
+
+def has_symbol(symbol: str, cited: Lines, lines: list[str]) -> bool:
+    """Whether the name is in these lines, or opens a block that they lie in."""
+    return bool(lines_with(last_name(symbol), [*cited.of(lines), *_enclosing(cited, lines)]))
+
+
+def holds_excerpt(excerpt: str, lines: list[str]) -> bool:
+    """Spacing and line breaks do not matter, and a line of `...` stands for anything."""
+    text, offset = "".join("".join(lines).split()), 0
+    for piece in _pieces(excerpt):
+        if (offset := text.find(piece, offset)) < 0:
+            return False
+        offset += len(piece)
+    return True
+
+
+def defines_test(name: str, lines: list[str]) -> bool:
+    return bool(lines_with(name, [line for line in lines if not _COMMENT.match(line)]))
+
+
+def _pieces(excerpt: str) -> Iterator[str]:
+    kept = ("\0" if _ELISION.fullmatch(line) else line for line in excerpt.splitlines())
+    yield from re.split(r"\0|\.\.\.|\u2026", "".join("".join(kept).split()))
+
+
+def _enclosing(cited: Lines, lines: list[str]) -> Iterator[str]:
+    """The lines above that are each indented less than all between: the headers of the enclosing blocks."""
+    depth = next((_indent(line) for line in cited.of(lines) if line), 0)
+    if any(_CONTINUES_A_HEADER.match(line) or line.strip() in ("}", "end") for line in cited.of(lines)[:1]):
+        depth += 1
+    for line in reversed(lines[: cited.first - 1]):
+        if line and _indent(line) < depth and not _COMMENT.match(line):
+            yield line
+            depth = _indent(line) + bool(_CONTINUES_A_HEADER.match(line))
+        if depth == 0:
+            return
+
+
+def _indent(line: str) -> int:
+    return len(line.expandtabs()) - len(line.expandtabs().lstrip())

@@ -1,0 +1,172 @@
+"""Whether the files that a document names are there, or are ones that it makes."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from gatewright.documents.citations import Citation
+from gatewright.documents.document import Document
+from gatewright.documents.rules.specimens import plan
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.similar import near_miss
+
+MISSING = Rule(
+    "cited-path-missing",
+    "error",
+    "A document names a file that is not in the repository, and does not say that it creates it. Where the wording "
+    "leaves that open, or the path may be some other project's, it is a warning.",
+    bad=plan("Follow `storage.py:4`."),
+    good=plan("Create `app/export.py`, and call `app/export.py` from `store.py`."),
+    command="check",
+)
+OUTSIDE = Rule(
+    "citation-outside-repository",
+    "error",
+    "A citation leads out of the repository, by `..`, an absolute path or a link. The file is not read.",
+    bad=plan("Follow `../other/store.py:4`."),
+    good=plan("A note titled `../x` must not be written to `/etc/hosts`."),
+    command="check",
+)
+
+Intent = Literal["creates", "may create", "cites"]
+
+_MAKES = r"creat\w+|new|generat\w+|scaffold\w*|introduc\w+|produc\w+|emit\w*"
+_CREATES_BEFORE = re.compile(
+    rf"(?i)\b(?:{_MAKES}|add(?:s|ed)?|writes?|mirror)\b(?:(?!\b(?:in|to|from|like|as|of|see|with|by|under)\b)[^.;])*$"
+    r"|\b(?:renam|mov|copy|sav|extract|split|writ|output)\w*\b.*\b(?:to|into|as)\W*$|(?:->|\u2192)\W*$|^\W*tests?\W*:[^.;]*$"
+    r"|\bnew (?:\w+ )?(?:file|module|test|script)s? (?:in|at|under)\W*$"
+)
+_CREATES_AFTER = re.compile(
+    r"(?i)\W{0,6}(?:new\b|created?\b|to be created|(?:is|will be) (?:new|created|added)|does not exist)"
+)
+_CREATES_LIST = re.compile(
+    r"(?i)\bnew\b.{0,20}\b(?:files?|modules?)|\bfiles?\b.{0,12}\b(?:creat|add)|^\W*(?:create|new)\W*$"
+)
+_MAY_CREATE = re.compile(
+    rf"(?i)\b(?:{_MAKES}|add\w*|writ\w+|implement\w*|defin\w+|build|extract\w*|mov\w+|renam\w+|sav\w+|stor(?:e|es|ed)|put"
+    r"|tests?|outputs?|will|would|if|optional\w*|e\.g|example|such as|no|not|never|instead|delet\w+|remov\w+|drop\w*)\b"
+)
+_CODE_FILE = re.compile(
+    r"\.(?:py|[mc]?[jt]sx?|rs|go|rb|java|kt|swift|c|h|cpp|cs|php|sh|md|toml|ya?ml|json|sql|css|html)$"
+)
+_STAND_IN = re.compile(r"(?i)(?:^|/)(?:path/to|your|foo|bar|example|x{1,3}|nnn|yyyy|name)\b")
+
+
+class Paths:
+    """Resolves a document's citations. `own` is for the pack's formats, which mark every new file."""
+
+    def __init__(self, document: Document, cited: list[Citation], *, own: bool, declared: set[str]) -> None:
+        self.document = document
+        self.repository = document.repository
+        self.own = own
+        self._folder = document.path.parent if document.path else None
+        self._intents = {citation: _intent(document, citation) for citation in cited}
+        self.created = declared | {
+            os.path.normpath(c.path) for c, intent in self._intents.items() if intent == "creates" and not c.ranges
+        }
+
+    def resolve(self, citation: Citation) -> Path | None:
+        """The one file that a citation means."""
+        if found := self.repository.find(citation.path, self._folder):
+            return found
+        shortened = (
+            [] if self._leaves(citation) or self._is_created(citation) else self.repository.ending_with(citation.path)
+        )
+        return shortened[0] if len(shortened) == 1 else None
+
+    def check(self) -> Iterator[Finding]:
+        for citation in self._intents:
+            if self.repository.find(citation.path, self._folder):
+                continue
+            if self._leaves(citation):
+                yield from self._outside(citation)
+            elif not self._is_created(citation) and not self.repository.ending_with(citation.path):
+                yield from self._missing(citation)
+
+    def _leaves(self, citation: Citation) -> bool:
+        bases = [self.repository.root, *([self._folder] if self._folder and not citation.ranges else [])]
+        return citation.path[0] == "~" or not any(self.repository.contains(base / citation.path) for base in bases)
+
+    def _is_created(self, citation: Citation) -> bool:
+        tail = "/" + os.path.normpath(citation.path).lstrip("./")
+        return any(
+            f"/{made.lstrip('./')}".endswith(tail) or (not self.own and tail.endswith(f"/{made}"))
+            for made in self.created
+        )
+
+    def _outside(self, citation: Citation) -> Iterator[Finding]:
+        # With no lines, `~/.config/app.toml` or `/etc/hosts` is something that the plan talks about.
+        if citation.ranges or citation.path[0] not in "~/":
+            parts = citation.path.split("/")
+            is_ours = citation.path[0] == "/" and any(
+                self.repository.find("/".join(parts[n:])) for n in range(2, len(parts) - 1)
+            )
+            doubtful = is_ours or not (citation.ranges or self.own or citation.path[0] != ".")
+            message = f"`{citation.path}` is outside the repository, so it was not read."
+            help = "Cite a file by its path from the repository's root."
+            yield OUTSIDE.at(
+                self.document.source,
+                citation.offset,
+                message,
+                help,
+                doubtful=doubtful or citation.path.startswith(".git/"),
+            )
+
+    def _missing(self, citation: Citation) -> Iterator[Finding]:
+        path, repository = citation.path, self.repository
+        folder, name = os.path.split(path.removeprefix("./"))
+        before = self.document.source.line_around(citation.start)[0]
+        is_link = before.endswith("](")
+        if not folder and not is_link and not (_CODE_FILE.search(name) and (citation.ranges or _is_pointed_to(before))):
+            return  # `json.loads`, `Node.js`, or a file that the program itself will make
+        is_rooted = not folder or repository.find(folder.split("/")[0]) is not None
+        if not citation.ranges and (_STAND_IN.search(path) or not (is_rooted or _CODE_FILE.search(name))):
+            return
+        if repository.is_ignored(path):
+            return
+        intents = {intent for other, intent in self._intents.items() if other.path == path}
+        is_near = repository.find(folder or ".") is not None
+        is_certain = bool(citation.ranges and is_rooted) or (
+            self.own and bool(citation.ranges or (folder and is_rooted) or _is_pointed_to(before))
+        )
+        is_certain = is_certain or (is_near and bool(folder) and (intents == {"cites"} or _is_modified(before)))
+        meant = next(iter(repository.named(name)), None) or near_miss(path, repository.files)
+        help = (
+            f"Did you mean `{meant}`?" if meant else "Correct the path, or put (new) after it if the plan creates it."
+        )
+        message = f"`{path}` does not exist, and the document does not say that it creates it."
+        yield MISSING.at(self.document.source, citation.offset, message, help, doubtful=not is_certain)
+
+
+def _is_pointed_to(before: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:modify|update|edit|see|read|follow|rules?)\W*$", before))
+
+
+def _is_modified(before: str) -> bool:
+    return bool(re.search(r"(?i)^\W*(?:\d+\W+)?(?:modify|update|edit)\W*$", before))
+
+
+def _intent(document: Document, citation: Citation) -> Intent:
+    source, markdown = document.source, document.markdown
+    start = markdown.block_at(citation.start)[0]
+    before = re.sub(r"`[^`]*`", "X", source.text[max(start, citation.start - 300) : citation.start]).replace("\n", " ")
+    after = source.line_around(citation.end)[1]
+    heading = markdown.heading_above(citation.start)
+    lead_in = re.sub(
+        r"(?:\n[ \t]*(?:[-*+|]|\d+\.)[ \t].*|\s)*\Z", "", source.text[max(0, start - 1500) : start]
+    ).rpartition("\n")[2]
+    is_item = bool(re.fullmatch(r"[\W\dX]*", before))
+    if (
+        _CREATES_BEFORE.search(before)
+        or _CREATES_AFTER.match(after)
+        or (before.lstrip().startswith("|") and re.search(r"(?i)\|\W*(?:new|create)\b", before + after))
+    ):
+        return "creates"
+    if is_item and (_CREATES_LIST.search(lead_in) or (heading and _CREATES_LIST.search(heading.title))):
+        return "creates"
+    around = f"{before} {re.sub(r'`[^`]*`', '', after)} {lead_in if is_item else ''} {heading.title if heading and is_item else ''}"
+    is_pointed_to = _is_pointed_to(before) and not _MAY_CREATE.search(before)
+    return "may create" if _MAY_CREATE.search(around) and not is_pointed_to else "cites"

@@ -1,0 +1,141 @@
+"""A task list: each task complete, decided, and in order."""
+
+import re
+from collections.abc import Iterator
+
+from gatewright.documents.document import Document, Line, says_nothing
+from gatewright.documents.kinds import TASK_SECTIONS
+from gatewright.documents.rules.specimens import specimen
+from gatewright.documents.task_list import Task, dependencies, tasks
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.report.sections import MISSING_SECTION, require_sections
+from gatewright.text.similar import did_you_mean
+from gatewright.text.terminal import clipped, counted
+
+_STORY = "### User stories\n- {}\n### Outcome"
+
+SUMMARY_LENGTH = Rule(
+    "summary-length",
+    "error",
+    "A task's summary is not two to four sentences. One cannot give both the problem and the change; five bury them.",
+    bad=specimen("tasks", " This task changes that.", ""),
+    good=specimen("tasks", "Notes sit", "Notes, e.g. in v1.2 of `a. B`, sit"),
+    command="check",
+)
+STORY_FORM = Rule(
+    "story-form",
+    "error",
+    "A user story does not say who wants what and why: “As a ..., I want ... so that ...”.",
+    bad=specimen("tasks", "### Outcome", _STORY.format("As a writer, I want files.")),
+    good=specimen("tasks", "### Outcome", _STORY.format("As an operator, I want files so I can copy them.")),
+    command="check",
+)
+VAGUE_WORD = Rule(
+    "vague-word",
+    "error",
+    "A task says robust, seamless, comprehensive or future-proof. Nobody can build or check those.",
+    bad=specimen("tasks", "get their notes.", "get a seamless export."),
+    good=specimen("tasks", "get their notes.", "get `robust_mean`."),
+    command="check",
+)
+BAD_DEPENDENCY = Rule(
+    "task-dependency",
+    "error",
+    "A task depends on one that is not in the list or does not come earlier, or two tasks share a title.",
+    bad=specimen("tasks", "on: Export notes", "on: Import notes"),
+    good=specimen("tasks", "on: Export notes", "on: export notes."),
+    command="check",
+)
+NO_COMMAND = Rule(
+    "checks-without-command",
+    "error",
+    "A task's Checks give no exact command.",
+    bad=specimen("tasks", "`pytest`", "Run the tests."),
+    good=specimen("tasks", "`pytest`", "Run `pytest`, then open a file."),
+    command="check",
+)
+UNDECIDED = Rule(
+    "unresolved-decision",
+    "error",
+    "A task leaves a decision open. It would be made by whoever knows least; settle it with /approach.",
+    bad=specimen("tasks", "No file is replaced.", "Decide whether files are replaced."),
+    good=specimen("tasks", "No file is replaced.", "The flag decides whether files are replaced."),
+    command="check",
+)
+
+_VAGUE = re.compile(r"(?i)\b(?:robust(?:ly|ness)?|seamless(?:ly)?|comprehensive(?:ly)?|future[- ]proof\w*)\b")
+_STORY_FORM = re.compile(r"(?i)\W*as (?:an?|the|someone|somebody)\b.+?\b(?:I|we)\W* (?:want|need|can)\b.+?\bso\b.+")
+_OPEN = re.compile(
+    r"(?im)\bto be (?:decided|determined|confirmed|agreed)\b|\b(?:undecided|(?<!no )open (?:question|decision|choice))\b"
+    r"|\b(?:not|n't) (?:yet )?(?:been )?(?:decided|settled|sure (?:if|whether))\b|\b(?:decide|figure out) later\b"
+    r"|(?:^\W*|[.:;] |\b(?:we|should|must|will|need to|have to|implementer) )(?:still )?(?:decide|choose between|figure out)\b"
+    r"|\bwe (?:could|might|may) (?:either|use|also)\b|\b(?:should|do|shall) we\b[^.\n]*\?|\bor maybe\b|\bunclear (?:if|whether)\b"
+)
+_SENTENCE_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]["')*\u201d]*(?:\s+(?![a-z])|\s*$)""")
+
+
+def check(document: Document) -> Iterator[Finding]:
+    source, listed = document.source, tasks(document)
+    if not listed:
+        yield MISSING_SECTION.at(source, 0, "There is no task.", "Begin each with a `##` heading.")
+    for task in listed:
+        yield from require_sections(document.markdown, TASK_SECTIONS, task.section.heading, task.section.end)
+        yield from _parts(document, task)
+        yield from _order(document, task, listed)
+        for found in document.prose_matches(_OPEN, task.section):
+            scope = document.section("Out of scope", task.section)
+            if not (scope and scope.start <= found.start() < scope.end):
+                offset = found.end() - len(found[0].lstrip(" \n.:;-*"))
+                yield UNDECIDED.at(
+                    source, offset, "This leaves a decision to the implementer.", "Settle it first, with /approach."
+                )
+    for found in document.prose_matches(_VAGUE):
+        yield VAGUE_WORD.at(source, found.start(), f"Nobody can check “{found[0]}”.", "Say what will be observed.")
+
+
+def _parts(document: Document, task: Task) -> Iterator[Finding]:
+    source = document.source
+    summary, stories, checks = (
+        document.section(title, task.section) for title in ("Summary", "User stories", "Checks")
+    )
+    if summary and document.is_filled(summary):
+        prose = re.sub(r"`[^`]*`", "Code", document.body(summary))
+        count = sum(bool(sentence.strip()) for sentence in _SENTENCE_END.split(prose))
+        if not 2 <= count <= 4:
+            help = "In two to four, give today's behaviour, who is affected, the change and its value."
+            yield SUMMARY_LENGTH.at(
+                source, _first_text(document, summary.start), f"This summary has {counted(count, 'sentence')}.", help
+            )
+    if stories and not says_nothing(text := document.body(stories)):
+        for story in document.items(stories) or [Line(_first_text(document, stories.start), " ".join(text.split()))]:
+            if not _STORY_FORM.match(story.text):
+                help = "Write “As a ..., I want ... so that ...”, or leave it out."
+                yield STORY_FORM.at(source, story.offset, "This does not say who wants what, and why.", help)
+    if checks and document.is_filled(checks):
+        spans = (span for span in document.markdown.spans if checks.start <= span.start < checks.end)
+        if not any(span.kind in ("code", "fence") for span in spans):
+            message = "These checks give no command, so nobody can repeat them."
+            yield NO_COMMAND.at(
+                source, _first_text(document, checks.start), message, "Put the exact command in backticks."
+            )
+
+
+def _order(document: Document, task: Task, listed: list[Task]) -> Iterator[Finding]:
+    source, earlier = document.source, listed[: listed.index(task)]
+    if any(other.title.casefold() == task.title.casefold() for other in earlier):
+        yield BAD_DEPENDENCY.at(source, task.section.heading.start, "An earlier task has this title.", "Rename one.")
+    if not task.depends_on:
+        return
+    named, unknown = dependencies(task, listed)
+    for name in unknown:
+        help = did_you_mean(name, [other.title for other in listed]) or "Give the exact title of an earlier task."
+        yield BAD_DEPENDENCY.at(source, task.depends_on.offset, f"There is no task “{clipped(name)}”.", help)
+    for other in named:
+        if other not in earlier:
+            message = f"“{clipped(other.title)}” does not come before this task."
+            yield BAD_DEPENDENCY.at(source, task.depends_on.offset, message, "Order the tasks by dependency.")
+
+
+def _first_text(document: Document, offset: int) -> int:
+    return len(document.text) - len(document.text[offset:].lstrip())

@@ -1,0 +1,24 @@
+"""Files that cannot be checked at all."""
+
+from gatewright.report.examples import skill
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.source import Source, UnreadableError
+
+UNREADABLE = Rule(
+    "file-unreadable",
+    "error",
+    "The file cannot be checked. It is a broken link, binary or UTF-16, or past a limit on size, nesting, aliases or time.",
+    bad=skill("description: " + "[" * 50 + "]" * 50),
+    good=skill("description: Tidies.\nmetadata: {a: {b: [c]}}"),
+)
+
+
+def require_text(source: Source) -> None:
+    if source.is_binary:
+        raise UnreadableError("is UTF-16, not UTF-8" if source.data[:2] in (b"\xff\xfe", b"\xfe\xff") else "is binary")
+
+
+def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:
+    help = "Make it a UTF-8 text file within the limits."
+    return UNREADABLE.at(source, offset, f"This file {problem}, so it is not checked.", help)
