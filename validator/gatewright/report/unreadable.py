@@ -8,7 +8,8 @@ from gatewright.text.source import Source, UnreadableError
 UNREADABLE = Rule(
     "file-unreadable",
     "error",
-    "The file cannot be checked. It is a broken link, binary or UTF-16, or past a limit on size, nesting, aliases or time.",
+    "The file cannot be checked. It is a broken link, binary or UTF-16, or past a limit on size, nesting, "
+    "aliases or time.",
     bad=skill("description: " + "[" * 50 + "]" * 50),
     good=skill("description: Tidies.\nmetadata: {a: {b: [c]}}"),
 )
@@ -17,6 +18,8 @@ UNREADABLE = Rule(
 def require_text(source: Source) -> None:
     if source.is_binary:
         raise UnreadableError("is UTF-16, not UTF-8" if source.data[:2] in (b"\xff\xfe", b"\xfe\xff") else "is binary")
+    if source.data.count(b"\r", 0, 4096) > 1 and b"\n" not in source.data:
+        raise UnreadableError("ends its lines with CR alone, not LF or CRLF")
 
 
 def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:

@@ -28,7 +28,8 @@ BAD_TASK = Rule(
 NO_VALIDATION = Rule(
     "task-not-validated",
     "error",
-    "A task has no VALIDATE command, or one that cannot fail. `gatewright verify --before` finds those that merely do not.",
+    "A task has no VALIDATE command, or one that cannot fail. `gatewright verify --before` finds those that "
+    "merely do not.",
     bad=specimen("blueprint", _VALIDATE, "`pytest || true`"),
     good=specimen("blueprint", _VALIDATE, "`echo Checking && pytest`"),
     command="check",

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import Literal
 
 from gatewright.documents.citations import (
     Citation,
@@ -78,7 +80,7 @@ _CHANGES = re.compile(
     r"(?i)\b(?:replac|chang|updat|add|insert|append|modif|becom|rewrit|edit|extend|implement|fix|refactor|remov|delet"
     r"|wrap|convert|mak|set|creat|new|should|after|propos|run)(?:e|es|ed|s|ing|y|ies)?\b"
 )
-_QUOTES = re.compile(r"(?i)\b(?:as in|current(?:ly)?|existing|today|reads|quoted?|excerpt)\b")
+_QUOTES = re.compile(r"(?i)\b(?:as in|current(?:ly)?|existing|today|reads|quoted?|excerpt|from|see|follow)\b")
 
 
 def check_base(document: Document) -> Iterator[Finding]:
@@ -137,26 +139,40 @@ def _faults(
         doubtful = bool(is_new) or not (symbol.is_tight or own or elsewhere)
         yield WRONG_SYMBOL.at(source, citation.offset, f"`{symbol.name}` is not at {where}.", help, doubtful=doubtful)
     fence = fence_after(document, citation)
-    if fence and fence.language != "diff" and _is_quotation(document, citation, fence.start):
+    if fence and fence.language != "diff" and (sense := _sense(document, citation, fence.start)) != "change":
         # A single number says where an excerpt begins.
         first, last = min(each.first for each in ranges), max(each.last for each in ranges)
         last += len(fence.content.splitlines()) - 1 if first == last else 0
         if not holds_excerpt(fence.content, lines[first - 1 : last]):
             is_elsewhere = holds_excerpt(fence.content, lines)
             help = "It is elsewhere in the file: correct the lines." if is_elsewhere else "Copy the lines exactly."
-            yield WRONG_EXCERPT.at(source, citation.offset, f"The excerpt below is not what {where} says.", help)
+            # With nothing to say that it is a quotation, and no likeness, it may be the code to be written.
+            likeness = SequenceMatcher(
+                None, fence.content.split()[:500], " ".join(lines[first - 1 : last]).split()[:500]
+            )
+            doubtful = not (own or is_elsewhere or sense == "quotation" or likeness.ratio() > 0.5)
+            message = f"The excerpt below is not what {where} says."
+            yield WRONG_EXCERPT.at(source, citation.offset, message, help, doubtful=doubtful)
 
 
-def _is_quotation(document: Document, citation: Citation, fence: int) -> bool:
+def _sense(document: Document, citation: Citation, fence: int) -> Literal["quotation", "change", "unsaid"]:
+    """What the words before a code block say that it is."""
     start = document.markdown.block_at(citation.start)[0]
     lead_in = re.sub(r"`[^`]*`", "", document.text[start:fence])
     heading = document.markdown.heading_above(citation.start)
+    block = document.markdown.fence_at(fence)
+    if (
+        block
+        and block.language in ("bash", "sh", "shell", "console")
+        and re.search(r"\.(?:py|[jt]sx?|rs|go)$", citation.path)
+    ):
+        return "change"  # how to run the file, not what it says
     if heading and "pattern" in heading.title.lower():
-        return True
+        return "quotation"
     sentence = re.split(r"[.;] ", lead_in)[-1]
     if re.search(r"(?i)\bas in\W*$", sentence) or (_QUOTES.search(sentence) and not _CHANGES.search(sentence)):
-        return True
-    return not _CHANGES.search(lead_in) and not re.match(r"(?i)\W*files?\b", lead_in)
+        return "quotation"
+    return "change" if _CHANGES.search(lead_in) or re.match(r"(?i)\W*files?\b", lead_in) else "unsaid"
 
 
 def _drift(

@@ -45,6 +45,9 @@ _CREATES_AFTER = re.compile(
 _CREATES_LIST = re.compile(
     r"(?i)\bnew\b.{0,20}\b(?:files?|modules?)|\bfiles?\b.{0,12}\b(?:creat|add)|^\W*(?:create|new)\W*$"
 )
+_CITES_LIST = re.compile(r"(?i)\b(?:references?|relevant|existing|read|context|modify)\b")
+_ONLY_A_LABEL = re.compile(r"(?i)[\W\dX]*(?:(?:files?|location|path)\W+)?")
+_LIST_LINE = re.compile(r"\s*(?:$|[-*+|]\s|\d+\.\s)")
 _MAY_CREATE = re.compile(
     rf"(?i)\b(?:{_MAKES}|add\w*|writ\w+|implement\w*|defin\w+|build|extract\w*|mov\w+|renam\w+|sav\w+|stor(?:e|es|ed)|put"
     r"|tests?|outputs?|will|would|if|optional\w*|e\.g|example|such as|no|not|never|instead|delet\w+|remov\w+|drop\w*)\b"
@@ -128,11 +131,14 @@ class Paths:
         if repository.is_ignored(path):
             return
         intents = {intent for other, intent in self._intents.items() if other.path == path}
-        is_near = repository.find(folder or ".") is not None
-        is_certain = bool(citation.ranges and is_rooted) or (
-            self.own and bool(citation.ranges or (folder and is_rooted) or _is_pointed_to(before))
-        )
-        is_certain = is_certain or (is_near and bool(folder) and (intents == {"cites"} or _is_modified(before)))
+        parent = repository.find(folder or ".")
+        is_near = bool(parent and parent.is_dir() and any(parent.iterdir()))  # an empty one is a submodule
+        if self.own:
+            is_certain = bool(citation.ranges or (folder and is_rooted) or _is_pointed_to(before))
+        elif citation.ranges:  # other packs' plans also cite libraries and sister projects
+            is_certain = is_near and bool(folder or _is_pointed_to(before))
+        else:
+            is_certain = is_near and bool(folder) and (intents == {"cites"} or _is_modified(before))
         meant = next(iter(repository.named(name)), None) or near_miss(path, repository.files)
         help = (
             f"Did you mean `{meant}`?" if meant else "Correct the path, or put (new) after it if the plan creates it."
@@ -150,23 +156,23 @@ def _is_modified(before: str) -> bool:
 
 
 def _intent(document: Document, citation: Citation) -> Intent:
-    source, markdown = document.source, document.markdown
+    text, markdown = document.text, document.markdown
     start = markdown.block_at(citation.start)[0]
-    before = re.sub(r"`[^`]*`", "X", source.text[max(start, citation.start - 300) : citation.start]).replace("\n", " ")
-    after = source.line_around(citation.end)[1]
-    heading = markdown.heading_above(citation.start)
-    lead_in = re.sub(
-        r"(?:\n[ \t]*(?:[-*+|]|\d+\.)[ \t].*|\s)*\Z", "", source.text[max(0, start - 1500) : start]
-    ).rpartition("\n")[2]
-    is_item = bool(re.fullmatch(r"[\W\dX]*", before))
-    if (
-        _CREATES_BEFORE.search(before)
-        or _CREATES_AFTER.match(after)
-        or (before.lstrip().startswith("|") and re.search(r"(?i)\|\W*(?:new|create)\b", before + after))
-    ):
+    before = re.sub(r"`[^`]*`", "X", text[max(start, citation.start - 300) : citation.start]).replace("\n", " ")
+    after = document.source.line_around(citation.end)[1]
+    is_row_of_new = before.lstrip().startswith("|") and re.search(r"(?i)\|\W*(?:new|create)\b", before + after)
+    if _CREATES_BEFORE.search(before) or _CREATES_AFTER.match(after) or is_row_of_new:
         return "creates"
-    if is_item and (_CREATES_LIST.search(lead_in) or (heading and _CREATES_LIST.search(heading.title))):
-        return "creates"
-    around = f"{before} {re.sub(r'`[^`]*`', '', after)} {lead_in if is_item else ''} {heading.title if heading and is_item else ''}"
+    if _ONLY_A_LABEL.fullmatch(before):
+        # A path that opens its line takes its sense from whatever introduces the list.
+        heading = markdown.heading_above(citation.start)
+        earlier = reversed(text[max(0, start - 3000) : start].split("\n"))
+        lead_in = next((line for line in earlier if not _LIST_LINE.match(line)), "")
+        introductions = [lead_in, heading.title if heading else ""]
+        if any(map(_CREATES_LIST.search, introductions)):
+            return "creates"
+        return (
+            "cites" if any(map(_CITES_LIST.search, introductions)) and not _MAY_CREATE.search(after) else "may create"
+        )
     is_pointed_to = _is_pointed_to(before) and not _MAY_CREATE.search(before)
-    return "may create" if _MAY_CREATE.search(around) and not is_pointed_to else "cites"
+    return "may create" if _MAY_CREATE.search(before + re.sub(r"`[^`]*`", "", after)) and not is_pointed_to else "cites"

@@ -21,7 +21,8 @@ PLACEHOLDER = Rule(
 )
 
 _MARKER = re.compile(
-    r"\b(?:TBD|TBC|TKTK)\b|\b(?:TODO|FIXME|XXX)(?=:|\W*$)(?<![a-z] TODO)|\[NEEDS CLARIFICATION|(?i:\blorem ipsum)|\?\?\?"
+    r"\b(?:TBD|TBC|TKTK)\b|\b(?:TODO|FIXME|XXX)(?=:|\W*$)(?<![a-z] TODO)|\[NEEDS CLARIFICATION|(?i:\blorem ipsum)"
+    r"|\?\?\?"
     r"|(?i:\bfill (?:this )?in later\b)",
     re.MULTILINE,
 )
@@ -74,9 +75,15 @@ def _bracketed(document: Document, found: re.Match[str], own: bool) -> str:
         is_instruction = text.count(" ") > 1 or text in ("<exact excerpt>", "<path:lines>")
         is_field = is_whole_span and re.search(r"(?i)(?:validate\W*|^#.*)`$", before)
         return "surely" if own and is_ours and context != "comment" and (is_instruction or is_field) else ""
+    if own and is_ours and before.endswith("features/"):
+        return "surely"
     if (_HTML.fullmatch(text) and not is_ours) or before[-1:].isalnum() or before.endswith(("]", "$", "/", "\\")):
         return ""
-    if f"</{text[1:]}" in document.text or text.startswith("[NEEDS") or (f"{text}:" in document.text and text[0] == "["):
+    if (
+        f"</{text[1:]}" in document.text
+        or text.startswith("[NEEDS")
+        or (f"{text}:" in document.text and text[0] == "[")
+    ):
         return ""
     stands_alone = re.search(r"(?:^[\s#>*+\d.-]*|[:|]\W*)$", before) and re.match(r"[\s.*]*(?:\||$)", after)
     if _INSTRUCTION.match(text) or (text[0] == "<" and (is_ours and (own or " " in text))):

@@ -67,12 +67,17 @@ UNDECIDED = Rule(
 _VAGUE = re.compile(r"(?i)\b(?:robust(?:ly|ness)?|seamless(?:ly)?|comprehensive(?:ly)?|future[- ]proof\w*)\b")
 _STORY_FORM = re.compile(r"(?i)\W*as (?:an?|the|someone|somebody)\b.+?\b(?:I|we)\W* (?:want|need|can)\b.+?\bso\b.+")
 _OPEN = re.compile(
-    r"(?im)\bto be (?:decided|determined|confirmed|agreed)\b|\b(?:undecided|(?<!no )open (?:question|decision|choice))\b"
+    r"(?im)\bto be (?:decided|determined|confirmed|agreed)\b|\b(?:undecided|(?<!no )open (?:question|decision"
+    r"|choice))\b"
     r"|\b(?:not|n't) (?:yet )?(?:been )?(?:decided|settled|sure (?:if|whether))\b|\b(?:decide|figure out) later\b"
-    r"|(?:^\W*|[.:;] |\b(?:we|should|must|will|need to|have to|implementer) )(?:still )?(?:decide|choose between|figure out)\b"
-    r"|\bwe (?:could|might|may) (?:either|use|also)\b|\b(?:should|do|shall) we\b[^.\n]*\?|\bor maybe\b|\bunclear (?:if|whether)\b"
+    r"|(?:^\W*|[.:;] |\b(?:we|should|must|will|need to|have to|implementer) )(?:still )?(?:decide|choose between"
+    r"|figure out)\b"
+    r"|\bwe (?:could|might|may) (?:either|use|also)\b|\b(?:should|do|shall) we\b[^.\n]*\?|\bor maybe\b"
+    r"|\bunclear (?:if|whether)\b"
 )
-_SENTENCE_END = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]["')*\u201d]*(?:\s+(?![a-z])|\s*$)""")
+_SENTENCE_END = re.compile(
+    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]["')*\u201d]*(?:\s+(?![a-z])|\s*$)|\u3002"""
+)
 
 
 def check(document: Document) -> Iterator[Finding]:
