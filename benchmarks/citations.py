@@ -1,4 +1,4 @@
-"""Cites lines of a repository at an old commit, runs `check --fix` at a later one, and judges the result by git's diff."""
+"""Cites lines at an old commit, runs `check --fix` at a later one, and judges the result by git's diff."""
 
 import argparse
 import random
@@ -18,7 +18,8 @@ def git(clone: Path, *arguments: str) -> str:
 def line_map(clone: Path, base: str, path: str, length: int) -> dict[int, int]:
     """Each line that survives, and its number now."""
     diff = git(clone, "diff", "--histogram", "--unified=0", base, "--", path)
-    mapping, old, shift = {}, 1, 0
+    mapping: dict[int, int] = {}
+    old, shift = 1, 0
     for start, removed, added in re.findall(r"(?m)^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@", diff):
         first = int(start) + (removed == "0")
         mapping |= {line: line + shift for line in range(old, first)}

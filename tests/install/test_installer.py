@@ -115,3 +115,36 @@ def test_a_manifest_that_cannot_be_trusted_stops_everything(home, cli, change):
     before = snapshot(home)
     assert (cli("uninstall").status, cli("install").status) == (1, 1)
     assert snapshot(home) == before
+
+
+@pytest.mark.parametrize(
+    "original", [None, "", '\ufeff{\r\n\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}}']
+)
+def test_a_projects_settings_get_their_very_bytes_back(project, cli, original):
+    before = snapshot(write(project, {} if original is None else {".claude/settings.json": original}))
+    cli("install", "--project", ".")
+    merged = (project / ".claude/settings.json").read_text()
+    cli("install", "--project", ".")
+    assert (project / ".claude/settings.json").read_text() == merged and ("mine" in merged) == bool(original)
+    assert api.lint(project).findings == []
+    cli("uninstall", "--project", ".")
+    assert snapshot(project) == before
+
+
+def test_settings_changed_since_install_lose_only_our_hooks(project, cli):
+    cli("install", "--project", ".")
+    path = project / ".claude/settings.json"
+    settings = json.loads(path.read_text()) | {"model": "opus"}
+    settings["hooks"]["Stop"][0]["hooks"].append({"type": "command", "command": "mine"})
+    path.write_text(json.dumps(settings))
+    cli("uninstall", "--project", ".")
+    assert json.loads(path.read_text()) == {
+        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]},
+        "model": "opus",
+    }
+
+
+@pytest.mark.parametrize("text", ["{oops", "[]", '{"hooks": {"Stop": 3}}'])
+def test_settings_that_cannot_be_merged_stop_the_install(project, cli, text):
+    before = snapshot(write(project, {".claude/settings.json": text}))
+    assert cli("install", "--project", ".").status == 1 and snapshot(project) == before

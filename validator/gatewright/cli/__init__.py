@@ -20,6 +20,9 @@ COMMANDS = {
     "explain": "describe a rule, or list them all",
     "install": "install the pack",
     "uninstall": "remove what install added",
+    "doctor": "prove that the installed hooks run and deny",
+    "status": "show where each running workflow stands",
+    "feature": "approve, check or look into a running /feature",
     "init": "draft a project profile in gatewright.yaml",
 }
 

@@ -42,7 +42,7 @@ def _parse(path: Path, text: str | None) -> dict[str, Any]:
     except ValueError as error:
         raise RefusedError(f"{path} is not JSON ({error}), so nothing was changed.") from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict):
+    if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
         raise RefusedError(f"{path} has no place for a `hooks` object, so nothing was changed.")
     return dict(settings)
 
@@ -50,7 +50,7 @@ def _parse(path: Path, text: str | None) -> dict[str, Any]:
 def _without_ours(settings: dict[str, Any]) -> dict[str, Any]:
     hooks = settings.get("hooks", {})
     for event, groups in list(hooks.items()):
-        for group in list(groups) if isinstance(groups, list) else ():
+        for group in list(groups):
             entries = group.get("hooks") if isinstance(group, dict) else None
             if isinstance(entries, list) and _OURS in json.dumps(entries):
                 group["hooks"] = [entry for entry in entries if _OURS not in json.dumps(entry)]

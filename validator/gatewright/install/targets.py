@@ -13,6 +13,7 @@ from gatewright.pack import pack_root
 
 LAUNCHER = f"{OWN_FOLDER}/bin/gatewright"
 RUNTIME = f"{OWN_FOLDER}/runtime"
+HOOKS_PLUGIN = "skills/gatewright-hooks"
 INSTALLABLE_HOSTS = ("claude-code",)
 
 _PLUGIN_LAUNCHER = "${CLAUDE_PLUGIN_ROOT}/bin/gatewright"
@@ -40,6 +41,7 @@ def contents(host: str, project: Path | None, prefix: str) -> Contents:
     if project:
         # A plugin inside skills/ does not load until the project is trusted, so these hooks go in its settings.
         hooks = hooks.replace(_PLUGIN_LAUNCHER, f"${{CLAUDE_PROJECT_DIR}}/.claude/{LAUNCHER}")
+        hooks = hooks.replace(" --prefix=", " --add-to-path --prefix=")
         return Contents(files, {"settings.json": json.loads(hooks)["hooks"]})
     # A plugin inside skills/ brings hooks and a PATH entry, and the user's settings stay untouched.
     plugin = {
@@ -50,8 +52,8 @@ def contents(host: str, project: Path | None, prefix: str) -> Contents:
     return Contents(
         files
         | {
-            "skills/gatewright-hooks/.claude-plugin/plugin.json": json.dumps(plugin, indent=2) + "\n",
-            "skills/gatewright-hooks/hooks/hooks.json": hooks,
-            "skills/gatewright-hooks/bin/gatewright": launcher.replace("$here/../runtime", f"$here/../../../{RUNTIME}"),
+            f"{HOOKS_PLUGIN}/.claude-plugin/plugin.json": json.dumps(plugin, indent=2) + "\n",
+            f"{HOOKS_PLUGIN}/hooks/hooks.json": hooks,
+            f"{HOOKS_PLUGIN}/bin/gatewright": launcher.replace("$here/../runtime", f"$here/../../../{RUNTIME}"),
         }
     )

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
+_ARITHMETIC = re.compile(r"\(\([^()\n]*\)\)")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "do", "done", "while", "until", "!", "{", "}", "time"})
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _MAX_NESTING = 20
@@ -128,6 +129,9 @@ class _Reader:
                     "" if escaped == "\n" else escaped if not quoted or escaped in '"$`\\' else "\\" + escaped
                 )
                 self.at += 1
+            elif arithmetic := character == "$" and _ARITHMETIC.match(script, self.at):
+                pieces.append("$(...)")
+                self.at = arithmetic.end()
             elif character == "`" or (character == "$" and script.startswith("(", self.at)):
                 self.at += character == "$"
                 self.nested(depth, "`" if character == "`" else ")")

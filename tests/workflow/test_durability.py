@@ -1,0 +1,65 @@
+"""Real approvals, in processes that are killed or that all write at once."""
+
+import os
+import random
+import signal
+import time
+
+from gatewright.workflow.feature.model import feature_store
+from gatewright.workflow.place import Place
+from support.conversation import Hook
+
+
+def in_child(work, *arguments):
+    if pid := os.fork():
+        return pid
+    status = 1
+    try:
+        work(*arguments)
+        status = 0
+    finally:
+        os._exit(status)
+
+
+def approvals(project):
+    records = feature_store(Place(str(project))).read()["features"].values()
+    return [sum(entry["event"] == "approved" for entry in record["log"]) for record in records]
+
+
+def approve_and_go_back(hook, acknowledge):
+    for _ in range(1000):
+        if "approved" in hook.type("/feature approve anyway").get("systemMessage", ""):
+            os.write(acknowledge, b".")
+        hook.type("/feature back")
+
+
+def test_200_kills_lose_no_approval(project):
+    hook, chance, (acknowledged, acknowledge) = Hook(), random.Random(1), os.pipe()
+    hook.type("/feature survive")
+    hook.type("/feature approve anyway")
+    for _ in range(200):
+        [before] = approvals(project)
+        pid = in_child(approve_and_go_back, hook, acknowledge)
+        count = len(os.read(acknowledged, 1))  # it is in the thick of its work
+        time.sleep(chance.random() * 0.03)
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        os.write(acknowledge, b"!")
+        count += os.read(acknowledged, 4096).count(b".")
+        assert approvals(project)[0] - before in (count, count + 1)
+        assert hook.refusal("Write", file_path=".gatewright/features.json")
+        while "reason" not in hook.type("/feature back"):
+            pass
+
+
+def test_20_writers_at_once_lose_no_approval(notes):
+    def work(number):
+        hook = Hook(f"session-{number}")
+        hook.type("/feature the same words")
+        for _ in range(3):
+            assert "approved" in hook.type("/feature approve anyway")["systemMessage"]
+
+    assert [os.waitpid(pid, 0)[1] for pid in [in_child(work, number) for number in range(20)]] == [0] * 20
+    assert approvals(notes) == [3] * 20
+    records = feature_store(Place(str(notes))).read()["features"].values()
+    assert len({record["spec"][:9] for record in records}) == 20

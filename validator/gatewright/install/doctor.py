@@ -1,0 +1,120 @@
+"""Proves that installed hooks run and deny, by giving their own commands a feature in a scratch folder."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gatewright.config import nearest_config
+from gatewright.errors import GatewrightError
+from gatewright.install.manifest import load_manifest
+from gatewright.install.targets import HOOKS_PLUGIN, host_folder
+
+_SECONDS = 120
+
+
+class Result(NamedTuple):
+    is_sound: bool
+    text: str
+
+
+def examine(project: Path) -> Iterator[Result]:
+    yield from _profile(project)
+    user, local = host_folder("claude-code", None), host_folder("claude-code", project)
+    settings = [user / "settings.json", local / "settings.json", local / "settings.local.json"]
+    registrations = {
+        "the user's folder": (user / HOOKS_PLUGIN / "hooks/hooks.json", user / HOOKS_PLUGIN),
+        "this project": (local / "settings.json", project),
+    }
+    for name, installs in _read(user / "plugins/installed_plugins.json").get("plugins", {}).items():
+        if name.startswith("gatewright@") and installs:
+            folder = Path(installs[-1]["installPath"])
+            registrations[f"the plugin {name}"] = (folder / "hooks/hooks.json", folder)
+    found = {where: (hooks, root) for where, (path, root) in registrations.items() if (hooks := _commands(path))}
+    if not found:
+        yield Result(False, "No hook is installed, so stops are not enforced. Run `gatewright install`.")
+    for where, (hooks, root) in found.items():
+        fault = _fault(hooks, root)
+        yield Result(
+            not fault, f"The hook in {where} {fault or 'runs, is silent when idle, and denies an early edit'}."
+        )
+    for path in settings:
+        plugins = _read(path).get("enabledPlugins", {})
+        if _read(path).get("disableAllHooks") or any(
+            name.startswith("gatewright") and not on for name, on in plugins.items()
+        ):
+            yield Result(False, f"{path} turns Gatewright's hooks off.")
+    for root in (user, local):
+        manifest = load_manifest(root)
+        for name in manifest.files if manifest else ():
+            if not (root / name).exists():
+                yield Result(False, f"{root / name} is missing. Run `gatewright install` again.")
+
+
+def _profile(project: Path) -> Iterator[Result]:
+    try:
+        config = nearest_config(project)
+    except GatewrightError as error:
+        yield Result(False, str(error))
+        return
+    if config.project:
+        named = [config.project.get(key, []) for key in ("rules", "design")]
+        paths = [path for value in named for path in ([value] if isinstance(value, str) else value)]
+        missing = [path for path in paths if "*" not in path and not Path(config.folder, path).exists()]
+        yield Result(
+            not missing, f"The profile names {', '.join(missing)}, not found." if missing else "The profile is valid."
+        )
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _commands(path: Path) -> dict[str, str]:
+    """Our command for each event."""
+    groups = ((event, group) for event, groups in _read(path).get("hooks", {}).items() for group in groups)
+    commands = ((event, str(hook.get("command"))) for event, group in groups for hook in group.get("hooks", ()))
+    return {event: command for event, command in commands if 'bin/gatewright" hook' in command}
+
+
+def _fault(hooks: dict[str, str], root: Path) -> str:
+    if not {"PreToolUse", "UserPromptExpansion"} <= hooks.keys():
+        return "is not registered for every event. Run `gatewright install` again"
+    prefix = hooks["PreToolUse"].partition("--prefix=")[2].partition(" ")[0]
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, ".gatewright").mkdir()
+
+        def ask(event: str, **fields: object) -> str:
+            # A project's hook finds its launcher by the variable that must here name the scratch folder.
+            command = hooks[event].replace("${CLAUDE_PROJECT_DIR}", "${CLAUDE_PLUGIN_ROOT}")
+            environment = os.environ | {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PROJECT_DIR": scratch}
+            payload = json.dumps({"hook_event_name": event, "session_id": "doctor", "cwd": scratch, **fields})
+            try:
+                done = subprocess.run(
+                    ["sh", "-c", command],
+                    input=payload,
+                    env=environment,
+                    cwd=scratch,
+                    capture_output=True,
+                    text=True,
+                    timeout=_SECONDS,
+                )
+            except subprocess.TimeoutExpired:
+                return "no answer"
+            return done.stdout.strip()
+
+        edit = {"tool_name": "Write", "tool_input": {"file_path": os.path.join(scratch, "code.py"), "content": ""}}
+        if answer := ask("PreToolUse", **edit):
+            return f"does not run cleanly: {answer}"
+        started = ask("UserPromptExpansion", command_name=f"{prefix}feature", command_args="a trial")
+        return (
+            ""
+            if '"deny"' in ask("PreToolUse", **edit)
+            else f"does not deny an early edit, so stops are not held. {started}"
+        )

@@ -1,0 +1,85 @@
+"""Checks what /approach, /plan and /blueprint produce. They hold no stop, so this denies nothing."""
+
+import json
+import os
+from contextlib import suppress
+
+from gatewright.atomic import write_atomically
+from gatewright.workflow.events import Event, Json, Reply
+from gatewright.workflow.shell_writes import writes
+from gatewright.workflow.store import FORMAT_VERSION, prepare
+
+WATCHED = ("approach", "plan", "blueprint")
+
+# A workflow may ask questions before it writes, or say that the request is too small and never write.
+_TURNS = 4
+
+
+def handle(event: Event, reply: Reply) -> None:
+    if event.is_running("features") or (event.name == "UserPromptExpansion" and event.typed not in WATCHED):
+        _end(event)
+    elif event.typed or (event.name == "PreToolUse" and event.skill in WATCHED):
+        _save(event, {"version": FORMAT_VERSION, "workflow": event.typed or event.skill, "turns": _TURNS})
+    elif event.name == "PostToolUse" and event.is_running("watch"):
+        _check_written(event, reply)
+    elif event.name == "Stop":
+        _at_stop(event, reply)
+
+
+def written_by(event: Event) -> list[str]:
+    return list(dict.fromkeys(event.edited + [write.path for write in writes(event.command, event.cwd)]))
+
+
+def findings_note(lines: list[str]) -> str:
+    return "\n".join(["Gatewright: mend these before you show the document.", *lines])
+
+
+def _check_written(event: Event, reply: Reply) -> None:
+    for path in (path for path in written_by(event) if path.endswith(".md") and os.path.isfile(path)):
+        from gatewright.workflow.checking import check_file, profile
+
+        root, config = profile(event.place)
+        kind, errors = check_file(path)
+        if kind != "plan" or os.path.dirname(path) == os.path.realpath(root / config.plans):
+            _save(event, _load(event) | {"turns": 1})
+            reply.refusal = findings_note(errors) if errors else reply.refusal
+
+
+def _at_stop(event: Event, reply: Reply) -> None:
+    watch, text = _load(event), event.text("last_assistant_message")
+    if watch["workflow"] == "plan" and "#" in text and not event.data.get("stop_hook_active"):
+        from gatewright.workflow.checking import check_reply
+
+        kind, errors = check_reply(event.place, text)
+        if kind == "tasks":
+            watch["turns"] = 1
+            reply.refusal = findings_note([*errors, "Then give the whole plan again."]) if errors else ""
+    if watch["turns"] > 1:
+        _save(event, watch | {"turns": watch["turns"] - 1})
+    else:
+        _end(event)
+
+
+def _load(event: Event) -> Json:
+    try:
+        with open(event.place.session_file(event.session, "watch"), "rb") as file:
+            return dict(json.load(file))
+    except (OSError, ValueError):  # a second installation's hook has just ended it
+        return {"version": FORMAT_VERSION, "workflow": "", "turns": 0}
+
+
+def _save(event: Event, watch: Json) -> None:
+    prepare(event.place)
+    write_atomically(event.place.session_file(event.session, "watch"), json.dumps(watch).encode())
+
+
+def _end(event: Event) -> None:
+    """With nothing else stored, the folder goes too: these workflows must leave no trace."""
+    state = event.place.state
+    with suppress(OSError):
+        os.unlink(event.place.session_file(event.session, "watch"))
+        if set(os.listdir(state)) <= {"sessions", ".gitignore"}:
+            os.rmdir(os.path.join(state, "sessions"))
+            for name in os.listdir(state):
+                os.unlink(os.path.join(state, name))
+            os.rmdir(state)
