@@ -52,7 +52,7 @@ def main() -> int:
         shell = {"tool_name": "Bash", "tool_input": {"command": "pytest -q 2>&1 | tail -5"}}
         interpreter = (home / ".claude/gatewright/runtime/interpreter").read_text().strip()
         jobs = {
-            "bare interpreter": Job([interpreter, "-I", "-c", "pass"], env=env),
+            "bare interpreter": Job([interpreter, "-I", "-S", "-c", "pass"], env=env),
             "idle": hook("free", "PreToolUse", **edit),
             "running, edit denied": hook("held", "PreToolUse", **edit),
             "running, shell allowed": hook("held", "PreToolUse", **shell),

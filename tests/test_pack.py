@@ -7,6 +7,7 @@ import pytest
 
 import gatewright
 from gatewright import api
+from gatewright.workflow.orchestrate.model import ROLES
 from support.files import DATA, REPOSITORY
 
 FILES = sorted(path for kind in ("skills", "commands", "agents") for path in REPOSITORY.glob(f"{kind}/**/*.md"))
@@ -38,6 +39,21 @@ def test_a_template_has_its_samples_headings_and_columns(skill, sample):
     fixed = [line for line in template(skill).splitlines() if re.match(r"##|\| [A-Z#]", line) and "<" not in line]
     lines = iter((DATA / "notes" / sample).read_text().splitlines())
     assert len(fixed) > 6 and all(line in lines for line in fixed)
+
+
+def test_the_command_and_the_planner_give_the_same_instructions():
+    """Each must stand alone: one is typed, and the other is started with --agent."""
+    command, planner = (
+        (REPOSITORY / path).read_text() for path in ("commands/orchestrate.md", "agents/gatewright-planner.md")
+    )
+    assert command.partition("## Stops")[2] == planner.partition("## Stops")[2] != ""
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_each_agent_has_few_tools_and_can_ask(role):
+    agent = api.preview(REPOSITORY / f"agents/gatewright-{role}.md")
+    assert "clarification_needed" in agent.body
+    assert bool({"Write", "Edit"} & set(agent.tools)) == (role in ("coder", "planner"))
 
 
 def test_the_plugin_has_the_packages_version():

@@ -23,6 +23,7 @@ COMMANDS = {
     "doctor": "prove that the installed hooks run and deny",
     "status": "show where each running workflow stands",
     "feature": "approve, check or look into a running /feature",
+    "artifact": "build, inspect and install a new agent or skill",
     "init": "draft a project profile in gatewright.yaml",
 }
 

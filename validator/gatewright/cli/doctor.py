@@ -5,6 +5,7 @@ from gatewright.documents.repository import project_root
 from gatewright.install.doctor import Result, examine
 from gatewright.text.terminal import one_line
 from gatewright.workflow.feature.model import feature_store
+from gatewright.workflow.orchestrate.model import orchestration_store
 from gatewright.workflow.place import Place
 from gatewright.workflow.store import DamagedError
 
@@ -16,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     project = (args.project or project_root(Path.cwd()) or Path.cwd()).absolute()
     results = list(examine(project))
-    for store in (feature_store,):
+    for store in (feature_store, orchestration_store):
         try:
             store(Place(str(project))).read()
         except DamagedError as error:

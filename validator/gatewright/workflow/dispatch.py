@@ -25,6 +25,10 @@ def answer(raw: bytes, options: list[str]) -> str:
         reply.refusal = tampering(event)
     concerned = {
         "feature.handlers": event.typed == "feature" or event.is_running("features") or event.text("source") == "clear",
+        "orchestrate.handlers": event.typed == "orchestrate"
+        or event.is_running("orchestration")
+        or event.text("agent_type").endswith("gatewright-planner")
+        or event.text("source") == "clear",
         "watch": event.typed in WATCHED or event.skill in WATCHED or event.is_running("watch"),
     }
     for module in (module for module, is_concerned in concerned.items() if is_concerned and not reply.refusal):

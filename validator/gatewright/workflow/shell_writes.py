@@ -49,7 +49,8 @@ _FORMATTERS = (
     r"ruff format|cargo fmt|go fmt|black|isort|rustfmt|(?:npm|pnpm|yarn|cargo|uv|poetry) (?:add|remove|init|new)"
 )
 _INLINE_WRITE = (
-    r"""\bopen\([^()]*(?:\([^()]*\)[^()]*)?(?:, *|mode=|(?<=\.open\())['"][wax]b?\+?['"]|\.(?:write_(?:text|bytes)|unlink|touch)\(|File\.write"""
+    r"""\bopen\([^()]*(?:\([^()]*\)[^()]*)?(?:, *|mode=|(?<=\.open\())['"][wax]b?\+?['"]"""
+    r"""|\.(?:write_(?:text|bytes)|unlink|touch)\(|File\.write"""
     r"|(?:write|append)File(?:Sync)?\(|\bshutil\.(?:copy|move|rmtree)|\bos\.(?:remove|rename|replace)\("
 )
 _HARMLESS = ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/")

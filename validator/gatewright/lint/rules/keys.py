@@ -80,7 +80,18 @@ UNREACHABLE = Rule(
 )
 
 _CATALOGUE_KEYS = frozenset(
-    {"author", "authors", "category", "categories", "created", "date", "date_added", "dependencies", "displayName"}
+    {
+        "author",
+        "authors",
+        "capabilities",
+        "category",
+        "categories",
+        "created",
+        "date",
+        "date_added",
+        "dependencies",
+        "displayName",
+    }
     | {"homepage", "icon", "id", "keywords", "mode", "repo", "repository", "requires", "risk", "source", "status"}
     | {"tags", "title", "type", "updated", "url", "version"}
 )

@@ -1,0 +1,1 @@
+"""New agents and skills, from frozen content to installation."""

@@ -1,0 +1,109 @@
+"""What an artifact declares that it can do, and what its files appear to do. See docs/orchestrate.md for the limits."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from gatewright.hosts.claude.body import inline_shell
+from gatewright.hosts.claude.tools import tool_list, tool_name
+from gatewright.text.markdown import Markdown
+from gatewright.text.source import Source
+
+CAPABILITIES = ("network", "run", "write")
+
+_TOOLS = {
+    "network": ("WebFetch", "WebSearch", "mcp__"),
+    "run": ("Bash", "PowerShell", "Monitor", "Agent", "Task"),
+    "write": ("Write", "Edit", "NotebookEdit"),
+}
+_NETWORK_MODULES = (
+    r"requests|httpx|aiohttp|urllib3|urllib\.request|http\.(?:client|server)|socket|ftplib|smtplib|websockets?"
+    r"|paramiko|boto3|openai|anthropic"
+)
+_SIGNS = {
+    "network": re.compile(
+        rf"(?:\bimport\s+(?:[\w.]+\s*,\s*)*|\bfrom\s+|import_?\w*\(\s*['\"])(?:{_NETWORK_MODULES})\b"
+        r"|from\s+(?:urllib|http)\s+import\s.*\b(?:request|client|server)"
+        r"""|\b(?:urlopen|open_connection|fetch|XMLHttpRequest|WebSocket)\s*\("""
+        r"""|(?:require\(|from\s+)['"](?:node:)?(?:https?|net|dgram|tls|axios|undici)['"]"""
+        r"""|"net(?:/http)?"|\b(?:reqwest|std::net|Net::HTTP|Invoke-WebRequest)\b|/dev/(?:tcp|udp)/"""
+        r"""|(?:^|[\s;|&(`'"])(?:curl|wget|ssh|scp|nc|ncat|telnet|npx|git (?:clone|fetch|pull|push)|(?:pip3?|npm) install|gh (?:api|pr|issue))[\s'"]"""
+    ),
+    "run": re.compile(
+        r"\b(?:subprocess|child_process|os/exec|process::Command|create_subprocess_\w+|Deno\.Command|Bun\.spawn)\b"
+        r"|\bos\.(?:system|popen|exec\w*|spawn\w*)\b|from\s+os\s+import\s.*\b(?:system|popen)|(?<![\w.])(?:eval|exec|system)\s*\("
+    ),
+    "write": re.compile(
+        r"""\bopen\(.*(?:,\s*|mode\s*=\s*|(?<=\.open\())['"](?:[wax][bt+]*|r[bt]?\+b?)['"]|\bshutil\.(?:copy|move|rmtree)"""
+        r"|\.(?:write_(?:text|bytes)|unlink|mkdir|rmdir|touch|to_csv|savefig)\(|\bos\.(?:remove|rename|replace|makedirs|WriteFile|Create)\b"
+        r"|\b(?:(?:write|append|copy)File|createWriteStream|(?:rm|mkdir|unlink|rename)Sync|File::create|fs::write|File\.write)"
+    ),
+}
+_SHELL_WRITE = re.compile(r"(?<![-=<\w])\d?>>?\s*(?!&|\s|/dev/)|(?:^|[\s;|&(])(?:rm|mv|cp|tee|touch|mkdir|sed -i)\s")
+_SHELLS = ("sh", "bash", "zsh", "shell", "ps1")
+_DATA = (".json", ".yaml", ".yml", ".toml", ".csv", ".txt", ".png", ".jpg", ".svg", ".pdf")
+
+
+class Use(NamedTuple):
+    capability: str
+    where: str
+
+
+def declared(fields: dict[str, Any]) -> list[str]:
+    metadata = fields.get("metadata")
+    listed = fields.get("capabilities", metadata.get("capabilities") if isinstance(metadata, dict) else None)
+    return [name.lower() for name in tool_list(listed)]
+
+
+def used(files: Mapping[str, bytes], main: str, kind: str, fields: dict[str, Any]) -> list[Use]:
+    """The first sign of each capability in each file."""
+    uses = list(_by_header(main, kind, fields))
+    for name, data in files.items():
+        found: dict[str, Use] = {}
+        for use in _in_file(name, Source(name, data)):
+            found.setdefault(use.capability, use)
+        uses += found.values()
+    return uses
+
+
+def _by_header(main: str, kind: str, fields: dict[str, Any]) -> Iterator[Use]:
+    key = "tools" if kind == "agent" else "allowed-tools"
+    names = [tool_name(tool) for tool in tool_list(fields.get(key))]
+    for capability, tools in _TOOLS.items():
+        if "*" in names or (kind == "agent" and key not in fields):
+            yield Use(capability, f"{main}: it has every tool")
+        elif name := next((name for name in names if name.startswith(tools)), None):
+            yield Use(capability, f"{main}: the tool {name}")
+    for key, capability in (("hooks", "run"), ("mcpServers", "run"), ("mcpServers", "network")):
+        if fields.get(key):
+            yield Use(capability, f"{main}: {key}")
+    if fields.get("hooks") and _SIGNS["network"].search(str(fields["hooks"])):
+        yield Use("network", f"{main}: hooks")
+
+
+def _in_file(name: str, source: Source) -> Iterator[Use]:
+    if name.endswith(_DATA):
+        return
+    if source.is_binary:
+        yield from (Use(capability, f"{name}: it is binary, and cannot be read") for capability in CAPABILITIES)
+    elif name.endswith(".md"):
+        markdown = Markdown(source)
+        for fence in markdown.fences:
+            yield from _in_code(name, fence.content, source.position(fence.start)[0] + 1, fence.language in _SHELLS)
+        for span in (span for span in markdown.spans if span.kind == "code"):
+            yield from _in_code(name, source.text[span.start : span.end], source.position(span.start)[0], False)
+        for shell in inline_shell(source.text):
+            yield Use("run", f"{name}:{source.position(shell.offset)[0]}: an inline command")
+    else:
+        is_shell = name.rpartition(".")[2] in _SHELLS or bool(re.match(r"#!.*\b(?:ba|z|da)?sh\b", source.text))
+        if is_shell:
+            yield Use("run", f"{name}: a shell script")
+        yield from _in_code(name, source.text, 1, is_shell)
+
+
+def _in_code(name: str, text: str, first_line: int, is_shell: bool) -> Iterator[Use]:
+    for number, line in enumerate(text.split("\n"), first_line):
+        if not line.lstrip().startswith(("#", "//")):
+            for capability, sign in _SIGNS.items():
+                if sign.search(line[:2000]) or (is_shell and capability == "write" and _SHELL_WRITE.search(line)):
+                    yield Use(capability, f"{name}:{number}: {line.strip()[:80]}")

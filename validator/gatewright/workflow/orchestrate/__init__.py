@@ -1,0 +1,1 @@
+"""/orchestrate: the planner, its delegations and their trail."""

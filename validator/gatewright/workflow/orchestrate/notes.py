@@ -1,0 +1,34 @@
+"""A run, as the person and the planner are shown it."""
+
+from collections.abc import Iterator
+
+from gatewright.text.terminal import clipped
+from gatewright.workflow.artifacts.records import standing
+from gatewright.workflow.orchestrate.model import delegations
+from gatewright.workflow.store import Json
+
+
+def overview(run: Json, state: Json, prefix: str = "", *, reply_width: int = 70) -> list[str]:
+    listed = delegations(run)
+    agents = {each["agent"] for each in listed} - {""}
+
+    def branch(siblings: list[Json], indent: str) -> Iterator[str]:
+        for each in siblings:
+            is_last = each is siblings[-1]
+            reason = clipped(each["fields"].get("delegation_reason", each["summary"]))
+            yield f"{indent}{'└─' if is_last else '├─'} {each['role']} [{each['state']}] {reason}"
+            below = indent + ("   " if is_last else "│  ")
+            if each["reply"]:
+                yield f"{below}  {clipped(' '.join(each['reply'].split()), reply_width)}"
+            yield from branch([child for child in listed if each["agent"] and child["by"] == each["agent"]], below)
+
+    lines = [f"Orchestration ({run['status']}): {clipped(' '.join(run['goal'].split()), 200)}"]
+    lines += branch([each for each in listed if each["by"] not in agents], "")
+    latest = {artifact["name"]: key for key, artifact in state["artifacts"].items()}
+    shown = (key for key, artifact in state["artifacts"].items() if key in latest.values() or artifact["installed"])
+    return lines + [standing(key, state["artifacts"][key], prefix) for key in shown]
+
+
+def briefing(run: Json, state: Json, prefix: str) -> str:
+    lead = "Gatewright holds this orchestration. Carry on from this stored state, and repeat nothing that is done."
+    return "\n".join([lead, *overview(run, state, prefix, reply_width=400)])
