@@ -27,7 +27,8 @@ _SIGNS = {
         r"""|\b(?:urlopen|open_connection|fetch|XMLHttpRequest|WebSocket)\s*\("""
         r"""|(?:require\(|from\s+)['"](?:node:)?(?:https?|net|dgram|tls|axios|undici)['"]"""
         r"""|"net(?:/http)?"|\b(?:reqwest|std::net|Net::HTTP|Invoke-WebRequest)\b|/dev/(?:tcp|udp)/"""
-        r"""|(?:^|[\s;|&(`'"])(?:curl|wget|ssh|scp|nc|ncat|telnet|npx|git (?:clone|fetch|pull|push)|(?:pip3?|npm) install|gh (?:api|pr|issue))[\s'"]"""
+        r"""|(?:^|[\s;|&(`'"])(?:curl|wget|ssh|scp|nc|ncat|telnet|npx"""
+        r"""|git (?:clone|fetch|pull|push)|(?:pip3?|npm) install|gh (?:api|pr|issue))[\s'"]"""
     ),
     "run": re.compile(
         r"\b(?:subprocess|child_process|os/exec|process::Command|create_subprocess_\w+|Deno\.Command|Bun\.spawn)\b"
