@@ -2,8 +2,9 @@ import argparse
 from pathlib import Path
 
 from gatewright.hosts import DEFAULT_HOST, HOST_TITLES
+from gatewright.install.folders import INSTALLABLE_HOSTS, LAUNCHER
 from gatewright.install.installer import Changes, install
-from gatewright.install.targets import INSTALLABLE_HOSTS, LAUNCHER
+from gatewright.install.wording import as_typed
 from gatewright.text.terminal import counted, one_line
 
 
@@ -45,10 +46,13 @@ def print_details(changes: Changes, dry_run: bool) -> None:
 
 def _print_next_steps(host: str, changes: Changes) -> None:
     prefix = changes.prefix
-    if not prefix:
+    if host == "claude-code" and not prefix:
         print("/plan now hides Claude Code's built-in /plan. For plan mode, press Shift+Tab or start with")
         print("`claude --permission-mode plan`. To keep the built-in, install with --prefix gw-.")
-    print(
-        f"Start a new conversation and type /{prefix}approach, /{prefix}plan, /{prefix}blueprint or /{prefix}feature."
+    approach, plan, blueprint, feature, orchestrate = (
+        as_typed(host, prefix + name) for name in ("approach", "plan", "blueprint", "feature", "orchestrate")
     )
+    print(f"Start a new conversation and type {approach}, {plan}, {blueprint} or {feature}.")
+    if host != "claude-code":
+        print(f"The stops of {feature} and {orchestrate} are advisory here: no hook holds them.")
     print(f"The tool stays at {one_line(str(changes.root / LAUNCHER))}")

@@ -2,8 +2,8 @@ import argparse
 
 from gatewright.cli.install import configure, print_details
 from gatewright.hosts import DEFAULT_HOST
+from gatewright.install.folders import host_folder
 from gatewright.install.installer import uninstall
-from gatewright.install.targets import host_folder
 from gatewright.text.terminal import counted, one_line
 
 __all__ = ["configure", "run"]

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from gatewright.config import nearest_config
 from gatewright.errors import GatewrightError
+from gatewright.install.folders import host_folder
 from gatewright.install.manifest import load_manifest
-from gatewright.install.targets import HOOKS_PLUGIN, host_folder
+from gatewright.install.targets import HOOKS_PLUGIN
 
 _SECONDS = 120
 

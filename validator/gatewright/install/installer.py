@@ -9,10 +9,11 @@ from pathlib import Path
 from gatewright.atomic import write_atomically
 from gatewright.errors import RefusedError, UsageError
 from gatewright.install import settings
+from gatewright.install.folders import RUNTIME, host_folder
 from gatewright.install.manifest import OWN_FOLDER, Manifest, digest, load_manifest, manifest_path
 from gatewright.install.runtime import install_runtime, remove_runtime
 from gatewright.install.sources import name_of
-from gatewright.install.targets import RUNTIME, contents, host_folder
+from gatewright.install.targets import contents
 
 
 @dataclass
@@ -121,7 +122,11 @@ def _refuse_clashes(root: Path, files: dict[str, bytes], manifest: Manifest | No
             continue
         rivals = {name}
         if name.startswith(("skills/", "commands/")):
-            rivals |= {f"skills/{name_of(name)}/SKILL.md", f"commands/{name_of(name)}.md"}
+            rivals |= {
+                f"skills/{name_of(name)}/SKILL.md",
+                f"commands/{name_of(name)}.md",
+                f"commands/{name_of(name)}.toml",
+            }
         clashes |= {root / rival for rival in rivals if rival not in ours and os.path.lexists(root / rival)}
         clashes |= {folder for folder in path.parents if os.path.lexists(folder) and not folder.is_dir()}
     if clashes:

@@ -26,4 +26,4 @@ def renamed_pack(prefix: str) -> dict[str, str]:
 
 def name_of(path: str) -> str:
     """The name of the skill, command or agent at a path such as skills/plan/SKILL.md."""
-    return path.split("/")[1].removesuffix(".md")
+    return path.split("/")[1].removesuffix(".md").removesuffix(".toml")

@@ -1,20 +1,18 @@
 """What an installation consists of, for one host and one folder."""
 
 import json
-import os
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gatewright import __version__
-from gatewright.install.manifest import OWN_FOLDER
+from gatewright.install.conversion import converted_pack
+from gatewright.install.folders import LAUNCHER, PROJECT_FOLDERS, RUNTIME, host_folder
 from gatewright.install.settings import Hooks
 from gatewright.install.sources import renamed_pack
 from gatewright.pack import pack_root
 
-LAUNCHER = f"{OWN_FOLDER}/bin/gatewright"
-RUNTIME = f"{OWN_FOLDER}/runtime"
 HOOKS_PLUGIN = "skills/gatewright-hooks"
-INSTALLABLE_HOSTS = ("claude-code",)
 
 _PLUGIN_LAUNCHER = "${CLAUDE_PLUGIN_ROOT}/bin/gatewright"
 
@@ -27,14 +25,16 @@ class Contents:
     hooks: dict[str, Hooks] = field(default_factory=dict)
 
 
-def host_folder(host: str, project: Path | None) -> Path:
-    if project:
-        return project.absolute() / ".claude"
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser().absolute()
-
-
 def contents(host: str, project: Path | None, prefix: str) -> Contents:
     launcher = (pack_root() / "bin" / "gatewright").read_text(encoding="utf-8")
+    if host == "claude-code":
+        return _for_claude_code(project, prefix, launcher)
+    # A project's files get committed, so they hold no path of this machine.
+    path = f"{PROJECT_FOLDERS[host]}/{LAUNCHER}" if project else str(host_folder(host, None) / LAUNCHER)
+    return Contents(converted_pack(host, prefix, shlex.quote(path)) | {LAUNCHER: launcher})
+
+
+def _for_claude_code(project: Path | None, prefix: str, launcher: str) -> Contents:
     hooks = (pack_root() / "hooks" / "hooks.json").read_text(encoding="utf-8")
     hooks = hooks.replace("--prefix=gatewright:", f"--prefix={prefix}")
     files = renamed_pack(prefix) | {LAUNCHER: launcher}

@@ -1,0 +1,27 @@
+"""The real Codex, Gemini CLI and OpenCode load what was installed for them."""
+
+import pytest
+
+from gatewright.install.folders import host_folder
+from gatewright.install.installer import install
+from support.files import REPOSITORY
+from support.other_hosts import HOSTS, list_skills
+
+pytestmark = [pytest.mark.external, pytest.mark.parametrize("host", HOSTS)]
+
+PERSONS = {"feature", "orchestrate", "project-profile"}
+MODELS = {path.name for path in (REPOSITORY / "skills").iterdir()} - PERSONS
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_every_skill_is_listed_once_beside_a_claude_code_install(home, notes, host, scope):
+    project = notes if scope == "project" else None
+    install("claude-code", project, None)
+    install(host, project, None)
+    skills = list_skills(host, home, notes)
+    # OpenCode reads Claude Code's skills too, and of two with one name it keeps either.
+    hosts = [host, "claude-code"] if host == "opencode" else [host]
+    folders = {host_folder(each, project) / "skills" for each in hosts}
+    assert {skill.path.parent.parent for skill in skills} <= folders
+    also = {"codex": PERSONS, "gemini": set(), "opencode": {"project-profile"}}[host]
+    assert sorted(skill.name for skill in skills) == sorted(MODELS | also)

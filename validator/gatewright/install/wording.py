@@ -1,0 +1,71 @@
+"""Makes the pack's prose, which is written for Claude Code, true on another host."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from gatewright.hosts import HOST_TITLES
+
+# Promotion rests on Claude Code's reports from subagents, and the planner must start subagents of its own.
+AGENTS_LEFT_OUT = ("gatewright-builder", "gatewright-planner")
+HOSTS_THAT_HOLD_STOPS: tuple[str, ...] = ()
+
+_ARGUMENTS = {
+    "codex": "(whatever follows {command} in their message)",
+    "gemini": "{{{{args}}}}",
+    "opencode": "$ARGUMENTS",
+}
+_TOOL_CALL = re.compile(r"(?<=`)gatewright(?= [a-z])")
+_CLAUDES_TOOLS = re.compile(r" (?:with|through|using) the `?(?:Agent|Skill)`? tool")
+_ROW_OF_ABSENT_AGENT = re.compile(rf"^ *\|.*(?:{'|'.join(AGENTS_LEFT_OUT)}).*\n", re.MULTILINE)
+_PROMOTION = re.compile(r"^(#+ [^\n]*new agent[^\n]*\n).*?(?=^#|\Z)", re.MULTILINE | re.DOTALL | re.IGNORECASE)
+_BY_HAND = """
+Nothing records a verdict or installs an artifact on this host, so there is no builder and no request to approve.
+
+1. The architect designs it, in the format that this host reads.
+2. The coder writes it in a folder of its own, without running it or building an artifact.
+3. The evaluator and the auditor each judge that folder. Findings go back to the coder until both pass.
+4. Show the person the folder and both verdicts, and stop. They install it themselves.
+
+"""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """`launcher` is how the agent's shell runs the tool. `workflows` are the names that a person can type."""
+
+    host: str
+    prefix: str
+    launcher: str
+    workflows: Collection[str]
+
+    def mentions(self, text: str) -> str:
+        names = "|".join(map(re.escape, self.workflows))
+        return re.sub(rf"(?<![\w/.>*-])/({names})(?![\w/-]|\.\w)", lambda found: as_typed(self.host, found[1]), text)
+
+    def body(self, name: str, text: str) -> str:
+        text = _CLAUDES_TOOLS.sub("", _ROW_OF_ABSENT_AGENT.sub("", text))
+        if name == f"{self.prefix}orchestrate":
+            text = _PROMOTION.sub(lambda found: found[1] + _BY_HAND, text)
+        text = text.replace("$ARGUMENTS", _ARGUMENTS[self.host].format(command=f"`/{name}`"))
+        notes = self._notes(name.removeprefix(self.prefix), text)
+        if notes:
+            text = f"{text.rstrip()}\n\n## In {HOST_TITLES[self.host]}\n\n" + "".join(f"- {note}\n" for note in notes)
+        return _TOOL_CALL.sub(lambda _: self.launcher, self.mentions(text))
+
+    def _notes(self, name: str, text: str) -> list[str]:
+        notes = []
+        if name == "orchestrate" or (name == "feature" and self.host not in HOSTS_THAT_HOLD_STOPS):
+            notes.append("These stops are advisory: no hook holds them here. Say so once, and keep them yourself.")
+        if name == "orchestrate":
+            notes.append("No trail is stored, so take the status from this conversation and not from the tool.")
+        if name == "gatewright-coder":
+            notes.append("Write a new agent or skill in this host's format. Build no artifact: reply with its folder.")
+        if self.launcher.startswith(".") and _TOOL_CALL.search(text):
+            notes.append("The tool's path starts from the project's root.")
+        return notes
+
+
+def as_typed(host: str, name: str) -> str:
+    """What a person types to start a workflow."""
+    return f"${name}" if host == "codex" else f"/{name}"
