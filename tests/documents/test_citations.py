@@ -28,6 +28,7 @@ def errors(notes, text):
         ("The bug is at notes/gone.py:12.", "cited-path-missing"),
         ("`notes/store.py` (lines 11-40)", "cited-lines-missing"),
         ("[load](notes/store.py#L14-L11)", "cited-lines-missing"),
+        ("It is in `src/nope.py:99999`.", "cited-path-missing"),
         ("`store.py:0`", "cited-lines-missing"),
         ("`add` (`notes/store.py:11-14`)", "cited-symbol-elsewhere"),
         ("`load()` in `notes/store.py:20`", "cited-symbol-elsewhere"),
@@ -47,6 +48,7 @@ def test_fault(notes, text, rule):
     "text",
     [
         "- Create: `notes/a.py`\n- Test: `tests/test_a.py`\n\nThen import `notes/a.py`.",
+        "The library does it in `engine/sleep.rs:4` and `solver.rs:9`.",
         "### Files to create\n\n- `notes/a.py`\n- `notes/b.py`",
         "Rename `notes/cli.py` to `notes/main.py`. Implement the parser in `notes/parse.py`.",
         "`json.loads`, `Node.js`, `example.com/a.html`, `localhost:80`, `~/.notes.toml`, `a/b`, `notes/*.py`",
@@ -64,6 +66,12 @@ def test_no_false_error(notes, text):
 def test_a_link_out_of_the_repository_is_not_read(notes, tmp_path):
     (notes / "notes/link.py").symlink_to(write(tmp_path, {"secret.py": "KEY = 1\n"}) / "secret.py")
     assert errors(notes, "`KEY` (`notes/link.py:1`)") == ["citation-outside-repository"]
+
+
+def test_a_misplaced_excerpt_is_located(notes, cli):
+    change("plans/export-notes.md", "19-20", "18-19")
+    shown = cli("check", "plans/export-notes.md").out
+    assert "It is at 19-20." in shown and "Looked up 5 citations of lines." in shown
 
 
 def test_check_runs_nothing(notes):

@@ -96,6 +96,14 @@ def test_an_implemented_adr_names_a_real_test_for_each_vector(notes):
     assert found(ADR) == []
 
 
+def test_a_finished_features_documents_describe_the_past(notes):
+    brief = "specs/features/export-notes/brief.md"
+    write(notes, {brief: Path(BRIEF).read_text() + "\nSee `notes/cli.py:90`.\n"})
+    assert api.check(brief).errors == 1
+    change(ADR, "Proposed", "Implemented")
+    assert (api.check(brief).errors, api.check(brief).warnings) == (0, 1)
+
+
 def test_a_projects_template_sets_the_required_headings(notes):
     write(
         notes,

@@ -47,6 +47,16 @@ def test_a_pipe_is_not_read(project):
     assert "not a regular file" in api.lint().findings[0].message
 
 
+def test_a_folder_that_cannot_be_listed_is_reported(project, monkeypatch):
+    def scandir(folder, real=os.scandir):  # permissions do not stop root, who runs CI
+        if str(folder).endswith("tidy"):
+            raise PermissionError(13, "Permission denied")
+        return real(folder)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert [each.rule for each in findings(project, NEIGHBOUR | {SKILL: skill()})] == ["file-unreadable", "broken-link"]
+
+
 def test_a_run_shared_among_cores_finds_everything(project):
     files = {f"skills/s{number}/SKILL.md": skill("[a](gone.md)", name=f"s{number}") for number in range(130)}
     assert sorted(finding.path for finding in findings(project, files)) == sorted(files)

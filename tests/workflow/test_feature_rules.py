@@ -102,6 +102,11 @@ def test_the_state_is_closed_even_when_code_is_open(hook, command):
     assert at("code", hook).refusal("Bash", command=command) and hook.refusal("Write", file_path=str(STATE))
 
 
+def test_nothing_is_blocked_once_the_feature_has_ended(hook):
+    at("brief", hook).type("/feature abort")
+    assert hook.refusal("Bash", command="rm -r .git/gatewright") == ""
+
+
 def test_a_verb_counts_only_as_the_whole_argument(hook, notes, cli):
     at("brief", hook)
     write(notes, STEPS["brief"])
@@ -110,7 +115,7 @@ def test_a_verb_counts_only_as_the_whole_argument(hook, notes, cli):
     for description in ("approve invoices in bulk", "resume uploads"):
         hook.type(f"/feature {description}")
     status = cli("status").out
-    assert "[x]" not in status and "approve-invoices-bulk (paused)" in status and "resume-uploads (running)" in status
+    assert "[x]" not in status and "approve-invoices (paused)" in status and "resume-uploads (running)" in status
     hook.type("/feature resume export-notes")
     assert "approved phase 1" in hook.type("/feature  Approve ")["systemMessage"]
 

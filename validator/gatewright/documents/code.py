@@ -1,6 +1,7 @@
 """Claims about lines of code, tested in any language."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from gatewright.documents.citations import Lines
@@ -32,6 +33,13 @@ def holds_excerpt(excerpt: str, lines: list[str]) -> bool:
             return False
         offset += len(piece)
     return True
+
+
+def excerpt_place(excerpt: str, lines: list[str]) -> Lines:
+    """The first stretch that holds an excerpt which is somewhere in these lines."""
+    numbers = range(len(lines) + 1)
+    last = bisect_left(numbers, True, key=lambda end: holds_excerpt(excerpt, lines[:end]))
+    return Lines(bisect_left(numbers, True, key=lambda start: not holds_excerpt(excerpt, lines[start:last])), last)
 
 
 def defines_test(name: str, lines: list[str]) -> bool:

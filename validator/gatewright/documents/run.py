@@ -9,6 +9,7 @@ from pathlib import Path
 from gatewright.atomic import write_atomically
 from gatewright.config import nearest_config
 from gatewright.deadline import TooSlowError, time_limit
+from gatewright.documents.citations import citations
 from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS, kind_of
 from gatewright.documents.repository import Repository, project_root
@@ -16,7 +17,7 @@ from gatewright.documents.rules import check_document
 from gatewright.errors import UsageError
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, Report, in_order, shown_path
 from gatewright.report.policy import settle
-from gatewright.report.unreadable import require_text, unreadable
+from gatewright.report.unreadable import UNREADABLE, require_text, unreadable
 from gatewright.text.source import MAX_BYTES, Source, UnreadableError
 
 STANDARD_INPUT = "-"
@@ -82,5 +83,7 @@ def check_paths(
             _, findings = findings_in(open_document(str(document.path), root), kind, documents)
         kinds[{"tasks": "task list", "adr": "ADR"}.get(found_kind, found_kind.replace("-", " "))] += 1
         report.findings += findings
+        if not any(finding.rule == UNREADABLE.id for finding in findings):
+            report.citations += sum(bool(citation.ranges) for citation in citations(document))
     report.kinds = dict(kinds)
     return report

@@ -40,6 +40,17 @@ def open_beside(document: Document, path: Path) -> Document | None:
     return Document(source, path, document.repository, document.config) if source else None
 
 
+def is_history(document: Document, kind: str) -> bool:
+    """Whether this is an ADR that has been built, or one of its working documents: an account of the code as it was."""
+    spec = document if kind == "adr" else None
+    if document.path and document.path.parent.parent.name == "features":
+        folder, slug = document.path.parents[2], document.path.parent.name
+        paths = (path for path in folder.glob("*.md") if path.stem.partition("-")[2] == slug)
+        spec = next((open_beside(document, path) for path in paths), None)
+    state = status(spec) if spec else None
+    return bool(state and state.text in ("Implemented", "Superseded", "Deprecated"))
+
+
 def template_sections(document: Document) -> list[str] | None:
     """The headings of the project's own template, less those that it marks as optional or leaves to be named."""
     path = next(

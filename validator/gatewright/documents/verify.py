@@ -30,7 +30,11 @@ def verify(plan: str, root: Path | None, say: Say, *, before: bool, task: int | 
     if faulty:
         say(f"{'These tasks prove nothing' if before else 'These tasks failed'}: {', '.join(faulty)}.")
     else:
-        say("Every command fails, as it should before the work." if before else "Every command passed.")
+        say(
+            "Every command fails. Make sure from its last line that it fails for want of the work."
+            if before
+            else "Every command passed."
+        )
     if task is not None and not before and not faulty and document.path:
         current = open_document(plan, root)  # a command may have run for minutes, or changed the plan
         if edits := [ticking(current, step) for step in steps(current) if step.number == task and not step.is_done]:

@@ -1,5 +1,6 @@
 """A whole run of the linter, with or without repairs."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
@@ -9,7 +10,8 @@ from gatewright.lint.discovery import discover
 from gatewright.lint.layout import Place
 from gatewright.lint.linter import Linter
 from gatewright.lint.parallel import map_unordered
-from gatewright.report.finding import Finding, Report, in_order
+from gatewright.report.finding import Finding, Report, in_order, shown_path
+from gatewright.report.unreadable import unreadable
 from gatewright.text.source import Edit, Source
 
 Progress = Callable[[int, int], None]
@@ -27,7 +29,12 @@ def lint_paths(
     places = discover(paths, linter.workspace.layout, linter.configs)
     if not places:
         raise UsageError(f"Checked 0 files: found no skill, command or agent in {', '.join(paths)}.")
-    findings: list[Finding] = []
+    tops = tuple(os.path.join(os.path.abspath(path), "") for path in paths)
+    findings: list[Finding] = [
+        unreadable(Source(shown_path(folder, os.getcwd()), b""), f"is a folder that cannot be listed ({why})")
+        for folder, why in linter.workspace.layout.unlistable.items()
+        if folder.startswith(tops) and linter.workspace.layout.zone(folder).kind
+    ]
     results = (_lint_repairing(linter, place) for place in places) if repair else map_unordered(linter.lint, places)
     for done, found in enumerate(results, 1):
         findings += found

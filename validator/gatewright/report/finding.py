@@ -40,6 +40,7 @@ class Report:
     kinds: dict[str, int] = field(default_factory=dict)
     fixed: int = 0
     baselined: int = 0
+    citations: int = 0
 
     @property
     def errors(self) -> int:

@@ -30,6 +30,8 @@ def summary(report: Report) -> str:
     kinds = ", ".join(counted(number, kind) for kind, number in report.kinds.items())
     line = f"Checked {counted(report.files, 'file')}{f' ({kinds})' if kinds else ''}: "
     line += f"{counted(report.errors, 'error')}, {counted(report.warnings, 'warning')}."
+    if report.citations:
+        line += f" Looked up {counted(report.citations, 'citation')} of lines."
     if report.fixed:
         line += f" Repaired {counted(report.fixed, 'file')}."
     if report.baselined:

@@ -49,8 +49,11 @@ def own_arguments(command: Command) -> list[str]:
 
 
 def tampering(event: Event) -> str:
-    """Why this tool call must be denied in any conversation, or ""."""
+    """Why this tool call must be denied in any conversation while one holds a workflow, or ""."""
     state, script = os.path.join(event.place.state, ""), event.command
+    sessions = os.path.join(state, "sessions")
+    if not os.path.isdir(sessions) or all(name.endswith(".watch") for name in os.listdir(sessions)):
+        return ""
     changed = list(writes(script, event.cwd))
     paths = event.edited + [write.path for write in changed]
     removed = [os.path.join(write.path, "") for write in changed if write.path and write.program in ("rm", "mv")]

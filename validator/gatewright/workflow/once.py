@@ -13,7 +13,7 @@ _KEPT_SECONDS = 3600
 def is_first_to_see(event: Event) -> bool:
     """With the pack in both the home and the project, one typed approval would otherwise pass two stops."""
     prompt = "".join(character for character in event.text("prompt_id")[:80] if character.isalnum())
-    if not prompt:
+    if not prompt or event.text("command_args").strip() in ("", "status"):
         return True
     prepare(event.place)
     folder = os.path.join(event.place.state, "prompts")

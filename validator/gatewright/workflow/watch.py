@@ -51,7 +51,7 @@ def _at_stop(event: Event, reply: Reply) -> None:
         from gatewright.workflow.checking import check_reply
 
         kind, errors = check_reply(event.place, text)
-        if kind == "tasks":
+        if kind == "tasks" or errors:
             watch["turns"] = 1
             reply.refusal = findings_note([*errors, "Then give the whole plan again."]) if errors else ""
     if watch["turns"] > 1:

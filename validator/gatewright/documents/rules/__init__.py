@@ -48,9 +48,7 @@ def _citations(document: Document, kind: str, repairing: bool) -> Iterator[Findi
     ]
     made = {os.path.normpath(step.target) for step in listed if step.is_done or step.action in ("CREATE", "MIRROR")}
     resolver = paths.Paths(document, cited, own=kind != "plan", declared=made)
-    status = specs.status(document) if kind == "adr" else None
-    # Once a decision is built, its account of the code describes the past.
-    is_history = bool(status and status.text in ("Implemented", "Superseded", "Deprecated"))
+    is_history = specs.is_history(document, kind)
     changed = {document.repository.find(step.target) for step in listed if step.is_done}
     yield from (replace(found, severity="warning") if is_history else found for found in resolver.check())
     yield from lines.check_base(document)

@@ -15,7 +15,7 @@ from gatewright.documents.citations import (
     pins,
     symbol_beside,
 )
-from gatewright.documents.code import has_symbol, holds_excerpt, last_name, lines_with
+from gatewright.documents.code import excerpt_place, has_symbol, holds_excerpt, last_name, lines_with
 from gatewright.documents.document import Document
 from gatewright.documents.relocation import relocate
 from gatewright.documents.rules.specimens import STORE, plan
@@ -145,7 +145,7 @@ def _faults(
         last += len(fence.content.splitlines()) - 1 if first == last else 0
         if not holds_excerpt(fence.content, lines[first - 1 : last]):
             is_elsewhere = holds_excerpt(fence.content, lines)
-            help = "It is elsewhere in the file: correct the lines." if is_elsewhere else "Copy the lines exactly."
+            help = f"It is at {excerpt_place(fence.content, lines)}." if is_elsewhere else "Copy the lines exactly."
             # With nothing to say that it is a quotation, and no likeness, it may be the code to be written.
             likeness = SequenceMatcher(
                 None, fence.content.split()[:500], " ".join(lines[first - 1 : last]).split()[:500]

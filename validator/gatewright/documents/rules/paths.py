@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -89,6 +90,12 @@ class Paths:
             elif not self._is_created(citation) and not self.repository.ending_with(citation.path):
                 yield from self._missing(citation)
 
+    @cached_property
+    def _strangers(self) -> set[str]:
+        """The files that are cited by line and are not to be found."""
+        cited = {citation.path for citation in self._intents if citation.ranges}
+        return {path for path in cited if not (self.repository.find(path) or self.repository.ending_with(path))}
+
     def _leaves(self, citation: Citation) -> bool:
         bases = [self.repository.root, *([self._folder] if self._folder and not citation.ranges else [])]
         return citation.path[0] == "~" or not any(self.repository.contains(base / citation.path) for base in bases)
@@ -132,11 +139,14 @@ class Paths:
             return
         intents = {intent for other, intent in self._intents.items() if other.path == path}
         parent = repository.find(folder or ".")
-        is_near = bool(parent and parent.is_dir() and any(parent.iterdir()))  # an empty one is a submodule
+        top = repository.find(folder.split("/")[0])
+        if top and top.is_dir() and not any(top.iterdir()):
+            return  # a submodule that is not checked out
+        is_near = parent is not None
         if self.own:
             is_certain = bool(citation.ranges or (folder and is_rooted) or _is_pointed_to(before))
-        elif citation.ranges:  # other packs' plans also cite libraries and sister projects
-            is_certain = is_near and bool(folder or _is_pointed_to(before))
+        elif citation.ranges:  # one stranger is a slip; several are a library's or a sister project's
+            is_certain = (is_near and bool(folder)) or len(self._strangers) == 1
         else:
             is_certain = is_near and bool(folder) and (intents == {"cites"} or _is_modified(before))
         meant = next(iter(repository.named(name)), None) or near_miss(path, repository.files)

@@ -28,7 +28,8 @@ from gatewright.workflow.feature.numbering import next_number
 from gatewright.workflow.place import Place
 from gatewright.workflow.store import Json
 
-_FILLER = {"a", "an", "the", "to", "of", "for", "and", "as", "in", "on", "with", "that", "so", "let", "please", "their"}
+_FILLER = {"a", "an", "the", "their", "let", "add", "please"}
+_LINKS = {"to", "of", "for", "and", "as", "in", "into", "on", "with", "from", "against", "that", "so", "when", "by"}
 
 
 def start(place: Place, description: str, session: str, by: str) -> Feature:
@@ -146,5 +147,10 @@ def _release(place: Place, state: Json, session: str) -> None:
 
 
 def _slug(description: str) -> str:
-    words = [word for word in re.findall(r"[^\W_]+", description.lower()) if word not in _FILLER]
-    return "-".join(words[:5])[:48].strip("-") or "feature"
+    """The description's first phrase: "export notes as text files" gives export-notes."""
+    words: list[str] = []
+    for word in re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", description[:200]).lower()):
+        if word in _LINKS and len(words) > 1:
+            break
+        words += [word] * (word not in _FILLER | _LINKS)
+    return "-".join(words[:4])[:48].strip("-") or "feature"
