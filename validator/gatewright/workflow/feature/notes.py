@@ -39,8 +39,9 @@ def reopening(feature: Feature) -> str:
 
 
 def stray_warning(paths: list[str]) -> str:
+    listed = ", ".join(paths[:_PATHS_SHOWN])
     more = f" and {len(paths) - _PATHS_SHOWN} more" * (len(paths) > _PATHS_SHOWN)
-    return f"Changed outside the feature's documents, and not reverted: {', '.join(paths[:_PATHS_SHOWN])}{more}."
+    return f"Changed since the last stop, by anyone, outside the feature's documents and not reverted: {listed}{more}."
 
 
 def overview(feature: Feature) -> list[str]:

@@ -28,7 +28,7 @@ from gatewright.workflow.feature.numbering import next_number
 from gatewright.workflow.place import Place
 from gatewright.workflow.store import Json
 
-_FILLER = {"a", "an", "the", "their", "let", "add", "please"}
+_FILLER = {"a", "an", "the", "their", "its", "let", "add", "please"}
 _LINKS = {"to", "of", "for", "and", "as", "in", "into", "on", "with", "from", "against", "that", "so", "when", "by"}
 
 
