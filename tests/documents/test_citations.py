@@ -63,6 +63,12 @@ def test_no_false_error(notes, text):
     assert errors(notes, text) == []
 
 
+def test_a_doc_comment_belongs_to_what_follows_it(notes):
+    write(notes, {"lib.rs": "/// Parses.\n#[inline]\npub fn parse() {}\npub fn other() {}\n"})
+    assert errors(notes, "`parse` (`lib.rs:1`)") == []
+    assert errors(notes, "`other` (`lib.rs:1`)") == ["cited-symbol-elsewhere"]
+
+
 def test_a_link_out_of_the_repository_is_not_read(notes, tmp_path):
     (notes / "notes/link.py").symlink_to(write(tmp_path, {"secret.py": "KEY = 1\n"}) / "secret.py")
     assert errors(notes, "`KEY` (`notes/link.py:1`)") == ["citation-outside-repository"]

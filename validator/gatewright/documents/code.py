@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import dropwhile, islice
 
 from gatewright.documents.citations import Lines
 
 _ELISION = re.compile(r"\W*(?:\.\.\.|\u2026)(?:.{0,60})")
 _CONTINUES_A_HEADER = re.compile(r"\s*(?:[)\]{>]|where\b)")
+_PREAMBLE = re.compile(r"\s*(?:#|//|/\*|\*|@)")
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\*)")
 
 
@@ -21,8 +23,9 @@ def lines_with(name: str, lines: list[str]) -> list[int]:
 
 
 def has_symbol(symbol: str, cited: Lines, lines: list[str]) -> bool:
-    """Whether the name is in these lines, or opens a block that they lie in."""
-    return bool(lines_with(last_name(symbol), [*cited.of(lines), *_enclosing(cited, lines)]))
+    """Whether the name is in these lines, or opens a block that they lie in, or is what they document or decorate."""
+    described = list(islice(dropwhile(_PREAMBLE.match, lines[cited.last - 1 :]), 1))
+    return bool(lines_with(last_name(symbol), [*cited.of(lines), *_enclosing(cited, lines), *described]))
 
 
 def holds_excerpt(excerpt: str, lines: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Runs a blueprint's VALIDATE commands. This is the only place where anything from a document is run."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def verify(plan: str, root: Path | None, say: Say, *, before: bool, task: int | 
         say(f"{'These tasks prove nothing' if before else 'These tasks failed'}: {', '.join(faulty)}.")
     else:
         say(
-            "Every command fails. Make sure from its last line that it fails for want of the work."
+            "Every command fails. Make sure that each fails for want of the work."
             if before
             else "Every command passed."
         )
@@ -60,8 +61,10 @@ def _judge(outcome: Outcome | None, say: Say, before: bool, seconds: float) -> b
     if outcome.status == 0:
         say("  passes already, so it proves nothing" if before else "  passed")
         return not before
-    # Before the work, the last line is enough to see whether it fails for the right reason.
-    for line in outcome.output.rstrip().splitlines()[-1 if before else -20 :]:
+    lines = outcome.output.rstrip().splitlines()
+    # Before the work, the error alone is enough to see whether it fails for the right reason.
+    errors = [line for line in lines if re.search(r"(?i)error\b", line)]
+    for line in (errors or lines)[-2:] if before else lines[-20:]:
         say(f"  | {line}")
     if outcome.status is None:
         say(f"  timed out after {seconds:g} seconds")

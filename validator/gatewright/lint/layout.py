@@ -73,6 +73,15 @@ class Place(NamedTuple):
         parts, pack = self.placement.parts, self.pack
         if pack.host == SHARED or (not pack.host and len(parts) > 2 and parts[-1] == "SKILL.md"):
             return ""
+        if pack.host == "claude-code" and not self.path.startswith(
+            (*pack.declared, os.path.join(pack.root, f"{self.kind}s", ""))
+        ):
+            is_plugins_own = pack.plugin and os.path.dirname(self.path) == pack.root
+            return (
+                ""
+                if is_plugins_own
+                else f"it is not in `{self.kind}s/`, at the top of the {'plugin' if pack.plugin else 'folder'}"
+            )
         if self.kind in pack.replaced and not any(self.path.startswith(path) for path in pack.declared):
             return f"the manifest lists other {self.kind}s in place of this folder"
         return why_never_read(self.kind, self.placement)
@@ -153,6 +162,8 @@ class Layout:
         kind = KIND_FOLDERS.get(name) or (_SINGULAR_FOLDERS.get(name) if parent.pack.host == "opencode" else None)
         if kind and parent.pack.host and above == parent.pack.root:
             return Zone(parent.pack, kind)
+        if parent.pack.host == "claude-code" and (meant := self._misplaced_kind(folder, parent.pack)):
+            return Zone(parent.pack, meant)
         if kind and not is_read_by_host and "SKILL.md" not in listing and self._is_collection(folder, kind, parent):
             return Zone(self._collection(above, parent.pack), kind)
         return parent._replace(parts=(*parent.parts, name)) if parent.kind else parent
@@ -186,6 +197,14 @@ class Layout:
                     if manifest is own and kind in ("command", "agent"):
                         pack.replaced.add(kind)
         return pack
+
+    def _misplaced_kind(self, folder: str, pack: Pack) -> Kind | None:
+        """A folder that was meant as skills/, commands/ or agents/, and is misnamed or beside the manifest."""
+        above, name = os.path.split(folder)
+        if above == os.path.join(pack.root, ".claude-plugin"):
+            return KIND_FOLDERS.get(name)
+        is_taken = above != pack.root or pack.plugin or f"{name.lower().removesuffix('s')}s" in self.listing(above)
+        return None if is_taken else KIND_FOLDERS.get(name.lower()) or _SINGULAR_FOLDERS.get(name.lower())
 
     def _collection(self, root: str, around: Pack) -> Pack:
         return self._collections.setdefault(root, Pack(root, marketplace=around.marketplace))

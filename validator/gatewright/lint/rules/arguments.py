@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from gatewright.hosts.claude.body import positional_placeholders
+from gatewright.hosts.claude.body import argument_names, positional_placeholders
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_saying, skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.similar import near_miss
 
 BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
@@ -27,13 +28,14 @@ OFF_BY_ONE = Rule(
 NOT_EXPANDED = Rule(
     "variable-not-expanded",
     "error",
-    "A path variable reaches the model as written. It needs braces; `${CLAUDE_PLUGIN_ROOT}` works only in a plugin, "
+    "A variable reaches the model as written. A path needs braces; `${CLAUDE_PLUGIN_ROOT}` works only in a plugin, "
     "and `${CLAUDE_SKILL_DIR}` only in a skill.",
     bad=skill_saying("Work in $CLAUDE_SKILL_DIR/."),
     good=skill_saying("Work in ${CLAUDE_SKILL_DIR}/."),
 )
 
 _VARIABLE = re.compile(r"\$(\{)?CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)\b(?(1)\})")
+_NAMED = re.compile(r"(?<!\\)\$([A-Za-z]\w*)")
 _PRICE_BEFORE = re.compile(
     r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth"
     r"|saves?|charges?|usd)\b[^$`]{0,20}|[~<>+\u2248])$"
@@ -43,7 +45,7 @@ _PRICE_AFTER = re.compile(
     r"|[-\u2013]\$?\d|\+|million|billion)"
 )
 _OWN_DOLLARS = re.compile(
-    r"""(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage:|local)\b"""
+    r"""(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage|local)\b"""
     r"""|^\s*\w+=["']?$|\bcase "?$|\[\[? (?:-\w )?"?$|\bset \w+ = """
 )
 _SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "text", "markdown", "md", "!")
@@ -55,6 +57,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         return
     if unit.kind != "agent":
         yield from _positionals(unit)
+        yield from _misspelt_names(unit)
     if "CLAUDE_" in text:
         yield from _variables(unit)
 
@@ -103,6 +106,18 @@ def _is_accident(unit: Unit, found: re.Match[str], takes_arguments: bool) -> boo
         fence.language not in _SHELLS or bool(re.search(r"#!/|\(\) *\{", fence.content))
     )
     return is_program or bool(_OWN_DOLLARS.search(before))
+
+
+def _misspelt_names(unit: Unit) -> Iterator[Finding]:
+    names = argument_names(unit.claude.fields.get("arguments"))
+    for found in _NAMED.finditer(unit.source.text, unit.claude.body_start) if names else ():
+        if (
+            found[1] not in names
+            and (meant := near_miss(found[1], names))
+            and unit.markdown.context(found.start()) == "prose"
+        ):
+            message = f"Claude Code leaves `{found[0]}` as written: it is not among `arguments`."
+            yield NOT_EXPANDED.at(unit.source, found.start(), message, f"Did you mean `${meant}`?")
 
 
 def _variables(unit: Unit) -> Iterator[Finding]:

@@ -220,6 +220,9 @@ def _difference(unit: Unit, written: Header, entry: Entry, got: Any) -> Iterator
                 source, entry.value_start, message, help, edits=edits, doubtful=_is_inert(unit, key)
             )
         return
+    if entry.written[:1] == '"' and (path := re.search(r"\b[A-Z]:\\[abefnrtv]", entry.written)):
+        message = "Inside double quotes a backslash is an escape, so Claude Code reads a control character here."
+        yield VALUE_ALTERED.at(source, entry.value_start + path.start() + 2, message, "Use single quotes.")
     if got == entry.written or entry.written[:1] in "\"'|>" or as_text(got).split() == entry.meant.split():
         return
     if key == "argument-hint" and isinstance(got, list):

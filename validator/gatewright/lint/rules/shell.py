@@ -83,11 +83,26 @@ def _abort(unit: Unit, shell: Shell, shown: str) -> Finding | None:
                 # A permission rule is matched against the command after the host has filled in its variables.
                 is_unsure = "$" in shell.command and any(tool.startswith("Bash") for tool in allowed)
                 return ABORTS.at(unit.source, shell.offset, message, help, doubtful=is_unsure)
+    if not any(tool.startswith("Bash") for tool in allowed) and (cause := _beyond_reading(commands)):
+        message = f"{shown} runs at load and needs approval because {cause}, so {drops}."
+        return ABORTS.at(unit.source, shell.offset, message, "Cover it in `allowed-tools`.", doubtful=True)
     if commands and not any(command.then == "||" for command in commands) and (why := _failure(unit, commands[-1])):
         message = f"{shown} runs at load, and {why}. When it fails, {drops}."
         help = "Mend the command, or end it with `|| true`."
         return ABORTS.at(unit.source, shell.offset, message, help, doubtful=why != "it always fails")
     return None
+
+
+def _beyond_reading(commands: list[Command]) -> str:
+    """Why the host does not take a command for read-only, although each program in it is."""
+    if any("$(...)" in word for command in commands for word in command.words):
+        return "it uses `$(...)`"
+    readers = (command for command in commands if command.program in ("cat", "ls", "head", "tail", "wc", "find"))
+    return (
+        "it reads outside the project"
+        if any(word.startswith(("/", "~")) for each in readers for word in each.words[1:])
+        else ""
+    )
 
 
 def _failure(unit: Unit, command: Command) -> str:

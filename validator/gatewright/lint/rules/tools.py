@@ -95,6 +95,9 @@ def _tool_list(unit: Unit, key: str) -> Iterator[Finding]:
         message = f"Claude Code has no tool {clipped(' or '.join(f'`{name}`' for name in unknown), 120)}, so {effect}."
         help = " ".join(successors) or "Remove it. An MCP tool is written `mcp__SERVER__TOOL`."
         yield UNKNOWN_TOOL.at(unit.source, unit.value_offset(key, unknown[0]), message, help)
+    for tool in (tool for tool in tools if "(" in tool and ")" not in tool):
+        message = f"This bracket is never closed, so {_IF_SKIPPED[key]}."
+        yield MISSPELT_TOOL.at(unit.source, unit.value_offset(key, tool), message, "Add `)`.")
     if unit.kind == "agent":
         narrowed = [tool for tool in tools if re.fullmatch(r"(?!Agent|Task)\w+\((?!\*\)).+\)", tool)]
         for name, tool in {tool_name(tool): tool for tool in reversed(narrowed)}.items():
