@@ -115,7 +115,7 @@ def test_a_verb_counts_only_as_the_whole_argument(hook, notes, cli):
     for description in ("approve invoices in bulk", "resume uploads"):
         hook.type(f"/feature {description}")
     status = cli("status").out
-    assert "[x]" not in status and "approve-invoices (paused)" in status and "resume-uploads (running)" in status
+    assert "[x]" not in status and "approve-invoices-bulk (paused)" in status and "resume-uploads (running)" in status
     hook.type("/feature resume export-notes")
     assert "approved phase 1" in hook.type("/feature  Approve ")["systemMessage"]
 

@@ -147,10 +147,10 @@ def _release(place: Place, state: Json, session: str) -> None:
 
 
 def _slug(description: str) -> str:
-    """The description's first phrase: "export notes as text files" gives export-notes."""
+    """The description's first phrase: "mark options as secret so that ..." gives mark-options-secret."""
     words: list[str] = []
     for word in re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", description[:200]).lower()):
-        if word in _LINKS and len(words) > 1:
+        if word in _LINKS and len(words) > 2:
             break
         words += [word] * (word not in _FILLER | _LINKS)
     return "-".join(words[:4])[:48].strip("-") or "feature"
