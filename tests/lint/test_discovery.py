@@ -75,7 +75,7 @@ def test_symlink_loops_end_and_linked_skills_count_once(project):
 
 def test_nothing_to_check_is_exit_2(project, cli):
     outcome = cli("lint")
-    assert outcome.status == 2 and "0 files" in outcome.err
+    assert outcome.status == 2 and "Checked 0 files" in outcome.out and "no skill" in outcome.err
     assert cli("lint", "missing").status == 2
 
 

@@ -8,7 +8,11 @@ class GatewrightError(Exception):
 
 
 class UsageError(GatewrightError):
-    """Wrong usage, a bad configuration, or nothing to work on."""
+    """Wrong usage, or a bad configuration."""
+
+
+class NothingToCheckError(UsageError):
+    """No file was found, which must not pass for success."""
 
 
 class RefusedError(GatewrightError):

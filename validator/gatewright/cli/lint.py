@@ -5,9 +5,10 @@ from pathlib import Path
 
 from gatewright.atomic import write_atomically
 from gatewright.cli.reporting import add_report_options, show
-from gatewright.errors import UsageError
+from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.hosts import HOST_TITLES
 from gatewright.lint.run import Progress, lint_paths
+from gatewright.report.finding import Report
 from gatewright.text.terminal import counted, printable
 
 
@@ -24,7 +25,11 @@ def run(args: argparse.Namespace) -> int:
     if args.write_baseline and not args.baseline:
         raise UsageError("--write-baseline needs --baseline FILE.")
     progress = _progress_line() if sys.stderr.isatty() else None
-    report, repaired = lint_paths(args.paths, args.host or (), repair=args.fix or args.diff, progress=progress)
+    try:
+        report, repaired = lint_paths(args.paths, args.host or (), repair=args.fix or args.diff, progress=progress)
+    except NothingToCheckError:
+        show(Report([], 0), args)  # whatever reads the output still gets a report
+        raise
     if args.diff:
         for path, content in repaired.items():
             _print_diff(path, content)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from gatewright.config import Configs
 from gatewright.errors import UsageError
 from gatewright.git import ignored_paths
-from gatewright.lint.layout import HOST_FOLDERS, KIND_FOLDERS, Layout, Pack, Place
+from gatewright.lint.layout import Layout
+from gatewright.lint.packs import HOST_FOLDERS, KIND_FOLDERS, Pack, Place
 
 _NEVER = {".git", "node_modules", "__pycache__", ".venv", "site-packages", ".tox"}
 _VENDORED = {"vendor", "vendored", "third_party", "third-party", "venv", "bower_components"}

@@ -7,7 +7,9 @@ from functools import cached_property
 
 from gatewright.hosts.claude.loader import Loaded, name_from_path
 from gatewright.lint.discovery import members
-from gatewright.lint.layout import Layout, Pack, Place, head
+from gatewright.lint.layout import Layout
+from gatewright.lint.packs import Pack, Place
+from gatewright.lint.sniffing import head
 from gatewright.text.similar import near_miss
 from gatewright.text.source import Source, UnreadableError
 

@@ -1,54 +1,15 @@
 """What a folder or file is, judged by where it lies: which pack it belongs to, and as what."""
 
-import json
 import os
 import re
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gatewright.hosts.claude.loader import why_never_read
 from gatewright.hosts.reading import Kind, Placement
-from gatewright.text.source import Source, UnreadableError
+from gatewright.lint.packs import KIND_FOLDERS, Pack, Place, pack_at
+from gatewright.lint.sniffing import TELLTALE, has_header, head, is_misnamed_prompt, is_readme
 
-SHARED = "shared"
-"""Stands for the host of `.agents`, which several read."""
-
-HOST_FOLDERS = {
-    ".claude": "claude-code",
-    ".agents": SHARED,
-    ".codex": "codex",
-    ".gemini": "gemini",
-    ".opencode": "opencode",
-}
-KIND_FOLDERS: dict[str, Kind] = {"skills": "skill", "commands": "command", "agents": "agent"}
 _SINGULAR_FOLDERS: dict[str, Kind] = {"skill": "skill", "command": "command", "agent": "agent"}
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml", ".toml")
-_TELLTALE = {
-    "command": re.compile(rb"(?m)^(?:description|allowed-tools|argument-hint):|\$ARGUMENTS"),
-    "agent": re.compile(rb"(?m)^(?:name|tools|description):"),
-}
-
-
-@dataclass(eq=False)
-class Pack:
-    """A folder that holds skills/, commands/ or agents/.
-
-    With a `host`, that host reads it as it is laid out. Without, it is a collection that people copy from.
-    """
-
-    root: str
-    host: str = ""
-    plugin: str = ""
-    marketplace: dict[str, str] = field(default_factory=dict)
-    """The folder of each plugin that the nearest marketplace lists."""
-    declared: dict[str, Kind] = field(default_factory=dict)
-    """Paths that a manifest names."""
-    replaced: set[Kind] = field(default_factory=set)
-    """Kinds whose usual folder is not read, because the manifest names others."""
-
-    @property
-    def project(self) -> str | None:
-        return os.path.dirname(self.root) if os.path.basename(self.root) in HOST_FOLDERS else None
 
 
 class Zone(NamedTuple):
@@ -58,33 +19,6 @@ class Zone(NamedTuple):
     kind: Kind | None = None
     parts: tuple[str, ...] = ()
     skill: str = ""
-
-
-class Place(NamedTuple):
-    path: str
-    kind: Kind
-    pack: Pack
-    placement: Placement
-    inside_skill: bool = False
-
-    @property
-    def why_unread(self) -> str:
-        """Why Claude Code does not look at this file, or "". A collection may sort its skills into categories."""
-        parts, pack = self.placement.parts, self.pack
-        if pack.host == SHARED or (not pack.host and len(parts) > 2 and parts[-1] == "SKILL.md"):
-            return ""
-        if pack.host == "claude-code" and not self.path.startswith(
-            (*pack.declared, os.path.join(pack.root, f"{self.kind}s", ""))
-        ):
-            is_plugins_own = pack.plugin and os.path.dirname(self.path) == pack.root
-            return (
-                ""
-                if is_plugins_own
-                else f"it is not in `{self.kind}s/`, at the top of the {'plugin' if pack.plugin else 'folder'}"
-            )
-        if self.kind in pack.replaced and not any(self.path.startswith(path) for path in pack.declared):
-            return f"the manifest lists other {self.kind}s in place of this folder"
-        return why_never_read(self.kind, self.placement)
 
 
 class Layout:
@@ -126,7 +60,7 @@ class Layout:
             if not self._is_prompt(path, zone):
                 return None
         elif lower == "skill.md" or (kind and not zone.skill and self._is_stray_skill(path, zone)):
-            if name != "SKILL.md" and (zone.skill or not (kind or _has_header(path))):
+            if name != "SKILL.md" and (zone.skill or not (kind or has_header(path))):
                 return None
             inside_skill = folder != pack.root and bool(self.zone(os.path.dirname(folder)).skill)
             if kind is None or folder in pack.declared:
@@ -152,7 +86,7 @@ class Layout:
         if above == folder:
             return Zone(Pack(folder))
         parent, listing = self.zone(above), self.listing(folder)
-        if pack := self._own_pack(folder, parent):
+        if pack := pack_at(folder, parent.pack, listing):
             return Zone(pack)
         if folder in parent.pack.declared:
             return Zone(parent.pack, parent.pack.declared[folder])
@@ -167,36 +101,6 @@ class Layout:
         if kind and not is_read_by_host and "SKILL.md" not in listing and self._is_collection(folder, kind, parent):
             return Zone(self._collection(above, parent.pack), kind)
         return parent._replace(parts=(*parent.parts, name)) if parent.kind else parent
-
-    def _own_pack(self, folder: str, parent: Zone) -> Pack | None:
-        name = os.path.basename(folder)
-        if name in HOST_FOLDERS or folder.endswith(os.path.join(".config", "opencode")):
-            return Pack(folder, HOST_FOLDERS.get(name, "opencode"))
-        if folder == os.environ.get("CLAUDE_CONFIG_DIR"):
-            return Pack(folder, "claude-code")
-        marketplace = parent.pack.marketplace
-        if ".claude-plugin" not in self.listing(folder) and folder not in marketplace.values():
-            return None
-        manifests = os.path.join(folder, ".claude-plugin")
-        listed = _json_object(os.path.join(manifests, "marketplace.json")).get("plugins")
-        entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
-        local = [entry for entry in entries if isinstance(entry.get("source"), str)]
-        sources = {str(entry.get("name")): os.path.normpath(os.path.join(folder, entry["source"])) for entry in local}
-        marketplace = sources or marketplace
-        own = _json_object(os.path.join(manifests, "plugin.json"))
-        names = [plugin for plugin, source in marketplace.items() if source == folder]
-        if not names and "plugin.json" not in self.listing(manifests):
-            return Pack(folder, marketplace=marketplace)
-        pack = Pack(folder, "claude-code", str(own.get("name") or next(iter(names), name)), marketplace)
-        for manifest in [own, *(entry for entry in local if sources[str(entry.get("name"))] == folder)]:
-            kinds: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file"}
-            for key, kind in kinds.items():
-                paths = manifest.get(key) if isinstance(manifest.get(key), list) else [manifest.get(key)]
-                for path in (path for path in paths or () if isinstance(path, str)):
-                    pack.declared[os.path.normpath(os.path.join(folder, path))] = kind
-                    if manifest is own and kind in ("command", "agent"):
-                        pack.replaced.add(kind)
-        return pack
 
     def _misplaced_kind(self, folder: str, pack: Pack) -> Kind | None:
         """A folder that was meant as skills/, commands/ or agents/, and is misnamed or beside the manifest."""
@@ -221,21 +125,21 @@ class Layout:
         entries = sorted(self.listing(folder).values(), key=lambda entry: entry.name)[:30]
         deeper = [inner for entry in entries if entry.is_dir() for inner in list(self.listing(entry.path).values())[:3]]
         heads = [
-            head(entry.path) for entry in entries + deeper if entry.name.endswith(".md") and not _is_readme(entry.name)
+            head(entry.path) for entry in entries + deeper if entry.name.endswith(".md") and not is_readme(entry.name)
         ]
         skills = self.listing(os.path.join(above, "skills")).values()
         if heads and any("SKILL.md" in self.listing(entry.path) for entry in skills):
             return True
-        return any(b"\ntitle:" not in start and _TELLTALE[kind].search(start) for start in heads)
+        return any(b"\ntitle:" not in start and TELLTALE[kind].search(start) for start in heads)
 
     def _is_prompt(self, path: str, zone: Zone) -> bool:
         name = os.path.basename(path).lower()
-        if _is_readme(name):
-            return name.endswith(".md") and ((zone.kind == "command" and bool(zone.pack.host)) or _has_header(path))
+        if is_readme(name):
+            return name.endswith(".md") and ((zone.kind == "command" and bool(zone.pack.host)) or has_header(path))
         if name.endswith(".md"):
             return True
         reads_markdown_only = zone.pack.host == "claude-code"
-        return reads_markdown_only and (name.endswith(_PROSE_SUFFIXES) or "." not in name) and _is_misnamed_prompt(path)
+        return reads_markdown_only and (name.endswith(_PROSE_SUFFIXES) or "." not in name) and is_misnamed_prompt(path)
 
     def _is_stray_skill(self, path: str, zone: Zone) -> bool:
         """A file under skills/ that was meant as a skill and lacks the name or the folder for it."""
@@ -243,12 +147,9 @@ class Layout:
         if not os.path.exists(path):
             return len(zone.parts) == 0
         if name.partition(".")[0] in ("skill", "skills") and name.endswith(_PROSE_SUFFIXES):
-            return bool(zone.parts) or _has_header(path)
+            return bool(zone.parts) or has_header(path)
         return (
-            bool(zone.pack.host or not zone.parts)
-            and len(zone.parts) < 2
-            and name.endswith(".md")
-            and _has_header(path)
+            bool(zone.pack.host or not zone.parts) and len(zone.parts) < 2 and name.endswith(".md") and has_header(path)
         )
 
     def _json_kind(self, path: str, pack: Pack) -> Kind | None:
@@ -259,37 +160,3 @@ class Layout:
             return "hook file"
         is_settings = relative in ("settings.json", "settings.local.json") and pack.host == "claude-code"
         return "hook file" if is_settings and not pack.plugin and b'"hooks"' in head(path, 1_000_000) else None
-
-
-def _is_readme(name: str) -> bool:
-    return name.lower().partition(".")[0] in ("readme", "changelog", "license", "contributing", "claude", "agents")
-
-
-def head(path: str, size: int = 4096) -> bytes:
-    try:
-        if os.path.isfile(path):
-            with open(path, "rb", buffering=0) as file:
-                return file.read(size)
-    except OSError:
-        pass
-    return b""
-
-
-def _has_header(path: str) -> bool:
-    start = head(path).removeprefix(b"\xef\xbb\xbf").lstrip()
-    return start.startswith(b"---") and b"\ndescription:" in start and b"\ntitle:" not in start
-
-
-def _is_misnamed_prompt(path: str) -> bool:
-    return path.endswith((".markdown", ".mdx", ".txt")) or bool(
-        re.search(rb"(?m)^description *[:=]|\$ARGUMENTS", head(path))
-    )
-
-
-def _json_object(path: str) -> dict[str, Any]:
-    """Empty for a manifest that cannot be read; the manifest rules say why."""
-    try:
-        value = json.loads(Source.read(path).text)
-    except (UnreadableError, ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from gatewright.config import Configs
 from gatewright.deadline import TooSlowError, time_limit
 from gatewright.lint.index import Workspace
-from gatewright.lint.layout import Place
+from gatewright.lint.packs import Place
 from gatewright.lint.page import Page
 from gatewright.lint.rules import check_page, check_unit
 from gatewright.lint.rules.content import without_secrets

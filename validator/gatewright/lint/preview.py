@@ -11,7 +11,7 @@ from gatewright.hosts.claude.loader import Loaded
 from gatewright.hosts.claude.tools import granted_tools, tool_list
 from gatewright.lint.discovery import place_of_file
 from gatewright.lint.index import Workspace
-from gatewright.lint.layout import Place
+from gatewright.lint.packs import Place
 from gatewright.text.source import Source, UnreadableError
 
 

@@ -4,11 +4,11 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
-from gatewright.errors import UsageError
+from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.hosts import HOST_TITLES
 from gatewright.lint.discovery import discover
-from gatewright.lint.layout import Place
 from gatewright.lint.linter import Linter
+from gatewright.lint.packs import Place
 from gatewright.lint.parallel import map_unordered
 from gatewright.report.finding import Finding, Report, in_order, shown_path
 from gatewright.report.unreadable import unreadable
@@ -28,7 +28,7 @@ def lint_paths(
     linter = Linter(tuple(dict.fromkeys(hosts)))
     places = discover(paths, linter.workspace.layout, linter.configs)
     if not places:
-        raise UsageError(f"Checked 0 files: found no skill, command or agent in {', '.join(paths)}.")
+        raise NothingToCheckError(f"Found no skill, command or agent in {', '.join(paths)}.")
     tops = tuple(os.path.join(os.path.abspath(path), "") for path in paths)
     findings: list[Finding] = [
         unreadable(Source(shown_path(folder, os.getcwd()), b""), f"is a folder that cannot be listed ({why})")

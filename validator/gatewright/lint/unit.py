@@ -7,7 +7,7 @@ from gatewright.config import Config
 from gatewright.hosts import DEFAULT_HOST
 from gatewright.hosts.claude.loader import Loaded
 from gatewright.lint.index import PackIndex, Workspace
-from gatewright.lint.layout import SHARED, Place
+from gatewright.lint.packs import SHARED, Place
 from gatewright.text.header import Entry, written_header
 from gatewright.text.markdown import Markdown
 from gatewright.text.source import Source

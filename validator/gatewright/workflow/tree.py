@@ -6,6 +6,7 @@ import os
 import stat
 
 from gatewright.atomic import write_atomically
+from gatewright.errors import RefusedError
 from gatewright.git import git, git_paths
 from gatewright.workflow.place import PLAIN_FOLDER, Place
 from gatewright.workflow.store import FORMAT_VERSION, DamagedError, Json
@@ -13,6 +14,7 @@ from gatewright.workflow.store import FORMAT_VERSION, DamagedError, Json
 # Left by running tests, in projects that have not thought to ignore them.
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage", "node_modules"}
 _NOT_WORK = {*_CACHES, ".git", PLAIN_FOLDER, ".venv", ".DS_Store", "settings.local.json"}
+_MAX_FILES_WITHOUT_GIT = 20_000
 _HASHED_UP_TO = 5_000_000
 
 
@@ -49,6 +51,10 @@ def _uncommitted(place: Place, head: str) -> list[str]:
         for folder, folders, names in os.walk(place.top):
             folders[:] = [name for name in folders if name not in _NOT_WORK]
             paths += (place.shown(os.path.join(folder, name)) for name in names)
+            if len(paths) > _MAX_FILES_WITHOUT_GIT:
+                raise RefusedError(
+                    f"Without git, at most {_MAX_FILES_WITHOUT_GIT:,} files can be watched. Run `git init`."
+                )
     return [path for path in paths if _NOT_WORK.isdisjoint(path.split("/"))]
 
 

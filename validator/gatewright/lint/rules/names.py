@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gatewright.hosts.claude import known
-from gatewright.lint.layout import Place
+from gatewright.lint.packs import Place
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from gatewright.hosts import DEFAULT_HOST, HOST_TITLES
 from gatewright.hosts.reading import Reading
-from gatewright.lint.layout import SHARED
+from gatewright.lint.packs import SHARED
 from gatewright.lint.rules.header import QUOTE_IT, needing_repair, quoting
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import SKILL, skill, skill_with

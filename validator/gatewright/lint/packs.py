@@ -1,0 +1,113 @@
+"""Packs, as folders and manifests declare them, and a file's place in one."""
+
+import json
+import os
+from collections.abc import Container
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gatewright.hosts.claude.loader import why_never_read
+from gatewright.hosts.reading import Kind, Placement
+from gatewright.text.source import Source, UnreadableError
+
+SHARED = "shared"
+"""Stands for the host of `.agents`, which several read."""
+
+HOST_FOLDERS = {
+    ".claude": "claude-code",
+    ".agents": SHARED,
+    ".codex": "codex",
+    ".gemini": "gemini",
+    ".opencode": "opencode",
+}
+KIND_FOLDERS: dict[str, Kind] = {"skills": "skill", "commands": "command", "agents": "agent"}
+
+
+@dataclass(eq=False)
+class Pack:
+    """A folder that holds skills/, commands/ or agents/.
+
+    With a `host`, that host reads it as it is laid out. Without, it is a collection that people copy from.
+    """
+
+    root: str
+    host: str = ""
+    plugin: str = ""
+    marketplace: dict[str, str] = field(default_factory=dict)
+    """The folder of each plugin that the nearest marketplace lists."""
+    declared: dict[str, Kind] = field(default_factory=dict)
+    """Paths that a manifest names."""
+    replaced: set[Kind] = field(default_factory=set)
+    """Kinds whose usual folder is not read, because the manifest names others."""
+
+    @property
+    def project(self) -> str | None:
+        return os.path.dirname(self.root) if os.path.basename(self.root) in HOST_FOLDERS else None
+
+
+class Place(NamedTuple):
+    path: str
+    kind: Kind
+    pack: Pack
+    placement: Placement
+    inside_skill: bool = False
+
+    @property
+    def why_unread(self) -> str:
+        """Why Claude Code does not look at this file, or "". A collection may sort its skills into categories."""
+        parts, pack = self.placement.parts, self.pack
+        if pack.host == SHARED or (not pack.host and len(parts) > 2 and parts[-1] == "SKILL.md"):
+            return ""
+        if pack.host == "claude-code" and not self.path.startswith(
+            (*pack.declared, os.path.join(pack.root, f"{self.kind}s", ""))
+        ):
+            is_plugins_own = pack.plugin and os.path.dirname(self.path) == pack.root
+            return (
+                ""
+                if is_plugins_own
+                else f"it is not in `{self.kind}s/`, at the top of the {'plugin' if pack.plugin else 'folder'}"
+            )
+        if self.kind in pack.replaced and not any(self.path.startswith(path) for path in pack.declared):
+            return f"the manifest lists other {self.kind}s in place of this folder"
+        return why_never_read(self.kind, self.placement)
+
+
+def pack_at(folder: str, around: Pack, listing: Container[str]) -> Pack | None:
+    """The pack that begins at this folder, if it is a host's, a plugin or a marketplace."""
+    name = os.path.basename(folder)
+    if name in HOST_FOLDERS or folder.endswith(os.path.join(".config", "opencode")):
+        return Pack(folder, HOST_FOLDERS.get(name, "opencode"))
+    if folder == os.environ.get("CLAUDE_CONFIG_DIR"):
+        return Pack(folder, "claude-code")
+    marketplace = around.marketplace
+    if ".claude-plugin" not in listing and folder not in marketplace.values():
+        return None
+    manifests = os.path.join(folder, ".claude-plugin")
+    listed = _json_object(os.path.join(manifests, "marketplace.json")).get("plugins")
+    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    local = [entry for entry in entries if isinstance(entry.get("source"), str)]
+    sources = {str(entry.get("name")): os.path.normpath(os.path.join(folder, entry["source"])) for entry in local}
+    marketplace = sources or marketplace
+    own = _json_object(os.path.join(manifests, "plugin.json"))
+    names = [plugin for plugin, source in marketplace.items() if source == folder]
+    if not names and not os.path.exists(os.path.join(manifests, "plugin.json")):
+        return Pack(folder, marketplace=marketplace)
+    pack = Pack(folder, "claude-code", str(own.get("name") or next(iter(names), name)), marketplace)
+    for manifest in [own, *(entry for entry in local if sources[str(entry.get("name"))] == folder)]:
+        kinds: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file"}
+        for key, kind in kinds.items():
+            paths = manifest.get(key) if isinstance(manifest.get(key), list) else [manifest.get(key)]
+            for path in (path for path in paths or () if isinstance(path, str)):
+                pack.declared[os.path.normpath(os.path.join(folder, path))] = kind
+                if manifest is own and kind in ("command", "agent"):
+                    pack.replaced.add(kind)
+    return pack
+
+
+def _json_object(path: str) -> dict[str, Any]:
+    """Empty for a manifest that cannot be read; the manifest rules say why."""
+    try:
+        value = json.loads(Source.read(path).text)
+    except (UnreadableError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
