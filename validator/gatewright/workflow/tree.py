@@ -52,9 +52,7 @@ def _uncommitted(place: Place, head: str) -> list[str]:
             folders[:] = [name for name in folders if name not in _NOT_WORK]
             paths += (place.shown(os.path.join(folder, name)) for name in names)
             if len(paths) > _MAX_FILES_WITHOUT_GIT:
-                raise RefusedError(
-                    f"Without git, at most {_MAX_FILES_WITHOUT_GIT:,} files can be watched. Run `git init`."
-                )
+                raise RefusedError(f"Over {_MAX_FILES_WITHOUT_GIT:,} files need git. Run `git init`.")
     return [path for path in paths if _NOT_WORK.isdisjoint(path.split("/"))]
 
 
