@@ -47,6 +47,10 @@ def test_samples_are_clean(notes, saved):
         (TASKS, "`python3 -m unittest discover -s tests`", "Run the tests.", [("checks-without-command", 30)]),
         (TASKS, "Matching ignores letter case.", "Should we ignore case?", [("unresolved-decision", 54)]),
         (TASKS, "Matching ignores letter case.", "Letter case is TBD.", [("placeholder-left", 54)]),
+        (TASKS, "on: Save every note as", "on: Save every\nnote as", []),
+        (TASKS, "`python3 -m unittest discover -s tests`", "Look at `notes/cli.py`.", [("checks-without-command", 30)]),
+        (TASKS, "Matching ignores letter case.", "Should matching ignore case?", [("unresolved-decision", 54)]),
+        (BLUEPRINT, "python3 -m unittest discover -s tests\n", "", [("missing-section", 58)]),
         (BLUEPRINT, "## Testing Strategy", "## Tests", [("missing-section", 1)]),
         (BLUEPRINT, "3. UPDATE", "3. TWEAK", [("task-heading", 47)]),
         (BLUEPRINT, "3. UPDATE", "2. UPDATE", [("task-heading", 47)]),
@@ -92,7 +96,9 @@ def test_an_implemented_adr_names_a_real_test_for_each_vector(notes):
     assert found(ADR) == [("vector-not-tested", 49)]
     write(notes, {ADR: Path(ADR).read_text() + "| 2 | `tests/test_store.py::test_gone` |\n"})
     assert found(ADR) == [("vector-not-tested", 56)]
-    change(ADR, "test_gone", "StoreTest::test_added_note_is_loaded")
+    change(ADR, "test_gone", "tempfile")
+    assert found(ADR) == [("vector-not-tested", 56)]
+    change(ADR, "::tempfile", "::StoreTest.test_added_note_is_loaded")
     assert found(ADR) == []
 
 
@@ -145,4 +151,5 @@ def test_an_unreadable_document_does_not_hide_the_others(notes, cli):
     write(notes, {"wide.md": "# Plan".encode("utf-16"), "empty.md": "\n", "old.md": "# Plan\r\rText\r"})
     assert "UTF-16" in cli("check", "wide.md", BRIEF).out
     assert "CR alone" in cli("check", "old.md").out
+    assert "1 brief" in cli("check", "empty.md", BRIEF).out
     assert (cli("check", "empty.md").status, cli("check", "gone.md").status) == (2, 2)

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from support.documents import BLUEPRINT, change, found
 from support.files import write
 
@@ -36,3 +38,19 @@ def test_the_time_limit_is_no_proof(notes, cli):
 def test_an_unknown_task_is_wrong_usage(notes, cli):
     assert cli("verify", BLUEPRINT, "--task", 9).status == 2
     assert cli("verify", "AGENTS.md").status == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "commands"),
+    [
+        (" `true` and `false`", ["true", "false"]),
+        ("\n  - `true`\n  - `false`", ["true", "false"]),
+        (" `true` prints `nothing`", ["true"]),
+        (" `notes/cli.py` imports: `true`", ["true"]),
+        ("\n\n  ```sh\n  true\n  ```", ["true"]),
+    ],
+)
+def test_every_command_is_run_and_nothing_else(notes, cli, written, commands):
+    change(BLUEPRINT, " `python3 -m unittest tests.test_export`", written)
+    shown = cli("verify", BLUEPRINT, "--task", 2).out.splitlines()
+    assert [line.removeprefix("  $ ") for line in shown if line.startswith("  $ ")] == commands

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gatewright.documents.document import BULLET, Document, Line, Section
+from gatewright.documents.document import BULLET, Document, Line, Section, is_file_name
 from gatewright.text.source import Edit
 
 ACTIONS = ("CREATE", "UPDATE", "ADD", "REMOVE", "REFACTOR", "MIRROR")
@@ -12,6 +12,7 @@ TICK = re.compile(rf"(?im)^[ \t]*{BULLET}[ \t]+\[([ x])\][ \t]+[*_]*done\b")
 _HEADING = re.compile(
     r"(?i)[*_]*(?:task\s+)?(?:(\d{1,6})[.:)]?\s*[-\u2013\u2014]?\s*)?[*_]*([a-z]+)?[*_:]*\s*(?:`([^`]+)`|(\S+))?"
 )
+_JOINED = re.compile(rf"[ \t]*(?:(?:and|then|&&|[,;])\s*)+|[ \t]*\n[ \t]+(?:{BULLET} +)?")
 
 
 class Step(NamedTuple):
@@ -55,13 +56,19 @@ def ticking(document: Document, step: Step) -> Edit:
 
 
 def _commands(document: Document, section: Section) -> list[Line]:
-    commands = []
+    """The first span after VALIDATE, and each joined to it by "and" or a bullet. Or else the fence below."""
+    commands, text = [], document.text
     for label in document.labelled("validate", section):
-        span = document.markdown.span_at(label.offset + max(label.text.find("`"), 0))
-        below = re.compile(r".*\n\s*").match(document.text, label.offset)
-        if span.kind == "code":
-            quoted = document.text[span.start : span.end]
-            commands.append(Line(span.start, quoted.strip("`").replace("\n", " ").strip()))
-        elif below and below.end() < section.end and (fence := document.markdown.fence_at(below.end())):
-            commands.append(Line(below.end(), fence.content.strip()))
+        end, is_first = label.offset, True
+        for span in (span for span in document.markdown.spans if label.offset <= span.start < section.end):
+            gap, content = text[end : span.start], text[span.start : span.end].strip("`").replace("\n", " ").strip()
+            if span.kind == "fence" and is_first and gap.strip().count("\n") == 0:
+                fence = document.markdown.fence_at(span.start)
+                commands.append(Line(span.start, fence.content.strip() if fence else ""))
+            if span.kind != "code" or not (_JOINED.fullmatch(gap) or (is_first and "\n" not in gap)):
+                break
+            end = span.end
+            if not is_file_name(content):
+                commands.append(Line(span.start, content))
+                is_first = False
     return [command for command in commands if command.text]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from gatewright.documents.document import Document
@@ -18,11 +18,17 @@ _WHOLE = re.compile(
     rf"(?P<path>[\w.~/@][\w./@+\[\]()$ -]*?)(?:(?::|#(?=L))(?P<lines>{_RANGES})(?::\d+)?|::?[\w.:()]+|#[\w-]+)?"
 )
 _BARE = re.compile(rf"(?<![^\s(*\[|])(?P<path>[\w.~/][\w./@+-]*):(?P<lines>{_RANGE}(?:,{_RANGE})*)(?![\w/-]|\.\d)")
-_LINES_AFTER = re.compile(rf"\**,? ?\(?(?:at |on )?(?i:lines?) (?P<lines>{_RANGES})(?![\w-])\)?")
+_LINES_AFTER = re.compile(rf"(?:\**,? ?\(?(?:at |on )?(?i:lines?) |:)(?P<lines>{_RANGES})(?![\w-])\)?")
 _PINS = rf"(?:{PIN.pattern})*"
-_SYMBOL = r"`(?P<symbol>[A-Za-z_][\w.:#]*)(?:\([^`]*\))?`"
-_SYMBOL_BEFORE = re.compile(rf"{_SYMBOL}(?: (?:function|method|class))?\s*(?:(?P<tight>\()|,? (?:in|at) )$")
-_SYMBOL_AFTER = re.compile(rf"{_PINS}\s*(?P<tight>\(){_SYMBOL}\)")
+_LINES_BEFORE = re.compile(rf"(?i:\blines?) (?P<lines>{_RANGES}) (?:of|in) $")
+_SYMBOL = r"(?:[*_]*`|(?<![\w.`])(?=[\w.]+\(\)))(?P<symbol>[A-Za-z_][\w.:#]*?)(?:\(\)`?|(?:\([^`]*\))?`)[*_]*"
+_APART = r" ?[:|\u2013\u2014-] "
+_SYMBOL_BEFORE = re.compile(
+    rf"{_SYMBOL}(?: (?:function|method|class))?(?:\s*(?P<tight>\()|,? (?:(?:is )?(?:defined|declared) )?(?:in|at) "
+    rf"|(?P<apart>{_APART}))(?:\[[^\]]*\]\(|\[)?$"
+)
+_SYMBOL_AFTER = re.compile(rf"{_PINS}(?:\s*(?P<tight>\()|(?P<apart>{_APART})){_SYMBOL}(?(tight)\))")
+_FENCE_LABEL = re.compile(rf".*\n[ \t]*(?:#|//|--)[ \t]*(?:\w+:? )?(?P<path>[\w.][\w./@+-]*):(?P<lines>{_RANGES})\b")
 _EXTENSION = re.compile(r"\w\.[A-Za-z][A-Za-z\d]{0,9}$|(?:^|/)(?:Makefile|Dockerfile|Justfile|Gemfile|LICENSE|\.\w+)$")
 _HOST = re.compile(r"(?i)[\w.-]+\.(?:com|org|net|io|dev|ai|app|local|internal|test)(?:/|$)")
 
@@ -50,14 +56,15 @@ class Citation(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    """`is_tight` for a name in brackets with the citation, which leaves no doubt that they belong together."""
+    """How surely the name and the citation belong together: in brackets, by "in" or "at", or only side by side."""
 
     name: str
-    is_tight: bool
+    tie: Literal["brackets", "words", "side by side"]
 
 
 def citations(document: Document) -> list[Citation]:
-    return sorted([*_in_backticks(document), *_in_links(document), *_bare(document)], key=lambda each: each.offset)
+    found = [*_in_backticks(document), *_in_links(document), *_bare(document), *_labelling_fences(document)]
+    return sorted(found, key=lambda each: each.offset)
 
 
 def parse_ranges(text: str) -> tuple[Lines, ...]:
@@ -81,11 +88,13 @@ def symbol_beside(document: Document, citation: Citation) -> Symbol | None:
     found = _SYMBOL_AFTER.match(document.text, citation.end) or _SYMBOL_BEFORE.search(before)
     if not found or re.search(r"\.(?:py|[jt]sx?|rs|go|rb|md|json|ya?ml|toml|sh)$", found["symbol"]):
         return None
-    return Symbol(found["symbol"], bool(found["tight"]))
+    return Symbol(found["symbol"], "brackets" if found["tight"] else "side by side" if found["apart"] else "words")
 
 
 def fence_after(document: Document, citation: Citation) -> Fence | None:
-    """The code block that this citation introduces: it follows at once, and no other citation comes between."""
+    """The code block that this citation introduces: it follows at once, or has the citation as its first comment."""
+    if fence := document.markdown.fence_at(citation.start):
+        return fence._replace(content=fence.content.partition("\n")[2])
     gap = re.compile(rf"{_PINS}(?:\s*\(`[^`\n]*`\))?[^`\n]{{0,60}}\n\s*(?=```|~~~)").match(document.text, citation.end)
     return document.markdown.fence_at(gap.end()) if gap else None
 
@@ -105,6 +114,8 @@ def _in_backticks(document: Document) -> Iterator[Citation]:
             yield citation._replace(ranges=parse_ranges(found["lines"]), numbers=numbers)
         elif after := _LINES_AFTER.match(text, span.end):
             yield citation._replace(ranges=parse_ranges(after["lines"]), numbers=after.span("lines"), end=after.end())
+        elif before := _LINES_BEFORE.search(text, max(0, span.start - 60), span.start):
+            yield citation._replace(ranges=parse_ranges(before["lines"]), numbers=before.span("lines"))
         elif not link:
             yield citation
 
@@ -130,6 +141,14 @@ def _bare(document: Document) -> Iterator[Citation]:
             yield Citation(
                 found["path"], found.start(), found.start(), end, parse_ranges(found["lines"]), found.span("lines")
             )
+
+
+def _labelling_fences(document: Document) -> Iterator[Citation]:
+    for fence in document.markdown.fences:
+        found = _FENCE_LABEL.match(document.text, fence.start, fence.end)
+        if found and _is_path(document, found["path"], True):
+            start = found.start("path")
+            yield Citation(found["path"], start, start, found.end(), parse_ranges(found["lines"]), found.span("lines"))
 
 
 def _is_path(document: Document, text: str, has_lines: bool) -> bool:

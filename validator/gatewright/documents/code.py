@@ -46,7 +46,12 @@ def excerpt_place(excerpt: str, lines: list[str]) -> Lines:
 
 
 def defines_test(name: str, lines: list[str]) -> bool:
-    return bool(lines_with(name, [line for line in lines if not _COMMENT.match(line)]))
+    """Whether a line declares this name, or gives it as a test's title."""
+    word = re.escape(name)
+    declared = re.compile(
+        rf"\b(?:def|class|fn|func|function|fun|mod|void|sub|test)\b[^=]*?(?<!\w){word}(?!\w)|[\"'`(]{word}[\"'`,)]"
+    )
+    return any(declared.search(line) for line in lines if name in line and not _COMMENT.match(line))
 
 
 def _pieces(excerpt: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from gatewright.text.source import Source
 
 BULLET = r"(?:[-*+\u2022\u2013]|\d+[.)])"
 _ITEM = re.compile(rf"^([ \t]*){BULLET}[ \t]+", re.MULTILINE)
+_WRAPPED = rf".*(?:\n(?![ \t]*(?:$|[#|]|```|{BULLET}\s|[*_]*\w[\w ]*[*_]*:)).*)*"
 _NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|no|nothing|tbd|todo|later)?\W*")
 _BASE_COMMIT = re.compile(r"(?im)^[\W_]*base commit[*_]*:[*_`\s]*([0-9a-f]{7,64})\b")
 
@@ -123,8 +124,10 @@ class Document:
 
     def labelled(self, label: str, section: Section) -> list[Line]:
         """What follows `Label:` at the start of a line, with any bullet or emphasis."""
-        pattern = re.compile(rf"(?im)^[ \t]*(?:{BULLET}[ \t]+)?[*_]*(?:{label})[*_]*[ \t]*:(?:\*\*|__)?[ \t]*(.*)")
-        return [Line(found.start(1), found[1].strip()) for found in self.prose_matches(pattern, section)]
+        pattern = re.compile(
+            rf"(?im)^[ \t]*(?:{BULLET}[ \t]+)?[*_]*(?:{label})[*_]*[ \t]*:(?:\*\*|__)?[ \t]*({_WRAPPED})"
+        )
+        return [Line(found.start(1), " ".join(found[1].split())) for found in self.prose_matches(pattern, section)]
 
     def table(self, section: Section | None, column: str = "") -> list[Record]:
         """The rows of the section's first table that has a column with this word in its title."""
@@ -137,3 +140,8 @@ class Document:
 
 def says_nothing(text: str) -> bool:
     return bool(_NOTHING.fullmatch(text))
+
+
+def is_file_name(text: str) -> bool:
+    """A path on its own, which names a file and runs nothing. `./check.sh` and `scripts/test` are commands."""
+    return bool(re.fullmatch(r"(?!\./)[\w./-]+\.(?!sh$)[a-z]{1,5}(?::[\d,-]+)?", text))

@@ -14,7 +14,7 @@ from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS, kind_of
 from gatewright.documents.repository import Repository, project_root
 from gatewright.documents.rules import check_document
-from gatewright.errors import UsageError
+from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, Report, in_order, shown_path
 from gatewright.report.policy import settle
 from gatewright.report.unreadable import UNREADABLE, require_text, unreadable
@@ -44,7 +44,7 @@ def open_document(name: str, root: Path | None = None, text: str | None = None) 
     own = project_root(path.parent) if path and path.parent != Path.home() / ".claude" / "plans" else None
     repository = Repository(root, confined=True) if root else Repository(own or project_root(cwd) or cwd)
     if not source.text.strip():
-        raise UsageError(f"Checked 0 files: {source.path} is empty.")
+        raise NothingToCheckError(f"{source.path} is empty.")
     return Document(source, path, repository, nearest_config(repository.root))
 
 
@@ -72,6 +72,10 @@ def check_paths(
     for name in dict.fromkeys(names):
         try:
             documents.append(open_document(name, root))
+        except NothingToCheckError:
+            if len(names) == 1:
+                raise
+            report.findings.append(unreadable(Source(name, b""), "is empty"))
         except UnreadableError as problem:
             report.findings.append(unreadable(Source(name, b""), str(problem)))
     kinds: Counter[str] = Counter()

@@ -27,7 +27,8 @@ def issue_body(document: Document, task: Task, numbers: Mapping[str, int]) -> st
     listed, text = tasks(document), document.text
     own = text[task.section.start : task.section.end]
     if task.depends_on:
-        own = own.replace("".join(document.source.line_around(task.depends_on.offset, len(text))), "", 1)
+        label = document.source.line_around(task.depends_on.offset)[0]
+        own = re.sub(re.escape(label) + r"\s+".join(map(re.escape, task.depends_on.text.split())), "", own, count=1)
     links = [
         f"Depends on #{numbers[other.title]}: {other.title}" if other.title in numbers else f"Depends on: {other.title}"
         for other in dependencies(task, listed)[0]

@@ -17,6 +17,8 @@ _NOT_FOUND = 127
 
 
 def verify(plan: str, root: Path | None, say: Say, *, before: bool, task: int | None, seconds: float) -> bool:
+    if not seconds > 0:
+        raise UsageError("--timeout must be more than 0.")
     document = open_document(plan, root)
     chosen = [step for step in steps(document) if task in (None, step.number)]
     if not chosen:

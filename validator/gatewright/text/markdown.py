@@ -168,7 +168,7 @@ class Markdown:
     def has_content(self, start: int, end: int) -> bool:
         """Whether anything but headings, comments and punctuation lies between two offsets."""
         text = re.sub(r"(?s)<!--.*?-->", "", self.source.text[start:end])
-        return bool(re.search(r"(?m)^(?! {0,3}#{1,6}\s).*?[^\W_]", text)) or any(
+        return bool(re.search(r"(?m)^(?! {0,3}(?:#{1,6}\s|```|~~~)).*?[^\W_]", text)) or any(
             start <= fence.start < end and fence.content.strip() for fence in self.fences
         )
 

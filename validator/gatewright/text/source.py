@@ -11,6 +11,7 @@ from typing import NamedTuple
 from gatewright.errors import UsageError
 
 MAX_BYTES = 2_000_000
+_TEXT_BYTES = b"\t\n\f\r\x1b" + bytes(range(32, 256))
 
 
 class UnreadableError(UsageError):
@@ -58,8 +59,8 @@ class Source:
 
     @property
     def is_binary(self) -> bool:
-        """True for UTF-16 too. One stray NUL in a long text does not make it binary."""
-        return b"\0" in self.data and (b"\0" in self.data[:16] or self.data.count(0, 0, 8192) > 4)
+        """True for UTF-16 too. A stray control character does not make it binary."""
+        return b"\0" in self.data[:16] or len(self.data[:1024].translate(None, _TEXT_BYTES)) > 8
 
     @cached_property
     def lines(self) -> list[str]:

@@ -109,7 +109,7 @@ def _heading(document: Document, step: Step, earlier: list[Step]) -> Iterator[Fi
 def _validation(document: Document, step: Step) -> Iterator[Finding]:
     help = "Add - VALIDATE: `command`, with one that fails until the task is done."
     if not step.commands:
-        message = f"Task {step.number} has no VALIDATE command, so nothing shows that it is done."
+        message = f"Task {step.number} has no VALIDATE command in backticks, so nothing shows that it is done."
         yield NO_VALIDATION.at(document.source, step.section.heading.start, message, help)
     for line in step.commands:
         commands = [command for command in split_commands(line.text) if command.depth == 0]

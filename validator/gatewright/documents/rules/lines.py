@@ -80,6 +80,7 @@ _CHANGES = re.compile(
     r"(?i)\b(?:replac|chang|updat|add|insert|append|modif|becom|rewrit|edit|extend|implement|fix|refactor|remov|delet"
     r"|wrap|convert|mak|set|creat|new|should|after|propos|run)(?:e|es|ed|s|ing|y|ies)?\b"
 )
+_QUOTED_EXACTLY = 6
 _QUOTES = re.compile(r"(?i)\b(?:as in|current(?:ly)?|existing|today|reads|quoted?|excerpt|from|see|follow)\b")
 
 
@@ -136,29 +137,47 @@ def _faults(
             else "The file does not have that name."
         )
         is_new = not elsewhere and not own and _CHANGES.search(source.line_around(citation.start)[0])
-        doubtful = bool(is_new) or not (symbol.is_tight or own or elsewhere)
-        yield WRONG_SYMBOL.at(source, citation.offset, f"`{symbol.name}` is not at {where}.", help, doubtful=doubtful)
-    fence = fence_after(document, citation)
-    if fence and fence.language != "diff" and (sense := _sense(document, citation, fence.start)) != "change":
-        # A single number says where an excerpt begins.
-        first, last = min(each.first for each in ranges), max(each.last for each in ranges)
-        last += len(fence.content.splitlines()) - 1 if first == last else 0
-        if not holds_excerpt(fence.content, lines[first - 1 : last]):
-            is_elsewhere = holds_excerpt(fence.content, lines)
-            help = f"It is at {excerpt_place(fence.content, lines)}." if is_elsewhere else "Copy the lines exactly."
-            # With nothing to say that it is a quotation, and no likeness, it may be the code to be written.
-            likeness = SequenceMatcher(
-                None, fence.content.split()[:500], " ".join(lines[first - 1 : last]).split()[:500]
+        doubtful = bool(is_new) or not (symbol.tie == "brackets" or own or elsewhere)
+        # Side by side, a name that the file lacks is more likely what the lines are to become.
+        if elsewhere or symbol.tie != "side by side":
+            yield WRONG_SYMBOL.at(
+                source, citation.offset, f"`{symbol.name}` is not at {where}.", help, doubtful=doubtful
             )
-            doubtful = not (own or is_elsewhere or sense == "quotation" or likeness.ratio() > 0.5)
-            message = f"The excerpt below is not what {where} says."
-            yield WRONG_EXCERPT.at(source, citation.offset, message, help, doubtful=doubtful)
+    yield from _excerpt(document, citation, ranges, lines, own)
+
+
+def _excerpt(
+    document: Document, citation: Citation, ranges: tuple[Lines, ...], lines: list[str], own: bool
+) -> Iterator[Finding]:
+    fence = fence_after(document, citation)
+    if not fence or fence.language == "diff" or (sense := _sense(document, citation, fence.start)) == "change":
+        return
+    first, last, length = (
+        min(each.first for each in ranges),
+        max(each.last for each in ranges),
+        fence.content.count("\n"),
+    )
+    cited = lines[first - 1 : last if first < last else first + length - 1]  # one number says where an excerpt begins
+    if holds_excerpt(fence.content, cited):
+        return
+    message = f"The excerpt is not what `{citation.path}:{format_ranges(citation.ranges)}` says."
+    if holds_excerpt(fence.content, lines):
+        yield WRONG_EXCERPT.at(
+            document.source, citation.offset, message, f"It is at {excerpt_place(fence.content, lines)}."
+        )
+        return
+    # Other packs abridge long excerpts, and put the code to be written where a quotation might stand.
+    likeness = SequenceMatcher(None, fence.content.split()[:500], " ".join(cited).split()[:500]).ratio()
+    doubtful = not own and (length > _QUOTED_EXACTLY or (sense == "unsaid" and likeness <= 0.5))
+    yield WRONG_EXCERPT.at(document.source, citation.offset, message, "Copy the lines exactly.", doubtful=doubtful)
 
 
 def _sense(document: Document, citation: Citation, fence: int) -> Literal["quotation", "change", "unsaid"]:
     """What the words before a code block say that it is."""
-    start = document.markdown.block_at(citation.start)[0]
-    lead_in = re.sub(r"`[^`]*`", "", document.text[start:fence])
+    last_word = (
+        len(document.text[: min(citation.start, fence)].rstrip()) - 1 if fence < citation.start else citation.start
+    )
+    lead_in = re.sub(r"`[^`]*`", "", document.text[document.markdown.block_at(last_word)[0] : fence])
     heading = document.markdown.heading_above(citation.start)
     block = document.markdown.fence_at(fence)
     if (

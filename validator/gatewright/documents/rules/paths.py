@@ -36,7 +36,8 @@ Intent = Literal["creates", "may create", "cites"]
 
 _MAKES = r"creat\w+|new|generat\w+|scaffold\w*|introduc\w+|produc\w+|emit\w*"
 _CREATES_BEFORE = re.compile(
-    rf"(?i)\b(?:{_MAKES}|add(?:s|ed)?|writes?|mirror)\b(?:(?!\b(?:in|to|from|like|as|of|see|with|by|under)\b)[^.;])*$"
+    rf"(?i)\b(?:{_MAKES}|add(?:s|ed)?|writes?|mirror)\b"
+    r"(?:(?!\b(?:in|to|from|like|as|of|on|see|with|by|under|after|follow\w*|using|updat\w+|modif\w+|edit)\b)[^.;])*$"
     r"|\b(?:renam|mov|copy|sav|extract|split|writ|output)\w*\b.*\b(?:to|into|as)\W*$|(?:->|\u2192)\W*$|^\W*tests?\W*:[^.;]*$"
     r"|\bnew (?:\w+ )?(?:file|module|test|script)s? (?:in|at|under)\W*$"
 )
@@ -148,7 +149,7 @@ class Paths:
         elif citation.ranges:  # one stranger is a slip; several are a library's or a sister project's
             is_certain = (is_near and bool(folder)) or len(self._strangers) == 1
         else:
-            is_certain = is_near and bool(folder) and (intents == {"cites"} or _is_modified(before))
+            is_certain = is_near and bool(folder) and (intents == {"cites"} or _is_modified(before) or is_link)
         meant = next(iter(repository.named(name)), None) or near_miss(path, repository.files)
         help = (
             f"Did you mean `{meant}`?" if meant else "Correct the path, or put (new) after it if the plan creates it."
@@ -158,7 +159,7 @@ class Paths:
 
 
 def _is_pointed_to(before: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:modify|update|edit|see|read|follow|rules?)\W*$", before))
+    return bool(re.search(r"(?i)\b(?:modify|update|edit|see|read|follow(?:ing)?|based on|rules?)\W*$", before))
 
 
 def _is_modified(before: str) -> bool:
@@ -184,5 +185,5 @@ def _intent(document: Document, citation: Citation) -> Intent:
         return (
             "cites" if any(map(_CITES_LIST.search, introductions)) and not _MAY_CREATE.search(after) else "may create"
         )
-    is_pointed_to = _is_pointed_to(before) and not _MAY_CREATE.search(before)
+    is_pointed_to = _is_pointed_to(before) and not _MAY_CREATE.search(before.rpartition("X")[2])
     return "may create" if _MAY_CREATE.search(before + re.sub(r"`[^`]*`", "", after)) and not is_pointed_to else "cites"

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from gatewright.documents.document import Document, Line, says_nothing
+from gatewright.documents.document import Document, Line, is_file_name, says_nothing
 from gatewright.documents.kinds import TASK_SECTIONS
 from gatewright.documents.rules.specimens import specimen
 from gatewright.documents.task_list import Task, dependencies, tasks
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.report.sections import MISSING_SECTION, require_sections
+from gatewright.text.markdown import Span
 from gatewright.text.similar import did_you_mean
 from gatewright.text.terminal import clipped, counted
 
@@ -72,11 +73,12 @@ _OPEN = re.compile(
     r"|\b(?:not|n't) (?:yet )?(?:been )?(?:decided|settled|sure (?:if|whether))\b|\b(?:decide|figure out) later\b"
     r"|(?:^\W*|[.:;] |\b(?:we|should|must|will|need to|have to|implementer) )(?:still )?(?:decide|choose between"
     r"|figure out)\b"
-    r"|\bwe (?:could|might|may) (?:either|use|also)\b|\b(?:should|do|shall) we\b[^.\n]*\?|\bor maybe\b"
+    r"|\bwe (?:could|might|may) (?:either|use|also)\b|\b(?:should|do|shall) we\b[^.\n]*\?"
+    r"|(?:^\W*|\. )(?:should|shall|which)\b[^.\n]*\?|\bor maybe\b"
     r"|\bunclear (?:if|whether)\b"
 )
 _SENTENCE_END = re.compile(
-    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?]["')*\u201d]*(?:\s+(?![a-z])|\s*$)|\u3002"""
+    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\b[DM]r)[.!?]["')*\u201d]*(?:\s+(?![a-z])|\s*$)|\u3002"""
 )
 
 
@@ -119,11 +121,21 @@ def _parts(document: Document, task: Task) -> Iterator[Finding]:
                 yield STORY_FORM.at(source, story.offset, "This does not say who wants what, and why.", help)
     if checks and document.is_filled(checks):
         spans = (span for span in document.markdown.spans if checks.start <= span.start < checks.end)
-        if not any(span.kind in ("code", "fence") for span in spans):
+        if not any(_is_command(document, span) for span in spans):
             message = "These checks give no command, so nobody can repeat them."
             yield NO_COMMAND.at(
                 source, _first_text(document, checks.start), message, "Put the exact command in backticks."
             )
+
+
+def _is_command(document: Document, span: Span) -> bool:
+    """A lone word in the middle of a sentence, as in "check that `export` works", is a name."""
+    content, before = document.text[span.start : span.end].strip("`"), document.source.line_around(span.start)[0]
+    if span.kind != "code":
+        return span.kind == "fence"
+    return not is_file_name(content) and (
+        " " in content or "/" in content or bool(re.search(r"(?i)(?:^|run|:|then|and)\W*$", before))
+    )
 
 
 def _order(document: Document, task: Task, listed: list[Task]) -> Iterator[Finding]:

@@ -105,7 +105,8 @@ def check_tests(document: Document, section: Section, known: list[Vector]) -> It
         for file, name in tests:
             path = document.repository.find(file)
             lines = document.repository.lines(path) if path else None
-            if not all(defines_test(part, lines or []) for part in re.sub(r"\[.*\]$", "", name).split("::")):
+            parts = re.split(r"::| > " if " " in name else r"::|[./]", re.sub(r"\[.*\]$", "", name))
+            if not all(defines_test(part, lines or []) for part in parts):
                 lack = (
                     f"`{clipped(file)}` has no test `{clipped(name)}`" if path else f"`{clipped(file)}` does not exist"
                 )
