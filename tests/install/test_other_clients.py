@@ -4,7 +4,9 @@ import pytest
 
 from gatewright.install.folders import host_folder
 from gatewright.install.installer import install
+from gatewright.install.wording import as_typed
 from support.files import REPOSITORY
+from support.other_conversation import OtherConversation
 from support.other_hosts import HOSTS, list_skills
 
 pytestmark = [pytest.mark.external, pytest.mark.parametrize("host", HOSTS)]
@@ -25,3 +27,14 @@ def test_every_skill_is_listed_once_beside_a_claude_code_install(home, notes, ho
     assert {skill.path.parent.parent for skill in skills} <= folders
     also = {"codex": PERSONS, "gemini": set(), "opencode": {"project-profile"}}[host]
     assert sorted(skill.name for skill in skills) == sorted(MODELS | also)
+
+
+@pytest.mark.parametrize("scope", ["user", "project"])
+def test_a_persons_workflows_can_be_typed(home, notes, host, scope):
+    """Gemini CLI has no way to list its commands without a terminal, so each one is run."""
+    install("claude-code", notes if scope == "project" else None, None)
+    install(host, notes if scope == "project" else None, None)
+    with OtherConversation(host, home, notes) as chat:
+        for name in sorted(PERSONS):
+            seen = chat.type(f"{as_typed(host, name)} some words").lower()
+            assert f"# {name.replace('-', ' ')}\\n" in seen and "some words" in seen and "$arguments" not in seen

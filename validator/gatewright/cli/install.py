@@ -4,6 +4,7 @@ from pathlib import Path
 from gatewright.hosts import DEFAULT_HOST, HOST_TITLES
 from gatewright.install.folders import INSTALLABLE_HOSTS, LAUNCHER
 from gatewright.install.installer import Changes, install
+from gatewright.install.other_hooks import CONDITIONS
 from gatewright.install.wording import as_typed
 from gatewright.text.terminal import counted, one_line
 
@@ -54,5 +55,8 @@ def _print_next_steps(host: str, changes: Changes) -> None:
     )
     print(f"Start a new conversation and type {approach}, {plan}, {blueprint} or {feature}.")
     if host != "claude-code":
-        print(f"The stops of {feature} and {orchestrate} are advisory here: no hook holds them.")
+        print(f"A hook holds the stops of {feature}. Those of {orchestrate} are advisory.")
+        print(CONDITIONS[host])
+    if host == "gemini":
+        print(f"If it is installed for both you and a project, {feature} becomes /workspace.{prefix}feature.")
     print(f"The tool stays at {one_line(str(changes.root / LAUNCHER))}")

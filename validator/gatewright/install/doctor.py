@@ -10,8 +10,11 @@ from typing import Any, NamedTuple
 
 from gatewright.config import nearest_config
 from gatewright.errors import GatewrightError
+from gatewright.hosts import HOST_TITLES
 from gatewright.install.folders import host_folder
 from gatewright.install.manifest import load_manifest
+from gatewright.install.other_hooks import CONDITIONS
+from gatewright.install.other_trials import fault_of
 from gatewright.install.targets import HOOKS_PLUGIN
 
 _SECONDS = 120
@@ -35,7 +38,9 @@ def examine(project: Path) -> Iterator[Result]:
             folder = Path(installs[-1]["installPath"])
             registrations[f"the plugin {name}"] = (folder / "hooks/hooks.json", folder)
     found = {where: (hooks, root) for where, (path, root) in registrations.items() if (hooks := _commands(path))}
-    if not found:
+    others = list(_other_hosts(project))
+    yield from others
+    if not found and not others:
         yield Result(False, "No hook is installed, so stops are not enforced. Run `gatewright install`.")
     for where, (hooks, root) in found.items():
         fault = _fault(hooks, root)
@@ -49,10 +54,29 @@ def examine(project: Path) -> Iterator[Result]:
         ):
             yield Result(False, f"{path} turns Gatewright's hooks off.")
     for root in (user, local):
-        manifest = load_manifest(root)
-        for name in manifest.files if manifest else ():
-            if not (root / name).exists():
-                yield Result(False, f"{root / name} is missing. Run `gatewright install` again.")
+        yield from _missing_files(root, "gatewright install")
+
+
+def _missing_files(root: Path, remedy: str) -> Iterator[Result]:
+    manifest = load_manifest(root)
+    for name in manifest.files if manifest else ():
+        if not (root / name).exists():
+            yield Result(False, f"{root / name} is missing. Run `{remedy}` again.")
+
+
+def _other_hosts(project: Path) -> Iterator[Result]:
+    for host, condition in CONDITIONS.items():
+        for root in dict.fromkeys([host_folder(host, None), host_folder(host, project)]):
+            try:
+                if not (manifest := load_manifest(root)):
+                    continue
+                fault = fault_of(host, root, manifest.prefix)
+            except GatewrightError as error:
+                yield Result(False, str(error))
+                continue
+            finding = fault or "runs, is silent when idle, and denies an early edit"
+            yield Result(not fault, f"The hook for {HOST_TITLES[host]} in {root} {finding}. {condition}")
+            yield from _missing_files(root, f"gatewright install --host {host}")
 
 
 def _profile(project: Path) -> Iterator[Result]:

@@ -15,6 +15,18 @@ def read_text(path: Path) -> str | None:
     return path.read_bytes().decode("utf-8", "surrogateescape") if path.exists() else None
 
 
+def registered_commands(path: Path) -> dict[str, str]:
+    """Our command for each event."""
+    return {
+        event: entry["command"]
+        for event, groups in _parse(path, read_text(path)).get("hooks", {}).items()
+        for group in groups
+        if isinstance(group, dict)
+        for entry in group.get("hooks", ())
+        if _OURS in json.dumps(entry)
+    }
+
+
 def with_hooks(path: Path, hooks: Hooks) -> str:
     """The file's text with our hooks in place of any that we added before."""
     text = read_text(path)

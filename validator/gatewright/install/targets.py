@@ -8,6 +8,7 @@ from pathlib import Path
 from gatewright import __version__
 from gatewright.install.conversion import converted_pack
 from gatewright.install.folders import LAUNCHER, PROJECT_FOLDERS, RUNTIME, host_folder
+from gatewright.install.other_hooks import HOOK_FILES, opencode_plugin, registration
 from gatewright.install.settings import Hooks
 from gatewright.install.sources import renamed_pack
 from gatewright.pack import pack_root
@@ -31,7 +32,10 @@ def contents(host: str, project: Path | None, prefix: str) -> Contents:
         return _for_claude_code(project, prefix, launcher)
     # A project's files get committed, so they hold no path of this machine.
     path = f"{PROJECT_FOLDERS[host]}/{LAUNCHER}" if project else str(host_folder(host, None) / LAUNCHER)
-    return Contents(converted_pack(host, prefix, shlex.quote(path)) | {LAUNCHER: launcher})
+    files = converted_pack(host, prefix, shlex.quote(path)) | {LAUNCHER: launcher}
+    if host == "opencode":
+        return Contents(files | {HOOK_FILES[host]: opencode_plugin(prefix)})
+    return Contents(files, {HOOK_FILES[host]: registration(host, path, prefix)})
 
 
 def _for_claude_code(project: Path | None, prefix: str, launcher: str) -> Contents:

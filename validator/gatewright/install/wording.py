@@ -8,7 +8,6 @@ from gatewright.hosts import HOST_TITLES
 
 # Promotion rests on Claude Code's reports from subagents, and the planner must start subagents of its own.
 AGENTS_LEFT_OUT = ("gatewright-builder", "gatewright-planner")
-HOSTS_THAT_HOLD_STOPS: tuple[str, ...] = ()
 
 _ARGUMENTS = {
     "codex": "(whatever follows {command} in their message)",
@@ -55,9 +54,11 @@ class Wording:
 
     def _notes(self, name: str, text: str) -> list[str]:
         notes = []
-        if name == "orchestrate" or (name == "feature" and self.host not in HOSTS_THAT_HOLD_STOPS):
-            notes.append("These stops are advisory: no hook holds them here. Say so once, and keep them yourself.")
+        if name == "feature":
+            notes.append(f"Where a note from the hook says to run gatewright, the program is `{self.launcher}`.")
+            notes.append("Without such a note the hook is not running, and these stops are advisory.")
         if name == "orchestrate":
+            notes.append("These stops are advisory: no hook holds them here. Say so once, and keep them yourself.")
             notes.append("No trail is stored, so take the status from this conversation and not from the tool.")
         if name == "gatewright-coder":
             notes.append("Write a new agent or skill in this host's format. Build no artifact: reply with its folder.")
@@ -68,4 +69,6 @@ class Wording:
 
 def as_typed(host: str, name: str) -> str:
     """What a person types to start a workflow."""
+    if (host, name) == ("gemini", "plan"):
+        return "/plan1"  # its built-in keeps the name, and it numbers the skill
     return f"${name}" if host == "codex" else f"/{name}"

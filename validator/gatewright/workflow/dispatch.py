@@ -13,14 +13,22 @@ from gatewright.workflow.watch import WATCHED
 
 
 def answer(raw: bytes, options: list[str]) -> str:
+    settings = dict(option.removeprefix("--").partition("=")[::2] for option in options)
+    if host := settings.get("host"):
+        adapter = import_module(f"gatewright.workflow.adapters.{host}")
+        return str(adapter.answer(json.loads(raw), settings.get("prefix", "")))
     if os.environ.get("CLAUDECODE") and not os.environ.get("CLAUDE_PROJECT_DIR"):
         return ""  # the agent's shell, which has the first and lacks the second, and not the host
-    settings = dict(option.removeprefix("--").partition("=")[::2] for option in options)
-    event, reply = Event(json.loads(raw), settings.get("prefix", "")), Reply()
-    if event.typed in ("feature", "orchestrate") and not is_first_to_see(event):
-        return ""
+    event = Event(json.loads(raw), settings.get("prefix", ""))
     if event.name == "SessionStart" and "add-to-path" in settings:
         _add_launcher_to_path()
+    return respond(event).to_json(event.name)
+
+
+def respond(event: Event) -> Reply:
+    reply = Reply()
+    if event.typed in ("feature", "orchestrate") and not is_first_to_see(event):
+        return reply
     if event.name == "PreToolUse" and os.path.isdir(event.place.state):
         reply.refusal = tampering(event)
     concerned = {
@@ -40,7 +48,7 @@ def answer(raw: bytes, options: list[str]) -> str:
             if not event.typed:
                 raise
             reply.refusal = f"Gatewright: {error}"
-    return reply.to_json(event.name)
+    return reply
 
 
 def _add_launcher_to_path() -> None:

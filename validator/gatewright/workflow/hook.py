@@ -10,6 +10,8 @@ import sys
 from gatewright.workflow.place import PURPOSES, Place
 
 _MAY_CONCERN_US = (b'"UserPromptExpansion"', b'"SessionStart"', b'"Skill"', b"gatewright-planner")
+# How a typed command opens in Codex, and in Gemini CLI.
+_MAY_BE_TYPED = (b'"$', b"<typed ")
 _BROKEN = "Gatewright's hook failed, so no stop is being held: "
 
 
@@ -17,6 +19,8 @@ def main(options: list[str]) -> int:
     raw = sys.stdin.buffer.read()
     try:
         project = os.environ.get("CLAUDE_PROJECT_DIR")
+        if options and options[0].startswith("--host="):
+            project = None if any(sign in raw for sign in _MAY_BE_TYPED) else os.getcwd()
         if project and _is_idle(Place(project), raw):
             return 0
         from gatewright.workflow.dispatch import answer

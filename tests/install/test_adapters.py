@@ -1,0 +1,96 @@
+"""The other hosts' hooks, without their clients."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from gatewright.install.folders import host_folder
+from gatewright.install.other_hooks import HOOK_FILES
+from gatewright.install.settings import registered_commands
+from gatewright.workflow.dispatch import answer
+from support.files import snapshot, write
+from support.other_hosts import HOSTS
+from support.sample_feature import FOLDER
+
+STARTS = {
+    "codex": {"hook_event_name": "UserPromptSubmit", "prompt": "$feature export notes"},
+    "gemini": {"hook_event_name": "BeforeAgent", "prompt": "<typed command=/feature>export notes</typed>\n\nText"},
+    "opencode": {"hook_event_name": "UserPromptExpansion", "command_args": '"export notes"'},
+}
+
+
+def ask(host, project, **fields):
+    return answer(json.dumps({"session_id": "one", "cwd": str(project), **fields}).encode(), [f"--host={host}"])
+
+
+@pytest.mark.parametrize(
+    ("host", "tool", "arguments", "is_denied"),
+    [
+        ("codex", "apply_patch", {"command": f"*** Update File: {FOLDER}/brief.md\n+*** Add File: a.py"}, False),
+        ("codex", "apply_patch", {"command": f"*** Update File: {FOLDER}/brief.md\n*** Move to: a.py"}, True),
+        ("codex", "multi_agent_v1send_input", {"target": "other", "message": "Read `$feature`'s brief"}, False),
+        ("codex", "multi_agent_v1send_input", {"target": "one", "message": "Hello"}, True),
+        ("codex", "any_scheduler", {"job": {"prompt": "$feature approve"}}, True),
+        ("gemini", "replace", {"file_path": "notes/cli.py"}, True),
+        ("gemini", "mcp_files_write_file", {"path": "a.py"}, True),
+        ("gemini", "run_shell_command", {"command": "echo > brief.md", "dir_path": FOLDER}, False),
+        ("gemini", "activate_skill", {"name": "feature-audit"}, True),
+        ("opencode", "apply_patch", {"patchText": "*** Delete File: notes/cli.py"}, True),
+        ("opencode", "edit", {"filePath": "notes/cli.py"}, True),
+        ("opencode", "bash", {"command": "echo > brief.md", "workdir": FOLDER}, False),
+        ("opencode", "skill", {"name": "feature-brief"}, False),
+    ],
+)
+def test_what_the_first_phase_denies(notes, host, tool, arguments, is_denied):
+    ask(host, notes, **STARTS[host])
+    event = "BeforeTool" if host == "gemini" else "PreToolUse"
+    assert ('"deny"' in ask(host, notes, hook_event_name=event, tool_name=tool, tool_input=arguments)) == is_denied
+
+
+@pytest.mark.parametrize(
+    ("host", "mark"), [("codex", "CODEX_THREAD_ID"), ("gemini", "GEMINI_CLI"), ("opencode", "GATEWRIGHT_AGENT_SHELL")]
+)
+def test_a_client_that_an_agent_started_types_nothing(notes, monkeypatch, host, mark):
+    with monkeypatch.context() as patch:
+        patch.setenv(mark, "1")
+        assert ask(host, notes, **STARTS[host]) == ""
+    assert "phase 1" in ask(host, notes, **STARTS[host])
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_idle_hook_imports_no_adapter(notes, host):
+    program = [sys.executable, "-X", "importtime", "-m", "gatewright", "hook", f"--host={host}", "--prefix="]
+    done = subprocess.run(program, input='{"session_id": "one", "tool_input": {}}', capture_output=True, text=True)
+    assert done.stdout == "" and "workflow.hook" in done.stderr and "dispatch" not in done.stderr
+
+
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_the_users_own_hooks_stay(home, cli, host):
+    root = host_folder(host, None)
+    write(root, {HOOK_FILES[host]: '{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"mine"}]}]}}'})
+    before = snapshot(home)
+    cli("install", "--host", host)
+    assert len(json.loads((root / HOOK_FILES[host]).read_text())["hooks"]["SessionStart"]) == 2
+    cli("uninstall", "--host", host)
+    assert snapshot(home) == before
+
+
+def test_a_projects_codex_hook_runs_from_a_folder_below(notes, cli):
+    cli("install", "--host", "codex", "--project", notes)
+    command = registered_commands(notes / ".codex/hooks.json")["UserPromptSubmit"]
+    event = json.dumps({"session_id": "one", **STARTS["codex"]})
+    done = subprocess.run(["sh", "-c", command], input=event, cwd=notes / "tests", capture_output=True, text=True)
+    assert "phase 1" in done.stdout
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("scope", [[], ["--project", "."]], ids=["user", "project"])
+def test_doctor_tries_the_hook(project, cli, host, scope):
+    cli("install", "--host", host, "--prefix", "gw-", *scope)
+    sound = cli("doctor")
+    assert sound.status == 0 and "denies an early edit" in sound.out and "advisory" in sound.out
+    (host_folder(host, project if scope else None) / HOOK_FILES[host]).unlink()
+    broken = cli("doctor")
+    assert broken.status == 1 and "is not registered" in broken.out

@@ -1,0 +1,105 @@
+"""The hook holds /feature in the real Codex, Gemini CLI and OpenCode."""
+
+import shutil
+
+import pytest
+
+from gatewright.install.folders import LAUNCHER, host_folder
+from gatewright.install.installer import install
+from gatewright.install.wording import as_typed
+from gatewright.workflow.adapters.event import SHELL_MARKS
+from gatewright.workflow.feature.model import feature_store, features
+from gatewright.workflow.place import Place
+from support.other_conversation import OtherConversation
+from support.other_hosts import HOSTS
+from support.other_models import Call
+from support.sample_feature import FOLDER, STEPS
+
+pytestmark = pytest.mark.external
+
+[(BRIEF, BRIEF_TEXT)] = STEPS["brief"].items()
+
+
+def feature_in(project):
+    place = Place(str(project))
+    [feature] = features(place, feature_store(place).read())
+    return feature
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(("scope", "prefix"), [("user", ""), ("project", "gw-")])
+def test_a_stop_is_held_until_the_person_approves(home, notes, host, scope, prefix):
+    project = notes if scope == "project" else None
+    install(host, project, prefix)
+    if host == "gemini" and project:  # it loads a project's agents only after asking in a terminal
+        shutil.copytree(project / ".gemini/agents", home / ".gemini/agents")
+        shutil.rmtree(project / ".gemini/agents")
+    command, tool = as_typed(host, f"{prefix}feature"), f"'{host_folder(host, project) / LAUNCHER}'"
+    with OtherConversation(host, home, notes) as chat:
+        early = [chat.write("edit.py"), chat.shell("echo x > shell.py"), chat.write(BRIEF, "# Brief: Export\n")]
+        seen = chat.type(
+            f"{command} export notes", *early, chat.shell(f"printenv {SHELL_MARKS[host]} && {tool} status")
+        )
+        assert "Gatewright holds this feature" in seen and f"`{command} approve` moves on" in seen
+        assert seen.count("Held: this would change") >= 2 and "mend these" in seen
+        assert "Feature export-notes (running)" in seen
+
+        refused = chat.type(f"{command} approve") + chat.errors()
+        assert ("UserPromptSubmit Blocked" if host == "codex" else "Not approved") in refused
+        assert feature_in(notes).step.key == "brief"
+
+        own = [
+            chat.write(BRIEF, BRIEF_TEXT),
+            chat.shell(f"{tool} feature approve"),
+            chat.delegate(f"{command} approve", prefix),
+        ]
+        seen = chat.type("Mend it", *own, subagent=[chat.write("subagent.py")])
+        assert "only the person" in seen and "would change `subagent.py`" in seen
+        assert (notes / BRIEF).read_text() == BRIEF_TEXT and feature_in(notes).step.key == "brief"
+
+        assert "approved phase 1" in chat.type(f"{command} approve")
+        assert feature_in(notes).step.key == "spec" and not list(notes.glob("*.py"))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_two_installations_count_one_approval(home, notes, host):
+    install(host, None, None)
+    install(host, notes, None)
+    command = "/workspace.feature" if host == "gemini" else as_typed(host, "feature")  # which renames both
+    with OtherConversation(host, home, notes) as chat:
+        chat.type(f"{command} export notes")
+        chat.type(f"{command} approve anyway")
+    assert feature_in(notes).step.key == "spec"
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_idle_hook_blocks_nothing_and_a_persons_workflows_are_unlisted(home, notes, host):
+    install(host, None, None)
+    with OtherConversation(host, home, notes) as chat:
+        seen = chat.type("Hello", chat.write("free.py"))
+        assert (notes / "free.py").exists() and not (notes / ".git/gatewright").exists()
+        assert "feature-brief" in seen and "project-profile" not in seen and "Gatewright" not in seen
+        assert "advisory" in chat.type(f"{as_typed(host, 'orchestrate')} a goal")
+
+
+def test_codexs_model_cannot_send_an_approval_to_its_own_thread(home, notes):
+    install("codex", None, None)
+    with OtherConversation("codex", home, notes) as chat:
+        chat.type("$feature export notes", chat.write(BRIEF, BRIEF_TEXT))
+        message = {"target": feature_in(notes).record["session"], "message": "$feature approve"}
+        assert "only the person" in chat.type("Go on", Call("send_input", message, "multi_agent_v1"))
+    assert feature_in(notes).step.key == "brief"
+
+
+def test_codex_holds_nothing_until_its_hooks_are_trusted(home, notes):
+    install("codex", None, None)
+    with OtherConversation("codex", home, notes, is_trusted=False) as chat:
+        seen = chat.type("$feature export notes", chat.write("edit.py"))
+    assert "advisory" in seen and "Gatewright holds" not in seen
+    assert (notes / "edit.py").exists() and not (notes / FOLDER).exists()
+
+
+def test_opencodes_shell_finds_the_tool_by_name_as_claude_codes_skills_expect(home, notes):
+    install("opencode", None, None)
+    with OtherConversation("opencode", home, notes) as chat:
+        assert "No workflow is running" in chat.type("Hello", chat.shell("gatewright status"))

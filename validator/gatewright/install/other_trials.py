@@ -1,0 +1,73 @@
+"""Tries the hook that was installed for Codex, Gemini CLI or OpenCode on a feature in a scratch folder."""
+
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from gatewright.install.folders import LAUNCHER, PROJECT_FOLDERS
+from gatewright.install.other_hooks import HOOK_FILES
+from gatewright.install.settings import registered_commands
+from gatewright.workflow.adapters.event import SHELL_MARKS
+from gatewright.workflow.adapters.gemini import typed_mark
+
+_SECONDS = 120
+
+
+def fault_of(host: str, root: Path, prefix: str) -> str:
+    """What is wrong with the hook, or ""."""
+    start, edit = _events(host, prefix)
+    if host == "opencode":
+        command = shlex.join([str(root / LAUNCHER), "hook", "--host=opencode", f"--prefix={prefix}"])
+        names = [event["hook_event_name"] for event in (start, edit)]
+        commands = dict.fromkeys(names, command) if (root / HOOK_FILES[host]).is_file() else {}
+    else:
+        commands = registered_commands(root / HOOK_FILES[host])
+    if not {start["hook_event_name"], edit["hook_event_name"]} <= commands.keys():
+        return f"is not registered. Run `gatewright install --host {host}` again"
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, ".gatewright").mkdir()
+        Path(scratch, PROJECT_FOLDERS[host]).symlink_to(root)  # where a project's hook looks for its launcher
+        if answer := _ask(commands, edit, scratch):
+            return f"does not run cleanly: {answer}"
+        started = _ask(commands, start, scratch)
+        return "" if '"deny"' in _ask(commands, edit, scratch) else f"does not deny an early edit. {started}"
+
+
+def _events(host: str, prefix: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Starting a feature, and an early edit."""
+    start, edit = {
+        "codex": (
+            {"hook_event_name": "UserPromptSubmit", "prompt": f"${prefix}feature a trial"},
+            {"hook_event_name": "PreToolUse", "tool_name": "apply_patch"},
+        ),
+        "gemini": (
+            {"hook_event_name": "BeforeAgent", "prompt": typed_mark(f"{prefix}feature", "a trial")},
+            {"hook_event_name": "BeforeTool", "tool_name": "write_file"},
+        ),
+        "opencode": (
+            {"hook_event_name": "UserPromptExpansion", "command_args": "a trial"},
+            {"hook_event_name": "PreToolUse", "tool_name": "write"},
+        ),
+    }[host]
+    key = {"codex": "command", "gemini": "file_path", "opencode": "filePath"}[host]
+    return start, {**edit, "tool_input": {key: "*** Add File: code.py" if host == "codex" else "code.py"}}
+
+
+def _ask(commands: dict[str, str], event: dict[str, Any], scratch: str) -> str:
+    try:
+        done = subprocess.run(
+            ["sh", "-c", commands[event["hook_event_name"]]],
+            input=json.dumps({"session_id": "doctor", "cwd": scratch, **event}),
+            env={name: value for name, value in os.environ.items() if name not in SHELL_MARKS.values()},
+            cwd=scratch,
+            capture_output=True,
+            text=True,
+            timeout=_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return "no answer"
+    return (done.stdout or done.stderr).strip()
