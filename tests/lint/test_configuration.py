@@ -31,7 +31,7 @@ def test_required_sections_apply_by_glob(project):
         "skills/a/SKILL.md": skill("## Output\n\n## Workflow\n\n### First\n\nDo.", name="a"),
         "skills/b/SKILL.md": skill("```\n## Output\nx\n```\n\n<example>\n## WORKFLOW:\nDo.", name="b"),
         "commands/c.md": "Free form.\n",
-        "gatewright.yaml": 'lint:\n  sections:\n    "skills/*/SKILL.md": [Workflow, Output]\n',
+        "gatewright.yaml": 'lint:\n  sections:\n    "{skills,agents}/[ab]*/SKILL.md": [Workflow, Output]\n',
     }
     messages = [finding.message for finding in findings(project, files)]
     assert messages == ["The required section “Output” is empty.", "The required section “Output” is missing."]

@@ -9,7 +9,9 @@ from gatewright.text.terminal import one_line, printable
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a skill's folder, or a skill, command or agent file")
-    parser.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="what is typed after the name")
+    parser.add_argument(
+        "arguments", nargs="*", metavar="ARGUMENT", help="what is typed after the name; put -- before flags"
+    )
     parser.add_argument("--format", choices=("text", "json"), default="text")
 
 

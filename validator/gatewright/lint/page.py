@@ -70,8 +70,7 @@ class Page:
 
     def follow(self, path: str) -> None:
         """Note Markdown that belongs to this skill or its pack, and is not checked in its own right."""
-        unit = self.unit
-        home = unit.folder if unit.kind == "skill" and not unit.pack.host else unit.pack.root
+        home = self.unit.pack.root
         if path.endswith(".md") and path not in self.leads_to and path.startswith(home + os.sep):
             self.leads_to += [] if self.layout.place(path) else [path]
 

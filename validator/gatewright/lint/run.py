@@ -28,7 +28,7 @@ def lint_paths(
     linter = Linter(tuple(dict.fromkeys(hosts)))
     places = discover(paths, linter.workspace.layout, linter.configs)
     if not places:
-        raise NothingToCheckError(f"Found no skill, command or agent in {', '.join(paths)}.")
+        raise NothingToCheckError(f"Found no skill, command or agent in {', '.join(map(os.path.abspath, paths))}")
     tops = tuple(os.path.join(os.path.abspath(path), "") for path in paths)
     findings: list[Finding] = [
         unreadable(Source(shown_path(folder, os.getcwd()), b""), f"is a folder that cannot be listed ({why})")

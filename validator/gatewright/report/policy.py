@@ -23,6 +23,8 @@ _DIRECTIVE = re.compile(
     r"(<!--|#)[ \t]*gatewright:[ \t]*ignore(-file)?[ \t]+(\w+(?:-\w+)*(?:[ \t]*,[ \t]*\w+(?:-\w+)*)*)", re.IGNORECASE
 )
 
+_ATTEMPT = re.compile(r"<!-- *gatewright: *(?:ign|disable|allow|skip)")
+
 
 class _Suppression(NamedTuple):
     rule: str
@@ -39,6 +41,10 @@ def settle(findings: Iterable[Finding], markdown: Markdown, levels: Mapping[str,
         unused -= covering
         if not covering:
             standing.append(finding)
+    for found in _ATTEMPT.finditer(markdown.source.text) if markdown.source.has(b"atewright:") else ():
+        if not _DIRECTIVE.match(found.string, found.start()) and markdown.context(found.start()) == "comment":
+            help = "Write `<!-- gatewright: ignore RULE -->`."
+            standing.append(UNUSED_SUPPRESSION.at(markdown.source, found.start(), "This suppresses nothing.", help))
     for each in unused:
         if find_rule(each.rule):
             message, help = f"Nothing here breaks `{each.rule}`.", "Remove the suppression."

@@ -35,6 +35,7 @@ NOT_EXPANDED = Rule(
 )
 
 _VARIABLE = re.compile(r"\$(\{)?CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)\b(?(1)\})")
+_PATH_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR")
 _NAMED = re.compile(r"(?<!\\)\$([A-Za-z]\w*)")
 _PRICE_BEFORE = re.compile(
     r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth"
@@ -122,6 +123,10 @@ def _misspelt_names(unit: Unit) -> Iterator[Finding]:
 
 def _variables(unit: Unit) -> Iterator[Finding]:
     source = unit.source
+    for found in re.finditer(r"\$\{(CLAUDE_\w+)\}/", source.text):
+        if found[1] not in _PATH_VARIABLES and (meant := near_miss(found[1], _PATH_VARIABLES)):
+            message = f"Claude Code has no variable `{found[1]}`, and leaves it as written."
+            yield NOT_EXPANDED.at(source, found.start(), message, f"Did you mean `{meant}`?")
     for found in _VARIABLE.finditer(source.text, unit.claude.body_start):
         before, after = source.line_around(found.start())
         name = f"CLAUDE_{found[2]}"

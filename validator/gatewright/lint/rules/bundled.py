@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from gatewright.lint.claims import is_claimed
 from gatewright.lint.page import GUIDE, Page, is_placeholder
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
@@ -32,46 +33,36 @@ _FILE_NAME = re.compile(_FILE)
 _BEHIND_VARIABLE = re.compile(
     r"(?:\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\{baseDir\})/[\w./@+-]*\w(?![\w./-]*[*{<$\[])"
 )
+_NEARBY_MARKDOWN = re.compile(r"(?:\./|\.\./[\w-]+/(?:[\w-]+/)?)?\w[\w.-]*")
 _ATTACHMENT = re.compile(rf"@(?<!\S@)({_FILE})")
 _RUNNER = re.compile(
     r"(?:^|[`|;&(]|\$ )\s*(?:\w+=\S+ +)*(?:(?:python[\d.]*|bash|sh|zsh|node|ruby|perl|Rscript|pwsh|source|tsx|bun|cat"
-    r"""|uv run(?: python)?|npx tsx|deno run)(?: +-[\w-]+)* +["']?)?$"""
-)
-_NOT_A_CLAIM = re.compile(
-    r"(?i)\b(?:e\.g\.|for example|examples?\W*:|such as|like `|if (?:it )?(?:exists|present)|optional|would|might|could"
-    r"|your (?:project|repo|app)|(?:project|repo|repository|user)'s|in the (?:project|repo)|instead of|no longer)"
-)
-_WRITES = re.compile(
-    r"(?i)\b(?:(?:creat|writ|sav|generat|stor|plac|produc|scaffold|output|add|put|export|mov|renam|delet|remov|emit|past)"
-    r"(?:e|es|ed|ing|s|ten)?\b(?:(?!\b(?:use|using|with|see|from|run|via|in `|read|per|follow)\b)[^.:;])*:?\W*"
-    r"|(?:>|\u2192)[\s`]*|-o\s+|touch\s+|tee\s+)$"
+    r"""|uv run(?: --with \S+)*(?: python)?|npx tsx|deno run)(?: +-[\w-]+)* +["']?)?$"""
 )
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
 
 
 def check(page: Page) -> Iterator[Finding]:
-    text, unit = page.source.text, page.unit
+    unit = page.unit
     if page.source.has(b"${CLAUDE_") or page.source.has(b"{baseDir}"):
         yield from _behind_variables(page)
     if unit.kind == "skill" and not page.is_specimen:
         yield from _by_relative_path(page)
-        for lead in text.split(".md`")[:-1]:
-            if (name := lead[-100:].rpartition("`")[2] + ".md") in page.layout.listing(page.folder):
-                page.follow(os.path.join(page.folder, name))
+        yield from _markdown_by_name(page)
     if page.is_main and unit.kind != "agent" and unit.is_for_claude:
         yield from _attachments(page)
 
 
 def _behind_variables(page: Page) -> Iterator[Finding]:
-    for found in _BEHIND_VARIABLE.finditer(page.source.text, page.markdown.body):
+    for found in _BEHIND_VARIABLE.finditer(page.source.text):
         root, relative = page.rooted(found[0])
-        if not root or is_placeholder(relative):
+        if not root or is_placeholder(relative) or page.source.text[found.start() - 2 : found.start()] == "](":
             continue
         if match := page.find(relative, [root]):
             page.follow(match[0])
             if match[1] != relative:
                 yield page.wrong_case(found.start(), relative, match[1])
-        elif not _teaches_plugins(page, found[0]) and _is_claimed(page, found.start(), relative):
+        elif not _teaches_plugins(page, found[0]) and is_claimed(page.markdown, found.start(), relative):
             yield _missing(page, found.start(), relative, doubtful=False)
 
 
@@ -107,8 +98,32 @@ def _by_relative_path(page: Page) -> Iterator[Finding]:
             ):
                 continue
             is_named = (is_quoted and _is_span(page, start, after)) or _is_run(page, start, before)
-            if is_named and _is_claimed(page, start, relative):
+            if is_named and is_claimed(page.markdown, start, relative):
                 yield _missing(page, start, relative, doubtful=not is_bundle)
+
+
+def _markdown_by_name(page: Page) -> Iterator[Finding]:
+    """`forms.md`, `./forms.md` and `../other/forms.md`. A bare name is often the project's, such as README.md."""
+    end = -4
+    for lead in page.source.text.split(".md`")[:-1]:
+        end += len(lead) + 4
+        relative = lead[-100:].rpartition("`")[2] + ".md"
+        if not _NEARBY_MARKDOWN.fullmatch(relative):
+            continue
+        start = end + 3 - len(relative)
+        match = page.find(relative, [page.folder, page.unit.folder])
+        if match and match[1] == relative:
+            page.follow(match[0])
+            continue
+        before, after = page.source.line_around(start, 80)
+        is_bundled = re.search(r"(?i)bundled\W+$", before) or re.match(r"\S+ in this (?:skill|folder|directory)", after)
+        is_read = re.search(r"(?i)\b(?:read|see|follow|load)\W+$", before)
+        if not (is_bundled or is_read) or is_placeholder(relative) or not _is_span(page, start, after):
+            continue
+        if match:
+            yield page.wrong_case(start, relative, match[1])
+        elif (is_bundled or relative[0] == ".") and is_claimed(page.markdown, start, relative):
+            yield _missing(page, start, relative, doubtful=not is_bundled and relative.startswith("./"))
 
 
 def _mentions(text: str, folder: str, start: int) -> Iterator[tuple[int, str]]:
@@ -124,7 +139,9 @@ def _is_presented(text: str, before: str, folder: str) -> bool:
     if folder == "scripts" and re.search(r"(?:python3?|bash|node) +$", before):
         # A skill about another program runs that program's scripts.
         return not re.search(r"git clone|pip install|github\.com/", text)
-    return bool(re.search(r"(?i)(?:\b(?:see|read|load|run|bundled|reference|template)\W{1,6}|^\W*)`$", before))
+    return bool(
+        re.search(r"(?i)(?:\b(?:see|read|load|run|use|bundled|reference|template(?: in| at)?)\W{1,6}|^\W*)`$", before)
+    )
 
 
 def _is_span(page: Page, offset: int, after: str) -> bool:
@@ -134,7 +151,10 @@ def _is_span(page: Page, offset: int, after: str) -> bool:
 
 def _is_run(page: Page, offset: int, before: str) -> bool:
     runner = _RUNNER.search(before)
-    if not runner or not (runner[0].strip("`|;&($ \t") or page.source.text.startswith("./", offset)):
+    is_executable = re.compile(r"\./|scripts/\S*\.(?:sh|py)(?:\s+-|[ \t]*$)", re.MULTILINE).match(
+        page.source.text, offset
+    )
+    if not runner or not (runner[0].strip("`|;&($ \t") or is_executable):
         return False
     fence = page.markdown.fence_at(offset)
     if not fence:
@@ -151,19 +171,6 @@ def _is_elsewhere(page: Page, offset: int, relative: str) -> bool:
     siblings = os.path.dirname(unit.folder)
     named = [word for word in re.findall(r"[\w-]{3,}", nearby) if word in page.layout.listing(siblings)]
     return bool(page.find(relative, [os.path.join(siblings, word) for word in named]))
-
-
-def _is_claimed(page: Page, offset: int, relative: str) -> bool:
-    """Whether the text says that the file is there now, rather than that it could be or is to be made."""
-    text, markdown = page.source.text, page.markdown
-    before, after = page.source.line_around(offset)
-    fence = markdown.fence_at(offset)
-    if markdown.context(offset) == "comment" or (fence and fence.language in ("markdown", "md")):
-        return False
-    if not fence and _NOT_A_CLAIM.search(re.split(r"(?<!e\.g)\. ", before)[-1] + after[: len(relative) + 40]):
-        return False
-    mentions = (found.start() for found in re.finditer(re.escape(relative.removeprefix("./")), text))
-    return not any(_WRITES.search(re.sub(r"\S*/$", "", page.source.line_around(start, 80)[0])) for start in mentions)
 
 
 def _missing(page: Page, offset: int, relative: str, doubtful: bool) -> Finding:

@@ -57,13 +57,15 @@ _NAME = r"[A-Za-z][\w-]*(?::[\w-]+)*"
 _SLASH = re.compile(rf"/(?<![^\s`(\"'*]/)({_NAME})(?![\w/<{{*:-]|\.\w)")
 _QUALIFIED = re.compile(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)")
 _SUBAGENT = re.compile(
-    rf"""subagent_type["'`*]*\s*[:=]\s*["'`]*({_NAME}(?:::[\w-]+)?)(?![\w<{{$(\[/-]|\.\w)(?:(?<=[a-z]{{4}})|(?! \w))"""
+    rf"""subagent_type(?:["'`*]*\s*[:=]\s*["'`]*|`? ["'`])"""
+    rf"""({_NAME}(?:::[\w-]+)?)(?![\w<{{$(\[/-]|\.\w)(?:(?<=[a-z]{{4}})|(?! \w))"""
 )
 _SKILL_CALLS = (
     re.compile(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({_NAME})["']?[,)]"""),
     re.compile(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
 )
 _SKILL_IN_WORDS = re.compile(rf"""[`*]/?({_NAME})[`*]+ skill\b""")
+_AGENT_IN_WORDS = re.compile(r"`([a-z]+-[a-z-]+)` (?:sub)?agent\b")
 _SKILL_AFTER_NAME = re.compile(r"kill(?<=[`*] skill)")
 _ORDER = re.compile(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")
 _FOR_A_PERSON = re.compile(r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b")
@@ -105,6 +107,9 @@ def check(page: Page) -> Iterator[Finding]:
     for pattern in _SKILL_CALLS if page.source.has(b"Skill") else ():
         for found in pattern.finditer(text, start):
             yield from _mention(page, found.start(1), found[1], is_call=True)
+    for found in _AGENT_IN_WORDS.finditer(text, start) if "agent" in text and unit.index.agents else ():
+        if near_miss(found[1], unit.index.agents) and found[1].removesuffix("s") not in unit.index.agents:
+            yield from _agent(unit, page, found.start(1), found[1], "so the call fails")
     for found in _SKILL_IN_WORDS.finditer(text, start) if _SKILL_AFTER_NAME.search(text) else ():
         yield from _mention(page, found.start(1), found[1])
     # In a catalogue of hundreds, some name is near any word, and nobody installs them all together.
@@ -182,11 +187,15 @@ def _mention(page: Page, offset: int, name: str, is_call: bool = False) -> Itera
 
 def _is_slip(page: Page, offset: int, name: str, meant: str, before: str) -> bool:
     """`/users` beside a skill called `user` is a route, and so is anything after GET."""
-    if name.lower() in (f"{meant}s", meant.removesuffix("s")) and name.lower() != meant:
+    if name.lower() in (f"{meant}s", meant.removesuffix("s")) and name.lower() != meant and "-" not in name:
         return False
     if re.search(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b", before[-30:]):
         return False
-    return page.markdown.context(offset) == ("code" if before.endswith("`/") else "prose")
+    if re.match(r"\W* (?:route|endpoint|path|folder|directory|page)", page.source.line_around(offset + len(name))[1]):
+        return False
+    context = page.markdown.context(offset)
+    is_typed_alone = context == "fence" and before.strip() == "/" and "-" in name
+    return is_typed_alone or context == ("code" if before.endswith(("`/", "`")) else "prose")
 
 
 def _not_callable(page: Page, offset: int, member: Member, is_call: bool) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from urllib.parse import unquote
 
+from gatewright.lint.claims import is_written
 from gatewright.lint.page import GUIDE, Page, is_placeholder
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
@@ -60,6 +61,8 @@ def _check_link(page: Page, link: Link, own_anchors: "_Anchors") -> Finding | No
     found = page.find(relative, folders) or page.find(re.sub(r":\d+(-\d+)?$", "", relative), folders)
     if not found:
         if not _LIKE_A_FILE.search(relative) or _STAND_IN.fullmatch(relative) or page.is_specimen:
+            return None
+        if is_written(page.source.text, relative) and not relative.startswith("references/"):
             return None
         if relative.startswith("../../") and not relative.endswith((".md", "/")) and not unit.pack.host:
             return None  # meant for the project that the skill is copied into

@@ -65,7 +65,7 @@ class Artifact:
         with tempfile.TemporaryDirectory() as scratch:
             for name, data in self.laid_out().items():
                 write_atomically(
-                    Path(scratch, ".claude", name), data.replace(b"gatewright: ignore", b"gatewright:_ignore")
+                    Path(scratch, ".claude", name), data.replace(b"gatewright: ignore", b"gatewright; ignore")
                 )
             main = Path(
                 scratch,

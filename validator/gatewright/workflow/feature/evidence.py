@@ -89,7 +89,7 @@ def verdict(result: Json) -> str:
 
 def summary(feature: Feature) -> str:
     if not feature.record["checks"]:
-        return "The profile lists no checks, so nothing but the agent's word says that tests pass."
+        return "No profile lists checks, so nothing was run: the agent must run the tests, and you have only its word."
     if (results := fresh_results(feature)) is None:
         return "The checks have not been run on this tree. Approving runs them."
     return "On this tree, " + "; ".join(f"`{result['command']}` {verdict(result)}" for result in results) + "."

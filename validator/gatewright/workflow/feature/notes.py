@@ -1,7 +1,7 @@
 """What the agent and the person are told about a feature. `command` is how the person gives its verbs."""
 
 from gatewright.workflow.feature.content import differences
-from gatewright.workflow.feature.model import CODE, STEPS, TESTS, Feature, Step
+from gatewright.workflow.feature.model import CODE, FINALISE, STEPS, TESTS, Feature, Step
 
 _PATHS_SHOWN = 15
 
@@ -16,7 +16,8 @@ def next_step(feature: Feature, prefix: str) -> str:
     if feature.is_reopened(step):
         lines += [reopening(feature), "Say why it changed, or restore it."]
     else:
-        task = f"write `{shown(feature.document(step))}`" if step.kind else "build what the approved plan says"
+        verb = "complete the status and notes of" if step is FINALISE else "write"
+        task = f"{verb} `{shown(feature.document(step))}`" if step.kind else "build or repair the code"
         lines.append(f"Next: load the `{prefix}{step.skill}` skill and {task}, unless that is done.")
     if step in (CODE, TESTS) and feature.record["checks"]:
         lines.append("Run the project's checks with `gatewright feature checks`, which records them.")

@@ -43,7 +43,7 @@ def handle_typed(event: Event, reply: Reply) -> None:
     elif verb == "back":
         feature = verbs.back(held, by)
         reply.for_agent.append(
-            "The person went back. Repair any open finding of the audit; otherwise ask what should change."
+            "The person went back. Repair any open Critical or High finding; otherwise ask what should change."
         )
     else:
         feature = verbs.approve(held, by, anyway=verb != "approve", command=command)

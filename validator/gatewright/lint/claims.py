@@ -1,0 +1,63 @@
+"""Whether a text says that a file is there now, rather than that it may be, is someone else's, or is to be made."""
+
+import re
+
+from gatewright.text.markdown import Markdown
+
+_HEDGED_BEFORE = re.compile(
+    r"(?i)\be\.g\b|\bfor example[,:]|\bexamples?[*_]*:|\b(?:such as|optional|would|might|could|instead of|no longer)\b"
+    r"|\b(?:like|your(?: own)?|whether|look(?:s|ing)? for|check for|if(?: an?| the)?|if .* (?:has|have|is) an?)\W*$"
+)
+_HEDGED_AFTER = re.compile(
+    r"(?i)\W*(?:\w+ ){0,6}\(?(?:if (?:it )?(?:exists|is present|present|available)|optional\b|would\b"
+    r"|(?:will be|is|gets) (?:created|generated|written))"
+)
+_IN_THE_PROJECT = re.compile(
+    r"(?i)\b(?:in|from|at|inside|of) (?:the|your|their) (?:target |user's |current )?(?:project|repo|app\b|codebase)"
+    r"|\b(?:project|repo|repository|user)'s\b"
+)
+_WRITES = re.compile(
+    r"(?i)\b(?:(?:creat|writ|sav|generat|stor|plac|produc|scaffold|output|add|put|export|mov|renam|delet|remov|emit|past"
+    r"|append|download)(?:e|es|ed|ing|s|ten)?\b"
+    r"(?:(?!\b(?:use|using|with|see|from|run|via|in `|read|per|follow)\b)[^.:;|])*"
+    r"|(?:copy|record|log|keep|save|store|put|write)\b"
+    r"(?:(?!\b(?:see|from|described|defined|as)\b)[^.:;|])* (?:to|in|into)):?\W*$"
+    r"|(?:\S >+|\u2192| -o|touch|tee|\[ -[efx])[\s`\"]*$"
+)
+_SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s")
+_LIST_LINE = re.compile(r"\s*(?:$|[-*+|]\s|\d+\.\s)")
+_MENTIONS_READ = 20
+
+
+def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
+    text, fence = markdown.source.text, markdown.fence_at(offset)
+    if markdown.context(offset) == "comment" or (fence and fence.language in ("markdown", "md")):
+        return False
+    before = _lead_in(text, fence.start) if fence else _sentence_before(text, offset)
+    after = _SENTENCE_END.split(text[text.find(path, offset) + len(path) :][:80])[0]
+    if _IN_THE_PROJECT.search(before) or (not fence and (_HEDGED_BEFORE.search(before) or _HEDGED_AFTER.match(after))):
+        return False
+    return not is_written(text, path)
+
+
+def is_written(text: str, path: str) -> bool:
+    """Whether any mention tells the agent to make this file."""
+    mentions = [found.start() for found in re.finditer(re.escape(path.removeprefix("./")), text)][:_MENTIONS_READ]
+    return any(_WRITES.search(re.sub(r"(?:\[[^\]]*\]\(|[^\s`]*/)$", "", _sentence_before(text, at))) for at in mentions)
+
+
+def _sentence_before(text: str, offset: int) -> str:
+    """Across a wrapped line. For an item that is only the path, the line that introduces the list."""
+    start = text.rfind("\n", 0, offset) + 1
+    line = text[max(start, offset - 400) : offset]
+    if re.fullmatch(r"\s*(?:[-*+]|\d+\.)\s\W*", line):
+        return _lead_in(text, start)
+    previous = text[max(0, start - 200) : max(start - 1, 0)].rpartition("\n")[2]
+    is_wrapped = not _LIST_LINE.match(line + "x") and re.search(r"^[^#`].*[a-z,]$", previous)
+    return _SENTENCE_END.split(f"{previous} {line}" if is_wrapped else line)[-1]
+
+
+def _lead_in(text: str, offset: int) -> str:
+    lines = reversed(text[max(0, offset - 1500) : offset].split("\n"))
+    line = next((line for line in lines if not _LIST_LINE.match(line)), "")
+    return _SENTENCE_END.split(line)[-1] if line.rstrip("* ").endswith(":") else ""
