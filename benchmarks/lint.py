@@ -20,7 +20,9 @@ def main() -> int:
         parser.error(f"needs agnix and skillsaw on the PATH, and 800 skills (found {len(skills)})")
     with tempfile.TemporaryDirectory() as scratch:
         whole, one, tenfold = (Path(scratch, name) for name in ("whole", "one", "tenfold"))
-        shutil.copytree(args.pack, whole / "skills", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        shutil.copytree(
+            args.pack, whole / args.pack.absolute().name, symlinks=True, ignore=shutil.ignore_patterns(".git")
+        )
         median = skills[len(skills) // 2].parent
         shutil.copytree(median, one / ".claude" / "skills" / median.name)
         for number in range(10):

@@ -58,6 +58,11 @@ def test_config_dir_is_honoured(home, tmp_path, cli, monkeypatch):
     assert (tmp_path / "config/commands/feature.md").exists() and snapshot(home) == {}
 
 
+def test_uninstall_names_the_hosts_that_it_leaves(cli):
+    cli("install", "--host", "gemini")
+    assert "--host gemini" in cli("uninstall").out
+
+
 def test_dry_run_changes_nothing(home, cli):
     assert "write skills/plan/SKILL.md" in cli("install", "--dry-run").out
     assert snapshot(home) == {}

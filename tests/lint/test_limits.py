@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from gatewright import api, deadline
 from gatewright.text.markdown import Markdown
 from gatewright.text.source import MAX_BYTES, Source
+from gatewright.text.yaml_values import YamlError, parse_yaml
 from support.files import write
 from support.linting import SKILL, findings, skill
 
@@ -37,7 +38,7 @@ def test_past_a_limit(project, content, cause):
 
 def test_a_slow_file_is_given_up(project, monkeypatch):
     monkeypatch.setattr(deadline, "SECONDS_PER_FILE", 0.2)
-    bad, neighbour = findings(project, {SKILL: skill("[a](b.md)\n" + "- - - - a\n" * 150_000)} | NEIGHBOUR)
+    bad, neighbour = findings(project, {SKILL: skill("[a](b.md)\n" + "- - - - ``\n" * 150_000)} | NEIGHBOUR)
     assert "seconds" in bad.message and neighbour.rule == "broken-link"
 
 
@@ -95,6 +96,9 @@ def test_no_text_breaks_the_linter(text, path):
 
 
 LINES = [
+    "- `a` b `c`",
+    "| `a` | b |",
+    "| - | - |",
     "# h",
     "## h `a`",
     "```",
@@ -119,3 +123,20 @@ def test_parsing_a_stretch_agrees_with_parsing_the_whole(text):
     piecemeal, whole = (Markdown(Source("a.md", text.encode())) for _ in range(2))
     assert whole.spans is not None
     assert [piecemeal.context(at) for at in range(len(text))] == [whole.context(at) for at in range(len(text))]
+
+
+WORDS = st.text(" a1.:#\"'\\-é[|", max_size=6) | st.sampled_from(["true", "null", "010", '"a b"'])
+
+
+@settings(max_examples=600)
+@given(st.lists(st.tuples(st.sampled_from(["name", "a-b", "null", "x1"]), WORDS), min_size=1, max_size=3))
+def test_the_shortcut_for_simple_headers_agrees_with_the_parser(entries):
+    def outcome(text):
+        try:
+            parsed = parse_yaml(text)
+        except YamlError:
+            return None
+        return parsed.value, parsed.keys, [parsed.values[key] for key in parsed.keys]
+
+    text = "".join(f"{key}: {value}\n" for key, value in entries)
+    assert outcome(text) == outcome(text + "# a comment, which only the parser reads\n")

@@ -13,7 +13,9 @@ def main() -> int:
 
     gc.set_threshold(100_000)  # a run is short and keeps most of what it makes
 
-    return run(sys.argv[1:])
+    status = run(sys.argv[1:])
+    gc.freeze()  # and nothing is gained by collecting it on the way out
+    return status
 
 
 if __name__ == "__main__":

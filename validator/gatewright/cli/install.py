@@ -55,7 +55,8 @@ def _print_next_steps(host: str, changes: Changes) -> None:
     )
     print(f"Start a new conversation and type {approach}, {plan}, {blueprint} or {feature}.")
     if host != "claude-code":
-        print(f"A hook holds the stops of {feature}. Those of {orchestrate} are advisory.")
+        caveat = ", but cannot prove who typed an approval, so count them as advisory" if host == "codex" else ""
+        print(f"A hook holds the stops of {feature}{caveat}. Those of {orchestrate} are advisory.")
         print(CONDITIONS[host])
     if host == "gemini":
         print(f"If it is installed for both you and a project, {feature} becomes /workspace.{prefix}feature.")

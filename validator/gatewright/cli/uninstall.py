@@ -1,9 +1,10 @@
 import argparse
 
 from gatewright.cli.install import configure, print_details
-from gatewright.hosts import DEFAULT_HOST
-from gatewright.install.folders import host_folder
+from gatewright.hosts import DEFAULT_HOST, HOST_TITLES
+from gatewright.install.folders import INSTALLABLE_HOSTS, host_folder
 from gatewright.install.installer import uninstall
+from gatewright.install.manifest import manifest_path
 from gatewright.text.terminal import counted, one_line
 
 __all__ = ["configure", "run"]
@@ -18,4 +19,7 @@ def run(args: argparse.Namespace) -> int:
             print_details(changes, args.dry_run)
         else:
             print(f"Gatewright is not installed in {folder}.")
+    for host in INSTALLABLE_HOSTS if not args.host else ():
+        if host != DEFAULT_HOST and manifest_path(host_folder(host, args.project)).exists():
+            print(f"It is still installed for {HOST_TITLES[host]}: add --host {host}.")
     return 0

@@ -53,7 +53,7 @@ def examine(project: Path) -> Iterator[Result]:
             name.startswith("gatewright") and not on for name, on in plugins.items()
         ):
             yield Result(False, f"{path} turns Gatewright's hooks off.")
-    for root in (user, local):
+    for root in dict.fromkeys((user, local)):
         yield from _missing_files(root, "gatewright install")
 
 

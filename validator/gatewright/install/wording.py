@@ -57,6 +57,8 @@ class Wording:
         if name == "feature":
             notes.append(f"Where a note from the hook says to run gatewright, the program is `{self.launcher}`.")
             notes.append("Without such a note the hook is not running, and these stops are advisory.")
+        if name == "feature" and self.host == "codex":
+            notes.append("Even with it they are advisory, as Codex cannot prove who typed an approval. Say so once.")
         if name == "orchestrate":
             notes.append("These stops are advisory: no hook holds them here. Say so once, and keep them yourself.")
             notes.append("No trail is stored, so take the status from this conversation and not from the tool.")

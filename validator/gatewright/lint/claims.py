@@ -1,6 +1,7 @@
 """Whether a text says that a file is there now, rather than that it may be, is someone else's, or is to be made."""
 
 import re
+from itertools import accumulate
 
 from gatewright.text.markdown import Markdown
 
@@ -42,7 +43,9 @@ def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
 
 def is_written(text: str, path: str) -> bool:
     """Whether any mention tells the agent to make this file."""
-    mentions = [found.start() for found in re.finditer(re.escape(path.removeprefix("./")), text)][:_MENTIONS_READ]
+    name = path.removeprefix("./")
+    pieces = text.split(name, _MENTIONS_READ)[:-1]
+    mentions = (end - len(name) for end in accumulate(len(piece) + len(name) for piece in pieces))
     return any(_WRITES.search(re.sub(r"(?:\[[^\]]*\]\(|[^\s`]*/)$", "", _sentence_before(text, at))) for at in mentions)
 
 

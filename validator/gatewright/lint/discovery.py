@@ -12,6 +12,7 @@ from gatewright.lint.packs import HOST_FOLDERS, KIND_FOLDERS, Pack, Place
 
 _NEVER = {".git", "node_modules", "__pycache__", ".venv", "site-packages", ".tox"}
 _VENDORED = {"vendor", "vendored", "third_party", "third-party", "venv", "bower_components"}
+_ANYWHERE = ("skill.md", "marketplace.json")
 _MAX_DEPTH = 60
 
 
@@ -82,7 +83,10 @@ def _walk(top: str, layout: Layout, is_left_out: Callable[[str], bool]) -> Itera
         is_bundle = bool(zone.skill) and zone.kind not in ("command", "agent") and not zone.pack.plugin
         for name, entry in sorted(layout.listing(folder).items()):
             if not _is_folder(entry):
-                if (not is_bundle or name == "SKILL.md") and not is_left_out(entry.path):
+                is_candidate = (
+                    name == "SKILL.md" if is_bundle else zone.kind or zone.pack.host or name.lower().endswith(_ANYWHERE)
+                )
+                if is_candidate and not is_left_out(entry.path):
                     yield entry.path
             elif name in _NEVER or is_left_out(entry.path) or _is_vendored(entry, layout):
                 continue

@@ -75,7 +75,7 @@ class Place(NamedTuple):
 def pack_at(folder: str, around: Pack, listing: Container[str]) -> Pack | None:
     """The pack that begins at this folder, if it is a host's, a plugin or a marketplace."""
     name = os.path.basename(folder)
-    if name in HOST_FOLDERS or folder.endswith(os.path.join(".config", "opencode")):
+    if name in HOST_FOLDERS or (name == "opencode" and os.path.dirname(folder).endswith(".config")):
         return Pack(folder, HOST_FOLDERS.get(name, "opencode"))
     if folder == os.environ.get("CLAUDE_CONFIG_DIR"):
         return Pack(folder, "claude-code")

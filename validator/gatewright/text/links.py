@@ -54,13 +54,16 @@ def slug(title: str) -> str:
     return title.lower().replace(" ", "-")
 
 
-def anchors(text: str, titles: Iterable[str]) -> set[str]:
+def anchors(text: str, titles: Iterable[tuple[int, str]]) -> dict[str, int]:
+    """Each anchor and the offset of its heading, or 0 if it has none."""
     seen: Counter[str] = Counter()
-    found = {"top", ""}
-    for title in titles:
+    found = {"top": 0, "": 0}
+    for offset, title in titles:
         name = slug(title.strip())
-        found.add(f"{name}-{seen[name]}" if seen[name] else name)
+        found[f"{name}-{seen[name]}" if seen[name] else name] = offset
+        if seen[name]:
+            found[name] = 0  # one of several may be in a fence, but hardly all
         seen[name] += 1
     if "id=" in text or "name=" in text or "{#" in text:
-        found |= {(explicit[1] or explicit[2]).lower() for explicit in _EXPLICIT_ANCHOR.finditer(text)}
+        found |= {(explicit[1] or explicit[2]).lower(): 0 for explicit in _EXPLICIT_ANCHOR.finditer(text)}
     return found

@@ -16,6 +16,8 @@ Context = Literal["fence", "code", "comment", "prose"]
 
 _FENCE = re.compile(r"\n(?P<indent> {0,3})(?P<fence>`{3,}|~{3,})(?P<info>.*)")
 _FENCE_OR_COMMENT = re.compile(f"{_FENCE.pattern}|<!--")
+_SIMPLE_SPAN = re.compile(r"`[^`\n]+`")
+_NOT_PLAIN = re.compile(r"``|~~~|\\|<!--|    |\t")
 _SPAN_OR_COMMENT = re.compile(r"\\[\\`]|(?<!`)(`+)(?!`)(?s:.+?)(?<!`)\1(?!`)|<!--")
 
 
@@ -99,7 +101,15 @@ class Markdown:
         return self.source.offset(token.map[0] + self._first_line), self.source.offset(token.map[1] + self._first_line)
 
     @cached_property
+    def _is_plain(self) -> bool:
+        """A stretch with no fence, indented code or comment, and whose backticks pair up within each line."""
+        text = self.source.text[self.body : self.end]
+        return self.end is not None and not _NOT_PLAIN.search(text) and "`" not in _SIMPLE_SPAN.sub("", text)
+
+    @cached_property
     def fences(self) -> list[Fence]:
+        if self._is_plain:
+            return []
         return [
             Fence(*self._extent(token), "".join(token.info.lower().split()[:1]), token.content)
             for token in self._tokens
@@ -115,6 +125,10 @@ class Markdown:
     def spans(self) -> list[Span]:
         """Everything that is not prose, in order."""
         text = self.source.text
+        if self._is_plain:
+            return [
+                Span("code", *found.span()) for found in _SIMPLE_SPAN.finditer(text, self.body, self.end or len(text))
+            ]
         pieces = sorted([(*block, False) for block in self.blocks] + [(f.start, f.end, True) for f in self.fences])
         spans: list[Span] = []
         offset, last_comment_end = 0, text.rfind("-->")

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 
+@lru_cache(maxsize=8192)
 def squashed(word: str) -> str:
     """A name without its letter case and separators."""
     return re.sub(r"[-_ ]", "", word).casefold()
@@ -11,10 +13,19 @@ def squashed(word: str) -> str:
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
     """The known name that this is most likely a slip for. Short names must be closer, or everything is near."""
-    plain = squashed(word)
-    allowed = 0 if len(plain) < 4 else 1 if len(plain) < 9 else 2
-    close = [name for name in known if abs(len(name) - len(word)) <= allowed + 3]
-    distance, best = min(((_distance(plain, squashed(name), allowed), name) for name in close), default=(9, ""))
+    return _nearest(squashed(word), frozenset(known))
+
+
+@lru_cache(maxsize=4096)
+def _nearest(plain: str, known: frozenset[str]) -> str | None:
+    allowed, letters = 0 if len(plain) < 4 else 1 if len(plain) < 9 else 2, set(plain)
+    # Each slip changes the length by at most one, and brings in at most one new letter.
+    close = [
+        (_distance(plain, other, allowed), name)
+        for name in known
+        if abs(len(other := squashed(name)) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
+    ]
+    distance, best = min(close, default=(allowed + 1, ""))
     return best if distance <= allowed else None
 
 

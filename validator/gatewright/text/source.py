@@ -60,7 +60,7 @@ class Source:
     @property
     def is_binary(self) -> bool:
         """True for UTF-16 too. A stray control character does not make it binary."""
-        return b"\0" in self.data[:16] or len(self.data[:1024].translate(None, _TEXT_BYTES)) > 8
+        return b"\0" in self.data[:16] or len(self.data[:256].translate(None, _TEXT_BYTES)) > 8
 
     @cached_property
     def lines(self) -> list[str]:

@@ -19,8 +19,9 @@ _TYPES: dict[str, tuple[type, str]] = {
     "object": (dict, "a mapping"),
     "null": (type(None), "empty"),
 }
-_UNDERSTOOD = {"type", "enum", "items", "properties", "additionalProperties", "required", "$ref"}
-_ANNOTATIONS = {"title", "description", "$schema", "$defs", "x-if-invalid", "x-severity"}
+_NAMES = {kind: name for name, (kind, _) in _TYPES.items()}
+_UNDERSTOOD = {"type", "enum", "items", "properties", "additionalProperties", "required", "minimum", "$ref"}
+_UNDERSTOOD |= {"title", "description", "$schema", "$defs", "x-if-invalid", "x-severity"}
 
 
 class Violation(NamedTuple):
@@ -80,14 +81,15 @@ def _plainly_valid(value: Any, rules: Any, root: dict[str, Any]) -> bool:
     """Spares a sound file the import of jsonschema, which takes longer than the rest of a one-file run."""
     if isinstance(rules, bool):
         return rules
-    if rules.keys() - _UNDERSTOOD - _ANNOTATIONS:
+    if not _UNDERSTOOD.issuperset(rules):
         return False
     if "$ref" in rules and not _plainly_valid(value, root["$defs"][rules["$ref"].rpartition("/")[2]], root):
         return False
-    kinds = rules.get("type", list(_TYPES))
-    if not any(type(value) is _TYPES[kind][0] for kind in ([kinds] if isinstance(kinds, str) else kinds)):
+    if "type" in rules and _NAMES[type(value)] not in rules["type"]:
         return False
     if "enum" in rules and (isinstance(value, bool) or value not in rules["enum"]):
+        return False
+    if "minimum" in rules and isinstance(value, int | float) and value < rules["minimum"]:
         return False
     if isinstance(value, list):
         return all(_plainly_valid(item, rules.get("items", True), root) for item in value)

@@ -26,6 +26,8 @@ _WORDS: dict[str, Any] = {"": None, "~": None} | {
 }
 _INTEGER = re.compile(r"[-+]?\d{1,30}|(0x[\da-fA-F]{1,30}|0o[0-7]{1,30})", re.ASCII)
 _FLOAT = re.compile(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d{1,2})?", re.ASCII)
+_SIMPLE_ENTRY = re.compile(r'([A-Za-z][\w-]{0,60}): (?:(\w.*)|"([^"\\]*)")')
+_SIMPLE_LINES = 30
 # libyaml rejects these or takes them for line breaks; YAML 1.2 parsers read them as ordinary text.
 _AWKWARD = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -54,7 +56,10 @@ def parse_yaml(text: str, *, strict_indentation: bool = False) -> Parsed:
     With `strict_indentation`, quoted text and [lists] that continue on another line must be indented under
     their key. YAML demands that, and libyaml does not.
     """
-    if not text.replace("\n", "").isprintable():
+    if text.replace("\n", "").isprintable():
+        if simple := _parse_simple(text):
+            return simple
+    else:
         text = _AWKWARD.sub(lambda found: " " if found[0] < "\ud800" else "\ufffd", text)
     try:
         return _Builder(text, strict_indentation).document()
@@ -80,6 +85,21 @@ def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
+
+
+def _parse_simple(text: str) -> Parsed | None:
+    """Most headers are a few lines of `key: words`, which need no parser. None for anything else."""
+    parsed, lines = Parsed({}, values={(): (1, 1)}), text.removesuffix("\n").split("\n")
+    for number, line in enumerate(lines, 1):
+        entry = _SIMPLE_ENTRY.fullmatch(line)
+        if not entry or entry[1] in parsed.value or entry[1] in _WORDS or number > _SIMPLE_LINES:
+            return None
+        key, plain = entry[1], entry[2]
+        if plain and (": " in plain or " #" in plain or plain[-1] in ": "):
+            return None
+        parsed.value[key] = _resolve(plain) if plain else entry[3]
+        parsed.keys[key,], parsed.values[key,] = (number, 1), (number, len(key) + 3)
+    return parsed
 
 
 def _position(mark: Any) -> Position:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 _POSITIONAL = r"(?P<index>0|[1-9]\d{0,5})(?!\w|\.\d|,\d{3}(?!\d))"
 _PLAIN_AWK = re.compile(r"""awk (?:-F ?\S+ )?'\{ ?print \$\d+(?:,? ?\$\d+)* ?\}'""")
 _SHELL_FENCE = re.compile(r"```!\s*(.*?)```", re.DOTALL)
-_SHELL_OR_SPAN = re.compile(r"(?<!\S)!`([^`]+)`|(?<!`)`[^`\n]+`")
+_SHELL_OR_SPAN = re.compile(r"!(?<!\S!)`([^`]+)`|`(?<!``)[^`\n]+`")
 
 
 class Shell(NamedTuple):

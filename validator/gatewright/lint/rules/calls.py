@@ -65,8 +65,8 @@ _SKILL_CALLS = (
     re.compile(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
 )
 _SKILL_IN_WORDS = re.compile(rf"""[`*]/?({_NAME})[`*]+ skill\b""")
+_SKILL_TOOL = re.compile(r"Skill[( ]")
 _AGENT_IN_WORDS = re.compile(r"`([a-z]+-[a-z-]+)` (?:sub)?agent\b")
-_SKILL_AFTER_NAME = re.compile(r"kill(?<=[`*] skill)")
 _ORDER = re.compile(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")
 _FOR_A_PERSON = re.compile(r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b")
 _ORDINARY_WORD = re.compile(
@@ -100,22 +100,22 @@ def check_header(unit: Unit) -> Iterator[Finding]:
 
 def check(page: Page) -> Iterator[Finding]:
     unit, text, start = page.unit, page.source.text, page.markdown.body
-    if page.source.has(b"subagent_type"):
+    if "subagent_type" in text:
         for found in _SUBAGENT.finditer(text, start):
             if not _STAND_IN.fullmatch(found[1]) or near_miss(found[1], unit.index.agents):
                 yield from _agent(unit, page, found.start(1), found[1], "so the call fails")
-    for pattern in _SKILL_CALLS if page.source.has(b"Skill") else ():
+    for pattern in _SKILL_CALLS if _SKILL_TOOL.search(text) else ():
         for found in pattern.finditer(text, start):
             yield from _mention(page, found.start(1), found[1], is_call=True)
-    for found in _AGENT_IN_WORDS.finditer(text, start) if "agent" in text and unit.index.agents else ():
+    # In a catalogue of hundreds, some name is near any word, and nobody installs them all together.
+    if not unit.pack.host and len(unit.index.places) > _CATALOGUE_SIZE:
+        return
+    for found in _AGENT_IN_WORDS.finditer(text, start):
         if near_miss(found[1], unit.index.agents) and found[1].removesuffix("s") not in unit.index.agents:
             yield from _agent(unit, page, found.start(1), found[1], "so the call fails")
-    for found in _SKILL_IN_WORDS.finditer(text, start) if _SKILL_AFTER_NAME.search(text) else ():
-        yield from _mention(page, found.start(1), found[1])
-    # In a catalogue of hundreds, some name is near any word, and nobody installs them all together.
-    is_catalogue = not unit.pack.host and len(unit.index.places) > _CATALOGUE_SIZE
-    for found in () if is_catalogue else _SLASH.finditer(text, start):
-        yield from _mention(page, found.start(1), found[1])
+    for pattern in (_SKILL_IN_WORDS, _SLASH) if " skill" in text else (_SLASH,):
+        for found in pattern.finditer(text, start):
+            yield from _mention(page, found.start(1), found[1])
     if unit.pack.plugin or unit.pack.marketplace:
         for found in _QUALIFIED.finditer(text, start):
             prefix = re.search(r"(?:^|[\s`*(\"'])([\w-]+)$", text[max(0, found.start() - 80) : found.start()])

@@ -201,6 +201,8 @@ def _values(unit: Unit) -> Iterator[Finding]:
     values = {key: _as_host_reads(value, known[key]) for key, value in unit.claude.fields.items() if key in known}
     if isinstance(values.get("effort"), int):
         del values["effort"]
+    if isinstance(colour := values.get("color"), str) and not near_miss(colour, known["color"]["enum"]):
+        del values["color"]  # another colour is a matter of taste; only a slip is worth a word
     for violation in violations({"name": "", "description": ""} | values, unit.kind):
         key = str(violation.path[0])
         suggestion, written = violation.suggestion, as_text(values[key])

@@ -37,6 +37,7 @@ BROKEN_ANCHOR = Rule(
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|[/~@]|www\.|[\w.-]+\.(?:com|org|io|net|dev|ai)(?:/|$)|[\w.+-]+@")
 _LIKE_A_FILE = re.compile(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
 _STAND_IN = re.compile(r"(?i)(?:url|link|path|file|filename|image|page|screenshot|example|name)\d?\.\w+")
+_EDGES = "-\ufe0f"
 _MARKS = re.compile(r"^[ >*+.\d-]*#+ ")
 _ATX_HEADING = re.compile(r"\n#{1,6}[ \t]+(.*)")
 
@@ -96,26 +97,29 @@ class _Anchors:
         return set(re.sub(r"[^\w \n-]+", "", titles).lower().replace(" ", "-").split("\n"))
 
     @cached_property
-    def _possible(self) -> set[str]:
-        """From every line that could be a heading. An anchor that is not even here needs no parse either."""
-        text = self.markdown.source.text
-        lines = pairwise([*self.markdown.source.lines, ""])
-        titles = [_MARKS.sub("", line) for line, below in lines if "# " in line[:16] or below[:2] in ("==", "--")]
-        return {name.strip("-\ufe0f") for name in anchors(text, titles)}
+    def _possible(self) -> dict[str, int]:
+        """The anchor of every line that could be a heading, and where it is. Only the one wanted is then parsed."""
+        source = self.markdown.source
+        lines = enumerate(pairwise([*source.lines, ""]), 1)
+        titles = [
+            (source.offset(number), _MARKS.sub("", line).rstrip("# "))
+            for number, (line, below) in lines
+            if _MARKS.match(line) or (line and below[:2] in ("==", "--"))
+        ]
+        # Renderers disagree on what an emoji leaves behind at either end.
+        return {name.strip(_EDGES): offset for name, offset in anchors(source.text, titles).items()}
 
-    @cached_property
-    def _real(self) -> set[str]:
-        return anchors(self.markdown.source.text, (heading.title for heading in self.markdown.headings))
+    def _has(self, wanted: str) -> bool:
+        offset = self._possible.get(wanted.strip(_EDGES))
+        return offset is not None and (offset == 0 or self.markdown.fence_at(offset) is None)
 
     def check(self, page: Page, link: Link, fragment: str, where: str) -> Finding | None:
         wanted = unquote(fragment).lower().removeprefix("user-content-")
         if wanted in self._likely or is_placeholder(wanted) or re.fullmatch(r"l\d+(-l\d+)?|[/!].*", wanted):
             return None
-        real = self._real if wanted.strip("-\ufe0f") in self._possible else self._likely | {"top"}
-        # Renderers disagree on what an emoji leaves behind at either end.
-        if wanted.strip("-\ufe0f") in {name.strip("-\ufe0f") for name in real} | {"anchor", "section", "link"}:
+        if self._has(wanted) or wanted in ("anchor", "section", "link"):
             return None
-        meant = near_miss(wanted, real) or next((name for name in sorted(real) if wanted in name), None)
+        meant = near_miss(wanted, self._likely) or next((name for name in sorted(self._likely) if wanted in name), None)
         message = f"{where} has no heading for `#{clipped(wanted)}`, so the link leads nowhere."
         return BROKEN_ANCHOR.at(
             page.source,

@@ -38,7 +38,7 @@ ABORTS = Rule(
 )
 
 _BANG = re.compile(r"!(?:`|(?<=```!))")
-_GLUED = re.compile(r"""(?<=[=:("'\[*>/])!`([^`\n]+)`""")
+_GLUED = re.compile(r"""!(?<=[=:("'\[*>/]!)`([^`\n]+)`""")
 # Whether these are installed where the linter runs says nothing of where the skill will.
 _USUAL_PROGRAMS = re.compile(
     r"aws|az|bun|cargo|cd|command|deno|docker|dotnet|exit|for|gcloud|gh|git|glab|go|gradle|helm|java|jq|kubectl|make"
