@@ -136,9 +136,11 @@ def _mentions(text: str, folder: str, start: int) -> Iterator[tuple[int, str]]:
 
 
 def _is_presented(text: str, before: str, folder: str) -> bool:
+    if folder == "scripts" and "clone" in text:
+        return False
     if folder == "scripts" and re.search(r"(?:python3?|bash|node) +$", before):
         # A skill about another program runs that program's scripts.
-        return not re.search(r"git clone|pip install|github\.com/", text)
+        return not re.search(r"pip install|github\.com/", text)
     return bool(
         re.search(r"(?i)(?:\b(?:see|read|load|run|use|bundled|reference|template(?: in| at)?)\W{1,6}|^\W*)`$", before)
     )
