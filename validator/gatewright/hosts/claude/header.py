@@ -1,7 +1,6 @@
 """How Claude Code finds, parses and repairs a header."""
 
 import re
-from collections import Counter
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -33,6 +32,7 @@ class Outcome(NamedTuple):
     parsed: Parsed
     error: YamlError | None = None
     repaired: bool = False
+    requoted: bool = False
 
     @property
     def failed(self) -> bool:
@@ -65,14 +65,10 @@ def read_header(header: str, crlf: bool = False) -> Outcome:
         lines = [_LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), line) for line in header.split("\n")]
         tries = [[_quoted(line) for line in lines]]
         if crlf:
-            # Here the host first mends only the tabs, and then quotes only if no value might be YAML syntax.
-            keys = Counter(line.partition(":")[0] for line in lines)
-            quoted = [(line.partition(":")[0], value) for line in lines if (value := quoted_by_repair(line))]
-            is_risky = any(_LIKE_SYNTAX.search(value) or keys[key] > 1 for key, value in quoted)
-            tries = [lines] if is_risky else [lines, *tries]
+            tries = [lines] if _is_risky(lines) else [lines, *tries]  # first the tabs alone
         for repaired in tries:
             try:
-                return Outcome(_parse("\n".join(repaired)), error, repaired=True)
+                return Outcome(_parse("\n".join(repaired)), error, repaired=True, requoted=repaired is not lines)
             except YamlLimitError as limit:
                 return Outcome(Parsed(), limit)
             except YamlError:
@@ -98,6 +94,16 @@ def quoted_by_repair(line: str) -> str | None:
         except YamlError:
             pass
     return value
+
+
+def _is_risky(lines: list[str]) -> bool:
+    """With CRLF, the host quotes nothing if a value might be YAML syntax, or was sound and is overridden."""
+    last = {line.partition(":")[0]: line for line in lines}
+    return any(
+        _LIKE_SYNTAX.search(value) or (last[line.partition(":")[0]] != line and is_yaml(line))
+        for line in lines
+        if (value := quoted_by_repair(line))
+    )
 
 
 def _quoted(line: str) -> str:

@@ -147,7 +147,7 @@ class Loaded:
         quoted = re.search(r"""(?m)^description: *("[^"]*\r\n[^"]*"|'[^']*\r\n[^']*')""", self.source.raw[:20_000])
         return (
             quoted
-            and not self.outcome.repaired
+            and not self.outcome.requoted
             and read_header(quoted[0].replace("\r\n", "\n\n")).fields.get("description")
         )
 
