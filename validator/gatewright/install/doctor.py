@@ -1,9 +1,6 @@
-"""Proves that installed hooks run and deny, by giving their own commands a feature in a scratch folder."""
+"""Finds every installation that applies to a project, and says whether each is sound."""
 
 import json
-import os
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,10 +11,9 @@ from gatewright.hosts import HOST_TITLES
 from gatewright.install.folders import host_folder
 from gatewright.install.manifest import load_manifest
 from gatewright.install.other_hooks import CONDITIONS
-from gatewright.install.other_trials import fault_of
+from gatewright.install.settings import registered_commands
 from gatewright.install.targets import HOOKS_PLUGIN
-
-_SECONDS = 120
+from gatewright.install.trials import claude_code_fault, other_host_fault
 
 
 class Result(NamedTuple):
@@ -37,13 +33,15 @@ def examine(project: Path) -> Iterator[Result]:
         if name.startswith("gatewright@") and installs:
             folder = Path(installs[-1]["installPath"])
             registrations[f"the plugin {name}"] = (folder / "hooks/hooks.json", folder)
-    found = {where: (hooks, root) for where, (path, root) in registrations.items() if (hooks := _commands(path))}
+    found = {
+        where: (hooks, root) for where, (path, root) in registrations.items() if (hooks := registered_commands(path))
+    }
     others = list(_other_hosts(project))
     yield from others
     if not found and not others:
         yield Result(False, "No hook is installed, so stops are not enforced. Run `gatewright install`.")
     for where, (hooks, root) in found.items():
-        fault = _fault(hooks, root)
+        fault = claude_code_fault(hooks, root)
         yield Result(
             not fault, f"The hook in {where} {fault or 'runs, is silent when idle, and denies an early edit'}."
         )
@@ -70,7 +68,7 @@ def _other_hosts(project: Path) -> Iterator[Result]:
             try:
                 if not (manifest := load_manifest(root)):
                     continue
-                fault = fault_of(host, root, manifest.prefix)
+                fault = other_host_fault(host, root, manifest.prefix)
             except GatewrightError as error:
                 yield Result(False, str(error))
                 continue
@@ -99,47 +97,3 @@ def _read(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-
-
-def _commands(path: Path) -> dict[str, str]:
-    """Our command for each event."""
-    groups = ((event, group) for event, groups in _read(path).get("hooks", {}).items() for group in groups)
-    commands = ((event, str(hook.get("command"))) for event, group in groups for hook in group.get("hooks", ()))
-    return {event: command for event, command in commands if 'bin/gatewright" hook' in command}
-
-
-def _fault(hooks: dict[str, str], root: Path) -> str:
-    if not {"PreToolUse", "UserPromptExpansion"} <= hooks.keys():
-        return "is not registered for every event. Run `gatewright install` again"
-    prefix = hooks["PreToolUse"].partition("--prefix=")[2].partition(" ")[0]
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, ".gatewright").mkdir()
-
-        def ask(event: str, **fields: object) -> str:
-            # A project's hook finds its launcher by the variable that must here name the scratch folder.
-            command = hooks[event].replace("${CLAUDE_PROJECT_DIR}", "${CLAUDE_PLUGIN_ROOT}")
-            environment = os.environ | {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PROJECT_DIR": scratch}
-            payload = json.dumps({"hook_event_name": event, "session_id": "doctor", "cwd": scratch, **fields})
-            try:
-                done = subprocess.run(
-                    ["sh", "-c", command],
-                    input=payload,
-                    env=environment,
-                    cwd=scratch,
-                    capture_output=True,
-                    text=True,
-                    timeout=_SECONDS,
-                )
-            except subprocess.TimeoutExpired:
-                return "no answer"
-            return done.stdout.strip()
-
-        edit = {"tool_name": "Write", "tool_input": {"file_path": os.path.join(scratch, "code.py"), "content": ""}}
-        if answer := ask("PreToolUse", **edit):
-            return f"does not run cleanly: {answer}"
-        started = ask("UserPromptExpansion", command_name=f"{prefix}feature", command_args="a trial")
-        return (
-            ""
-            if '"deny"' in ask("PreToolUse", **edit)
-            else f"does not deny an early edit, so stops are not held. {started}"
-        )

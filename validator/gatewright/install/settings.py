@@ -8,6 +8,7 @@ from gatewright.errors import RefusedError
 
 Hooks = dict[str, list[dict[str, Any]]]
 
+PLUGIN_LAUNCHER = "${CLAUDE_PLUGIN_ROOT}/bin/gatewright"
 _OURS = "gatewright/bin/gatewright"
 
 
@@ -16,14 +17,14 @@ def read_text(path: Path) -> str | None:
 
 
 def registered_commands(path: Path) -> dict[str, str]:
-    """Our command for each event."""
+    """Our command for each event, in a settings file or a plugin's hook file."""
     return {
         event: entry["command"]
         for event, groups in _parse(path, read_text(path)).get("hooks", {}).items()
         for group in groups
         if isinstance(group, dict)
         for entry in group.get("hooks", ())
-        if _OURS in json.dumps(entry)
+        if _OURS in json.dumps(entry) or PLUGIN_LAUNCHER in json.dumps(entry)
     }
 
 

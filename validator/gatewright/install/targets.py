@@ -9,13 +9,11 @@ from gatewright import __version__
 from gatewright.install.conversion import converted_pack
 from gatewright.install.folders import LAUNCHER, PROJECT_FOLDERS, RUNTIME, host_folder
 from gatewright.install.other_hooks import HOOK_FILES, opencode_plugin, registration
-from gatewright.install.settings import Hooks
+from gatewright.install.settings import PLUGIN_LAUNCHER, Hooks
 from gatewright.install.sources import renamed_pack
 from gatewright.pack import pack_root
 
 HOOKS_PLUGIN = "skills/gatewright-hooks"
-
-_PLUGIN_LAUNCHER = "${CLAUDE_PLUGIN_ROOT}/bin/gatewright"
 
 
 @dataclass
@@ -44,7 +42,7 @@ def _for_claude_code(project: Path | None, prefix: str, launcher: str) -> Conten
     files = renamed_pack(prefix) | {LAUNCHER: launcher}
     if project:
         # A plugin inside skills/ does not load until the project is trusted, so these hooks go in its settings.
-        hooks = hooks.replace(_PLUGIN_LAUNCHER, f"${{CLAUDE_PROJECT_DIR}}/.claude/{LAUNCHER}")
+        hooks = hooks.replace(PLUGIN_LAUNCHER, f"${{CLAUDE_PROJECT_DIR}}/.claude/{LAUNCHER}")
         hooks = hooks.replace(" --prefix=", " --add-to-path --prefix=")
         return Contents(files, {"settings.json": json.loads(hooks)["hooks"]})
     # A plugin inside skills/ brings hooks and a PATH entry, and the user's settings stay untouched.

@@ -1,4 +1,4 @@
-"""Tries the hook that was installed for Codex, Gemini CLI or OpenCode on a feature in a scratch folder."""
+"""Proves that an installed hook runs and denies, by giving its own commands a feature in a scratch folder."""
 
 import json
 import os
@@ -14,10 +14,12 @@ from gatewright.install.settings import registered_commands
 from gatewright.workflow.adapters.event import SHELL_MARKS
 from gatewright.workflow.adapters.gemini import typed_mark
 
+Event = dict[str, Any]
+
 _SECONDS = 120
 
 
-def fault_of(host: str, root: Path, prefix: str) -> str:
+def other_host_fault(host: str, root: Path, prefix: str) -> str:
     """What is wrong with the hook, or ""."""
     start, edit = _events(host, prefix)
     if host == "opencode":
@@ -26,18 +28,35 @@ def fault_of(host: str, root: Path, prefix: str) -> str:
         commands = dict.fromkeys(names, command) if (root / HOOK_FILES[host]).is_file() else {}
     else:
         commands = registered_commands(root / HOOK_FILES[host])
-    if not {start["hook_event_name"], edit["hook_event_name"]} <= commands.keys():
-        return f"is not registered. Run `gatewright install --host {host}` again"
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, ".gatewright").mkdir()
         Path(scratch, PROJECT_FOLDERS[host]).symlink_to(root)  # where a project's hook looks for its launcher
-        if answer := _ask(commands, edit, scratch):
-            return f"does not run cleanly: {answer}"
-        started = _ask(commands, start, scratch)
-        return "" if '"deny"' in _ask(commands, edit, scratch) else f"does not deny an early edit. {started}"
+        return _trial(commands, start, edit, scratch, {})
 
 
-def _events(host: str, prefix: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def claude_code_fault(commands: dict[str, str], root: Path) -> str:
+    """`root` is the plugin or the project that holds the launcher."""
+    prefix = commands.get("PreToolUse", "").partition("--prefix=")[2].partition(" ")[0]
+    start = {"hook_event_name": "UserPromptExpansion", "command_name": f"{prefix}feature", "command_args": "a trial"}
+    edit = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "code.py"}}
+    # A project's hook finds its launcher by the variable that must here name the scratch folder.
+    commands = {
+        event: line.replace("${CLAUDE_PROJECT_DIR}", "${CLAUDE_PLUGIN_ROOT}") for event, line in commands.items()
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        return _trial(commands, start, edit, scratch, {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PROJECT_DIR": scratch})
+
+
+def _trial(commands: dict[str, str], start: Event, edit: Event, scratch: str, variables: dict[str, str]) -> str:
+    if not {start["hook_event_name"], edit["hook_event_name"]} <= commands.keys():
+        return "is not registered. Install it again"
+    Path(scratch, ".gatewright").mkdir()
+    if answer := _ask(commands, edit, scratch, variables):
+        return f"does not run cleanly: {answer}"
+    started = _ask(commands, start, scratch, variables)
+    return "" if '"deny"' in _ask(commands, edit, scratch, variables) else f"does not deny an early edit. {started}"
+
+
+def _events(host: str, prefix: str) -> tuple[Event, Event]:
     """Starting a feature, and an early edit."""
     start, edit = {
         "codex": (
@@ -57,12 +76,12 @@ def _events(host: str, prefix: str) -> tuple[dict[str, Any], dict[str, Any]]:
     return start, {**edit, "tool_input": {key: "*** Add File: code.py" if host == "codex" else "code.py"}}
 
 
-def _ask(commands: dict[str, str], event: dict[str, Any], scratch: str) -> str:
+def _ask(commands: dict[str, str], event: Event, scratch: str, variables: dict[str, str]) -> str:
     try:
         done = subprocess.run(
             ["sh", "-c", commands[event["hook_event_name"]]],
             input=json.dumps({"session_id": "doctor", "cwd": scratch, **event}),
-            env={name: value for name, value in os.environ.items() if name not in SHELL_MARKS.values()},
+            env={name: value for name, value in os.environ.items() if name not in SHELL_MARKS.values()} | variables,
             cwd=scratch,
             capture_output=True,
             text=True,
