@@ -173,3 +173,21 @@ def test_an_interrupted_delegation_may_be_made_again(hook, cli):
         "coder [interrupted]" in hook.event("SessionStart", source="resume")["hookSpecificOutput"]["additionalContext"]
     )
     assert hook.refusal("Agent", **delegation) == ""
+
+
+def test_an_agent_that_finishes_before_its_message_is_acknowledged_is_done(hook, cli):
+    call = {
+        "tool_name": "Agent",
+        "tool_use_id": "c",
+        "tool_input": {"subagent_type": "gatewright-coder", "prompt": brief("coder")},
+    }
+    message = {"tool_name": "SendMessage", "tool_use_id": "m", "tool_input": {"to": "a", "message": "The first."}}
+    coder = {"agent_type": "gatewright-coder", "agent_id": "a"}
+    hook.event("PreToolUse", **call)
+    hook.event("PostToolUse", **call, tool_response={"agentId": "a"})
+    hook.event("SubagentStop", **coder, last_assistant_message="clarification_needed")
+    hook.event("PreToolUse", **message)
+    assert "coder [running]" in cli("status").out
+    hook.event("SubagentStop", **coder, last_assistant_message="Written.")
+    hook.event("PostToolUse", **message, tool_response={"resumedAgentId": "a"})
+    assert "coder [done]" in cli("status").out

@@ -70,14 +70,6 @@ def _record_event(event: Event, run: Json, state: Json, reply: Reply) -> None:
         _before_tool(event, run, state, reply)
     elif event.name == "PostToolUseFailure" and event.tool == "Agent":
         record(run, "failed", call=call, hook=event.name, state="failed", reply=event.text("error")[:_REPLY_KEPT])
-    elif event.name == "PostToolUse" and event.tool == "SendMessage" and response.get("resumedAgentId"):
-        record(
-            run,
-            "resumed",
-            agent=response["resumedAgentId"],
-            state="running",
-            message=str(event.input.get("message"))[:_REPLY_KEPT],
-        )
     elif event.name == "PostToolUse" and event.tool in ("Agent", "Skill"):
         if event.tool == "Agent":
             record(run, "launched", call=call, hook=event.name, agent=str(response.get("agentId", "")))
@@ -98,6 +90,10 @@ def _before_tool(event: Event, run: Json, state: Json, reply: Reply) -> None:
         reply.refusal = _held(reason)
     elif promotions:
         records.permit(state, [word for words in promotions for word in words[2:]])
+    elif event.tool == "SendMessage":
+        # Recorded now: a quick agent can finish again before the host reports that the message was sent.
+        message = str(event.input.get("message"))[:_REPLY_KEPT]
+        record(run, "resumed", agent=str(event.input.get("to")), state="running", message=message)
     elif event.tool == "Agent":
         agent = str(event.input.get("subagent_type") or "general-purpose")
         record(
