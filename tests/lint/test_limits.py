@@ -36,6 +36,7 @@ def test_past_a_limit(project, content, cause):
     assert cause in bad.message
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # the timer may fire in the collector
 def test_a_slow_file_is_given_up(project, monkeypatch):
     monkeypatch.setattr(deadline, "SECONDS_PER_FILE", 0.2)
     bad, neighbour = findings(project, {SKILL: skill("[a](b.md)\n" + "- - - - ``\n" * 150_000)} | NEIGHBOUR)

@@ -2,11 +2,13 @@
 
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
+from types import FrameType
 
 SECONDS_PER_FILE = 3
+
+# Python drops an exception that is raised inside a finaliser or a collector's callback, so the timer repeats.
+_RETRY_SECONDS = 0.1
 
 
 class TooSlowError(BaseException):
@@ -16,24 +18,24 @@ class TooSlowError(BaseException):
         return f"takes more than the limit of {SECONDS_PER_FILE} seconds to read"
 
 
+class TimeLimit:
+    """Processor time, so that a busy machine changes no result. Windows and other threads have no such timer."""
+
+    def __enter__(self) -> None:
+        self._is_armed = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+        if self._is_armed:
+            _install_handler()
+            signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_PER_FILE, _RETRY_SECONDS)
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_armed:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
 @cache
 def _install_handler() -> None:
-    def expire(*_: object) -> None:
-        raise TooSlowError
+    def expire(_: int, frame: FrameType | None) -> None:
+        if not frame or frame.f_code is not TimeLimit.__exit__.__code__:  # or the timer would never be stopped
+            raise TooSlowError
 
     signal.signal(signal.SIGVTALRM, expire)
-
-
-@contextmanager
-def time_limit() -> Iterator[None]:
-    """Processor time, so that a busy machine changes no result. Windows and other threads have no such timer."""
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    _install_handler()
-    signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_PER_FILE)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gatewright.atomic import write_atomically
 from gatewright.config import nearest_config
-from gatewright.deadline import TooSlowError, time_limit
+from gatewright.deadline import TimeLimit, TooSlowError
 from gatewright.documents.citations import citations
 from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS, kind_of
@@ -53,7 +53,7 @@ def findings_in(
 ) -> tuple[str, list[Finding]]:
     """The document's kind, and what is wrong with it."""
     try:
-        with time_limit():
+        with TimeLimit():
             kind = kind or kind_of(document)
             found = islice(check_document(document, kind, others, repairing=repairing), MAX_FINDINGS_PER_FILE)
             return kind, in_order(settle(found, document.markdown, document.config.rules))

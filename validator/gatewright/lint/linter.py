@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from gatewright.config import Configs
-from gatewright.deadline import TooSlowError, time_limit
+from gatewright.deadline import TimeLimit, TooSlowError
 from gatewright.lint.index import Workspace
 from gatewright.lint.packs import Place
 from gatewright.lint.page import Page
@@ -51,7 +51,7 @@ class Linter:
             if config.excludes(path):
                 continue
             try:
-                with time_limit():
+                with TimeLimit():
                     if unit is None:
                         unit = self.unit(place)
                         page, own = Page(unit, path, unit.markdown), _within_limits(unit)
