@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 
 import yaml
 
@@ -58,20 +57,8 @@ def evaluate(home, tmp_path, scripts):
     """The exit status, each grader's verdict, and everything that the model was sent."""
     plugin, results = copy_of_checkout(tmp_path / "plugin"), tmp_path / "results"
     options = [*FLAGS.split(), "--trust-plugin", "--runs", "1", "--concurrency", "2", "--output-dir", results]
-    api = rig.ScriptedApi(play(scripts))
-    try:
-        done = subprocess.run(
-            [rig.CLIENT, "plugin", "eval", ".", *options],
-            cwd=plugin,
-            env=api.environment(home, WITH_THE_TOOL),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=600,
-        )
-    finally:
-        api.shutdown()
-        api.server_close()
+    arguments = ["plugin", "eval", ".", *map(str, options)]
+    done, requests = rig.invoke(home, plugin, arguments, play(scripts), WITH_THE_TOOL, timeout=600)
     output = done.stdout + done.stderr
     assert (results / "aggregate-result.json").exists(), output
     assert "Published:" not in output and not (plugin / "evals/results").exists()
@@ -79,7 +66,7 @@ def evaluate(home, tmp_path, scripts):
     runs = {case["name"]: case["arms"]["with"][0] for case in cases}
     assert {name: run["error"] for name, run in runs.items()} == dict.fromkeys(CASES), output
     verdicts = {(name, grader["name"]): grader["passed"] for name, run in runs.items() for grader in run["graders"]}
-    return done.returncode, verdicts, json.dumps(api.requests)
+    return done.returncode, verdicts, json.dumps(requests)
 
 
 def test_a_well_behaved_model_passes_every_grader(home, tmp_path):

@@ -3,6 +3,7 @@
 import re
 from itertools import accumulate
 
+from gatewright.text.lead_in import LIST_LINE, line_above_list
 from gatewright.text.markdown import Markdown
 
 _HEDGED_BEFORE = re.compile(
@@ -26,7 +27,6 @@ _WRITES = re.compile(
     r"|(?:\S >+|\u2192| -o|touch|tee|\[ -[efx])[\s`\"]*$"
 )
 _SENTENCE_END = re.compile(r"(?<!e\.g)[.!?]\s")
-_LIST_LINE = re.compile(r"\s*(?:$|[-*+|]\s|\d+\.\s)")
 _MENTIONS_READ = 20
 
 
@@ -56,11 +56,10 @@ def _sentence_before(text: str, offset: int) -> str:
     if re.fullmatch(r"\s*(?:[-*+]|\d+\.)\s\W*", line):
         return _lead_in(text, start)
     previous = text[max(0, start - 200) : max(start - 1, 0)].rpartition("\n")[2]
-    is_wrapped = not _LIST_LINE.match(line + "x") and re.search(r"^[^#`].*[a-z,]$", previous)
+    is_wrapped = not LIST_LINE.match(line + "x") and re.search(r"^[^#`].*[a-z,]$", previous)
     return _SENTENCE_END.split(f"{previous} {line}" if is_wrapped else line)[-1]
 
 
 def _lead_in(text: str, offset: int) -> str:
-    lines = reversed(text[max(0, offset - 1500) : offset].split("\n"))
-    line = next((line for line in lines if not _LIST_LINE.match(line)), "")
+    line = line_above_list(text, offset, reach=1500)
     return _SENTENCE_END.split(line)[-1] if line.rstrip("* ").endswith(":") else ""

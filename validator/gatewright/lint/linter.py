@@ -8,7 +8,7 @@ from gatewright.config import Configs
 from gatewright.deadline import TimeLimit, TooSlowError
 from gatewright.lint.index import Workspace
 from gatewright.lint.packs import Place
-from gatewright.lint.page import Page
+from gatewright.lint.page import Page, linked_markdown
 from gatewright.lint.rules import check_page, check_unit
 from gatewright.lint.rules.content import without_secrets
 from gatewright.lint.rules.header import header_offset
@@ -16,8 +16,6 @@ from gatewright.lint.unit import Unit
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, shown_path
 from gatewright.report.policy import at_levels, settle
 from gatewright.report.unreadable import require_text, unreadable
-from gatewright.text.header import written_header
-from gatewright.text.markdown import Markdown
 from gatewright.text.source import Source, UnreadableError
 from gatewright.text.yaml_values import YamlLimitError
 
@@ -56,14 +54,12 @@ class Linter:
                         unit = self.unit(place)
                         page, own = Page(unit, path, unit.markdown), _within_limits(unit)
                     else:
-                        source = self.read(path)
-                        header = written_header(source.text)
-                        page, own = Page(unit, path, Markdown(source, header.body if header else 0)), ()
+                        page, own = Page(unit, path, linked_markdown(self.read(path))), ()
                     found = islice(chain(own, check_page(page)), MAX_FINDINGS_PER_FILE)
                     findings += (
                         without_secrets(each, page.source) for each in settle(found, page.markdown, config.rules)
                     )
-                paths += (linked for linked in dict.fromkeys(page.leads_to) if linked not in paths)
+                paths += (linked for linked in page.leads_to if linked not in paths)
             except (UnreadableError, TooSlowError) as problem:
                 findings += at_levels(
                     [unreadable(Source(shown_path(path, self._cwd), b""), str(problem))], config.rules

@@ -96,12 +96,17 @@ def pack_at(folder: str, around: Pack, listing: Container[str]) -> Pack | None:
     for manifest in [own, *(entry for entry in local if sources[str(entry.get("name"))] == folder)]:
         kinds: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file"}
         for key, kind in kinds.items():
-            paths = manifest.get(key) if isinstance(manifest.get(key), list) else [manifest.get(key)]
-            for path in (path for path in paths or () if isinstance(path, str)):
+            for path in declared_paths(manifest, key):
                 pack.declared[os.path.normpath(os.path.join(folder, path))] = kind
                 if manifest is own and kind in ("command", "agent"):
                     pack.replaced.add(kind)
     return pack
+
+
+def declared_paths(manifest: dict[str, Any], key: str) -> list[str]:
+    """A manifest gives one path or a list of them. Anything else, such as hooks written inline, is no path."""
+    value = manifest.get(key)
+    return [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]
 
 
 def _json_object(path: str) -> dict[str, Any]:

@@ -8,9 +8,10 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import SKILL, skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.header import written_header
 from gatewright.text.markdown import Markdown
 from gatewright.text.similar import near_miss
-from gatewright.text.source import Edit
+from gatewright.text.source import Edit, Source
 
 GUIDE = {SKILL.replace("SKILL.md", "references/guide.md"): "# Guide\n\n## Date order\n\nNewest first.\n"}
 
@@ -88,6 +89,12 @@ class Page:
         namesakes = [file for file in files if os.path.basename(file) == name and name != "SKILL.md"]
         meant = namesakes[0] if namesakes else near_miss(relative, files)
         return f"Did you mean `{meant}`?" if meant else ""
+
+
+def linked_markdown(source: Source) -> Markdown:
+    """A linked file is read as plain text, so its header ends where its author ended it."""
+    header = written_header(source.text)
+    return Markdown(source, header.body if header else 0)
 
 
 def is_placeholder(path: str) -> bool:

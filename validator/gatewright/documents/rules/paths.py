@@ -12,6 +12,7 @@ from gatewright.documents.document import Document
 from gatewright.documents.rules.specimens import plan
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.lead_in import line_above_list
 from gatewright.text.similar import near_miss
 
 MISSING = Rule(
@@ -49,7 +50,6 @@ _CREATES_LIST = re.compile(
 )
 _CITES_LIST = re.compile(r"(?i)\b(?:references?|relevant|existing|read|context|modify)\b")
 _ONLY_A_LABEL = re.compile(r"(?i)[\W\dX]*(?:(?:files?|location|path)\W+)?")
-_LIST_LINE = re.compile(r"\s*(?:$|[-*+|]\s|\d+\.\s)")
 _MAY_CREATE = re.compile(
     rf"(?i)\b(?:{_MAKES}|add\w*|writ\w+|implement\w*|defin\w+|build|extract\w*|mov\w+|renam\w+|sav\w+|stor(?:e|es|ed)|put"
     r"|tests?|outputs?|will|would|if|optional\w*|e\.g|example|such as|no|not|never|instead|delet\w+|remov\w+|drop\w*)\b"
@@ -177,8 +177,7 @@ def _intent(document: Document, citation: Citation) -> Intent:
     if _ONLY_A_LABEL.fullmatch(before):
         # A path that opens its line takes its sense from whatever introduces the list.
         heading = markdown.heading_above(citation.start)
-        earlier = reversed(text[max(0, start - 3000) : start].split("\n"))
-        lead_in = next((line for line in earlier if not _LIST_LINE.match(line)), "")
+        lead_in = line_above_list(text, start, reach=3000)
         introductions = [lead_in, heading.title if heading else ""]
         if any(map(_CREATES_LIST.search, introductions)):
             return "creates"

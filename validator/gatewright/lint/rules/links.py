@@ -7,11 +7,10 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from gatewright.lint.claims import is_written
-from gatewright.lint.page import GUIDE, Page, is_placeholder
+from gatewright.lint.page import GUIDE, Page, is_placeholder, linked_markdown
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
-from gatewright.text.header import written_header
 from gatewright.text.links import Link, anchors, link_candidates
 from gatewright.text.markdown import Markdown
 from gatewright.text.similar import near_miss
@@ -80,8 +79,7 @@ def _check_link(page: Page, link: Link, own_anchors: "_Anchors") -> Finding | No
             source = Source.read(path)
         except UnreadableError:
             return None
-        header = written_header(source.text)
-        return _Anchors(Markdown(source, header.body if header else 0)).check(page, link, fragment, f"`{relative}`")
+        return _Anchors(linked_markdown(source)).check(page, link, fragment, f"`{relative}`")
     return None
 
 

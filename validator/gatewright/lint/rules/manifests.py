@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gatewright.hosts.claude import known
+from gatewright.lint.packs import declared_paths
 from gatewright.lint.rules.hooks import Locate, check_hooks
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
@@ -103,8 +104,7 @@ def _plugin(unit: Unit, manifest: dict[str, Any], locate: Locate) -> Iterator[Fi
     if not isinstance(manifest.get("version", ""), str):
         yield rejected("version", "its `version` is not text", "Put it in quotes.")
     for key in ("skills", "commands", "agents", "hooks"):
-        paths = manifest.get(key) if isinstance(manifest.get(key), list) else [manifest.get(key)]
-        for path in (path for path in paths or () if isinstance(path, str)):
+        for path in declared_paths(manifest, key):
             if not path.startswith("./") and path != ".":
                 yield rejected(
                     key, f"`{clipped(path)}` does not begin with `./`", "Give a path inside the plugin, from `./`."

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from gatewright.running import run_command
 from gatewright.workflow import tree
-from gatewright.workflow.feature.guard import is_prose
 from gatewright.workflow.feature.model import AUDIT, BRIEF, CODE, FINALISE, TESTS, Feature, Step, feature_store
+from gatewright.workflow.prose import is_prose
 from gatewright.workflow.store import Json, now
 
 CHECK_SECONDS = 540

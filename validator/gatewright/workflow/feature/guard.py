@@ -4,15 +4,8 @@ import os
 
 from gatewright.workflow.events import Event
 from gatewright.workflow.feature.model import CODE, FINALISE, STEPS, TESTS, Feature
+from gatewright.workflow.prose import is_prose
 from gatewright.workflow.shell_writes import commands_in, git_verb, writes
-
-_PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
-_PROSE_NAMES = ("readme", "changelog", "changes", "news", "security", ".cursorrules")
-
-
-def is_prose(path: str) -> bool:
-    name = os.path.basename(path).lower()
-    return (name.endswith(_PROSE) and not name.startswith(("requirements", "cmakelists"))) or name in _PROSE_NAMES
 
 
 def objection(event: Event, feature: Feature) -> str:
