@@ -1,4 +1,4 @@
-"""The pack's skills, commands and agents as the files that another host reads."""
+"""Converts the pack's skills, commands and agents to the files that another host reads."""
 
 import frontmatter
 
@@ -10,23 +10,40 @@ from gatewright.workflow.adapters import WORKFLOWS
 
 
 def converted_pack(host: str, prefix: str, launcher: str) -> Files:
-    sources, forms = renamed_pack(prefix), OTHER_HOSTS[host].forms
+    """The whole pack in this host's formats. `launcher` is how the agent's shell runs the tool."""
+    sources = renamed_pack(prefix)
     workflows = {name_of(path) for path in sources if not path.startswith("agents/")}
     wording = Wording(OTHER_HOSTS[host], prefix, launcher, workflows)
     files: Files = {}
     for path, text in sources.items():
-        name = name_of(path)
-        if path.startswith("skills/") and not path.endswith("/SKILL.md"):
-            files[path] = wording.body(path, text)
-            continue
-        keys, body = frontmatter.parse(text)
-        description, is_held = wording.mentions(str(keys["description"])), name.removeprefix(prefix) in WORKFLOWS
-        part = Part(name, description, wording.body(name, f"{body}\n"), is_held)
-        if path.startswith("agents/"):
-            if name.removeprefix(prefix) not in AGENTS_LEFT_OUT:
-                files |= forms.agent(part, {tool.strip() for tool in str(keys["tools"]).split(",")})
-        elif keys.get("disable-model-invocation"):
-            files |= forms.for_a_person(part)
+        if _is_supporting_file(path):
+            files[path] = wording.rewrite_body(path, text)
         else:
-            files |= skill(part)
+            files.update(_convert_definition(path, text, wording))
     return files
+
+
+def _is_supporting_file(path: str) -> bool:
+    """Whether this is an extra file in a skill's folder. Such a file has no frontmatter to convert."""
+    return path.startswith("skills/") and not path.endswith("/SKILL.md")
+
+
+def _convert_definition(path: str, text: str, wording: Wording) -> Files:
+    """The files that stand for one skill, command or agent."""
+    name = name_of(path)
+    unprefixed_name = name.removeprefix(wording.prefix)
+    keys, body = frontmatter.parse(text)
+    description = wording.rewrite_mentions(str(keys["description"]))
+    body = wording.rewrite_body(name, f"{body}\n")
+    is_held = unprefixed_name in WORKFLOWS
+    part = Part(name, description, body, is_held)
+
+    forms = wording.host.forms
+    if path.startswith("agents/"):
+        if unprefixed_name in AGENTS_LEFT_OUT:
+            return {}
+        tools = {tool.strip() for tool in str(keys["tools"]).split(",")}
+        return forms.agent(part, tools)
+    if keys.get("disable-model-invocation"):
+        return forms.for_a_person(part)
+    return skill(part)
