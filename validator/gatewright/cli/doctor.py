@@ -1,3 +1,5 @@
+"""`gatewright doctor`: checks that the installed hooks run and hold the stops."""
+
 import argparse
 from collections.abc import Iterator
 from itertools import chain
@@ -21,21 +23,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.project and not args.project.is_dir():
         raise UsageError(f"{args.project} is not a folder.")
-    start = (args.project or Path.cwd()).absolute()
-    project = start if args.project else project_root(start) or start
-    is_sound = True
-    for result in chain(examine(project, start, None if args.quick else _announce), _stored_state(project)):
-        print(f"{'ok    ' if result.is_sound else 'FAILED'} {one_line(result.text)}", flush=True)
-        is_sound &= result.is_sound
-    return 0 if is_sound else 1
+    if args.project:
+        start = args.project.absolute()
+        project = start
+    else:
+        start = Path.cwd()
+        project = project_root(start) or start
+    announce = None if args.quick else _announce
+
+    status = 0
+    for result in chain(examine(project, start, announce), _check_stored_state(project)):
+        if result.is_sound:
+            print(f"ok     {one_line(result.text)}", flush=True)
+        else:
+            print(f"FAILED {one_line(result.text)}", flush=True)
+            status = 1
+    return status
 
 
 def _announce(text: str) -> None:
     print(f"       {text}", flush=True)
 
 
-def _stored_state(project: Path) -> Iterator[Result]:
+def _check_stored_state(project: Path) -> Iterator[Result]:
     try:
         store.read(Place(str(project)))
     except store.DamagedError as error:
-        yield Result(False, str(error))
+        yield Result(is_sound=False, text=str(error))

@@ -1,12 +1,13 @@
+"""`gatewright install`: puts the pack and its hook in a host's folder."""
+
 import argparse
 from pathlib import Path
 
 from gatewright.cli.interruption import clearing_up_on_signals
-from gatewright.hosts import DEFAULT_HOST, HOST_TITLES, HOSTS
+from gatewright.hosts import DEFAULT_HOST, HOST_TITLES, HOSTS, Host
 from gatewright.install.doctor import copies_left, quick_trial
-from gatewright.install.folders import INSTALLABLE_HOSTS, LAUNCHER
+from gatewright.install.folders import INSTALLABLE_HOSTS, LAUNCHER, manifest_path
 from gatewright.install.installer import Changes, install
-from gatewright.install.manifest import manifest_path
 from gatewright.text.terminal import counted, one_line
 from gatewright.workflow.adapters import WORKFLOWS
 from gatewright.workflow.registry import HELD, WATCHED
@@ -21,68 +22,97 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 @clearing_up_on_signals()
 def run(args: argparse.Namespace) -> int:
-    hosts = list(dict.fromkeys(args.host or [DEFAULT_HOST]))
-    # A clash in any host's folder stops the run before the first is touched.
-    planned = [install(host, args.project, args.prefix, dry_run=True) for host in hosts]
+    hosts = selected_hosts(args)
+    # Every host is planned first, so that a clash in any one's folder stops the run before anything is touched.
+    plans = {host: install(host, args.project, args.prefix, dry_run=True) for host in hosts}
+    if args.dry_run:
+        for host, plan in plans.items():
+            _print_report(host, args.project, plan, dry_run=True)
+        return 0
+
     status = 0
-    for host, plan in zip(hosts, planned, strict=True):
-        changes = plan if args.dry_run else install(host, args.project, args.prefix)
-        where = f"for {HOST_TITLES[host]} in {one_line(str(changes.root))}"
-        if args.dry_run:
-            print(f"Would install {where}.")
-        elif changes.written or changes.removed:
-            print(
-                f"Installed {where}: {counted(len(changes.written), 'file')} written, {len(changes.removed)} removed."
-            )
+    for host in hosts:
+        changes = install(host, args.project, args.prefix)
+        _print_report(host, args.project, changes, dry_run=False)
+        faults = quick_trial(host, args.project)
+        for fault in faults:
+            print(f"FAILED {one_line(fault)}")
+        if faults:
+            status = 1
         else:
-            print(f"Already up to date {where}.")
-        print_details(changes, args.dry_run)
-        _print_next_steps(host, args.project, changes)
-        if not args.dry_run:
-            status |= _try(host, args.project)
-    for warning in () if args.dry_run else copies_left(args.project):
+            print("In a quick trial the hook denied an early edit. `gatewright doctor` checks more.")
+    for warning in copies_left(args.project):
         print(one_line(warning))
     return status
 
 
+def selected_hosts(args: argparse.Namespace) -> list[str]:
+    """The hosts that --host names, each once, or else the default one."""
+    if not args.host:
+        return [DEFAULT_HOST]
+    return list(dict.fromkeys(args.host))
+
+
 def print_details(changes: Changes, dry_run: bool) -> None:
+    """List the files that the user should know about, which in a dry run is every one that would change."""
     if dry_run:
-        for verb, names in (("write", changes.written), ("remove", changes.removed)):
-            for name in names:
-                print(f"  {verb} {one_line(name)}")
+        for name in changes.written:
+            print(f"  write {one_line(name)}")
+        for name in changes.removed:
+            print(f"  remove {one_line(name)}")
     for name in changes.kept:
         print(f"  kept {one_line(name)}, which you have changed")
     if changes.copied:
+        manifest = one_line(str(manifest_path(changes.root)))
+        names = one_line(", ".join(changes.copied))
+        verb = "would be" if dry_run else "has been"
         print(
-            f"{one_line(str(manifest_path(changes.root)))} held a copy of {one_line(', '.join(changes.copied))}, "
-            f"which {'would be' if dry_run else 'has been'} removed. "
+            f"{manifest} held a copy of {names}, which {verb} removed. "
             "If the manifest was ever staged, committed or shared, replace any token that was in that file."
         )
 
 
-def _try(host: str, project: Path | None) -> int:
-    faults = quick_trial(host, project)
-    for fault in faults:
-        print(f"FAILED {one_line(fault)}")
-    if not faults:
-        print("In a quick trial the hook denied an early edit. `gatewright doctor` checks more.")
-    return int(bool(faults))
+def _print_report(host: str, project: Path | None, changes: Changes, *, dry_run: bool) -> None:
+    where = f"for {HOST_TITLES[host]} in {one_line(str(changes.root))}"
+    if dry_run:
+        print(f"Would install {where}.")
+    elif changes.written or changes.removed:
+        written = counted(len(changes.written), "file")
+        print(f"Installed {where}: {written} written, {len(changes.removed)} removed.")
+    else:
+        print(f"Already up to date {where}.")
+    print_details(changes, dry_run)
+    _print_next_steps(HOSTS[host], project, changes)
 
 
-def _print_next_steps(name: str, project: Path | None, changes: Changes) -> None:
-    host, prefix = HOSTS[name], changes.prefix
-    if name == DEFAULT_HOST and not prefix:
+def _print_next_steps(host: Host, project: Path | None, changes: Changes) -> None:
+    prefix = changes.prefix
+    if host.name == DEFAULT_HOST and not prefix:
         print("/plan now hides Claude Code's built-in /plan. For plan mode, press Shift+Tab or start with")
         print("`claude --permission-mode plan`. To keep the built-in, install with --prefix gw-.")
-    typed = {workflow: host.as_typed(prefix + workflow) for workflow in (*WATCHED, *HELD)}
-    print(f"Start a new conversation and type one of {', '.join(typed.values())}.")
-    if name != DEFAULT_HOST:
-        held = ", ".join(typed[workflow] for workflow in WORKFLOWS)
-        caveat = "" if host.proves_typing else ", but cannot prove who typed an approval, so count them as advisory"
-        print(f"A hook holds the stops of {held}{caveat}. Those of {typed['orchestrate']} are advisory.")
-        for line in filter(None, (host.condition, host.forms.advice.format(feature=prefix + "feature"))):
-            print(line)
+
+    commands = ", ".join(host.as_typed(prefix + workflow) for workflow in (*WATCHED, *HELD))
+    print(f"Start a new conversation and type one of {commands}.")
+    if host.name != DEFAULT_HOST:
+        _print_host_limits(host, prefix)
     elif project and not (project / ".git").exists():
         print("Start Claude Code in this very folder. It is not the top of a git repository, so below it no hook runs.")
+
     print(f"The tool stays at {one_line(str(changes.root / LAUNCHER))}")
     print("If the Python that it was installed with is upgraded or removed, run `gatewright install` again.")
+
+
+def _print_host_limits(host: Host, prefix: str) -> None:
+    """Say which stops hold on a host other than Claude Code, and what the user must do for that."""
+    held = ", ".join(host.as_typed(prefix + workflow) for workflow in WORKFLOWS)
+    orchestrate = host.as_typed(prefix + "orchestrate")
+    caveat = ""
+    if not host.proves_typing:
+        caveat = ", but cannot prove who typed an approval, so count them as advisory"
+    print(f"A hook holds the stops of {held}{caveat}. Those of {orchestrate} are advisory.")
+
+    if host.condition:
+        print(host.condition)
+    advice = host.forms.advice.format(feature=prefix + "feature")
+    if advice:
+        print(advice)

@@ -1,1 +1,1 @@
-"""`gatewright install` and `uninstall`."""
+"""The work behind `gatewright install`, `uninstall` and `doctor`."""

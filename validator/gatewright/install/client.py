@@ -1,4 +1,4 @@
-"""The Claude Code program on the PATH, and how to run it without touching the person's account or its folder."""
+"""Finds the Claude Code program on the PATH, and runs it without touching the user's account or folder."""
 
 import os
 import re
@@ -10,37 +10,47 @@ from pathlib import Path
 from typing import NamedTuple
 
 OLDEST_SUPPORTED = "2.1.157"
-"""Before it, a folder in skills/ is never a plugin."""
+"""Older versions never load a folder in skills/ as a plugin."""
 
-_SECONDS = 120
-_TIES = re.compile(r"(?i)ANTHROPIC_.*|CLAUDE.*|.*_PROXY")
-_BEAR_ON_HOOKS = re.compile(r"CLAUDE_CODE_(?:GIT_BASH_PATH|SHELL.*|SIMPLE|SAFE_MODE|USE_POWERSHELL_TOOL)")
+_TIMEOUT_SECONDS = 120
+# For example: 2.1.157 (Claude Code)
+_VERSION_LINE = re.compile(r"(\d+\.\d+\.\d+)\S* \(Claude Code\)")
+_ACCOUNT_VARIABLE = re.compile(r"ANTHROPIC_.*|CLAUDE.*|.*_PROXY", re.IGNORECASE)
+# These decide whether and how hooks run, so a trial has to keep them.
+_HOOK_VARIABLE = re.compile(r"CLAUDE_CODE_(?:GIT_BASH_PATH|SHELL.*|SIMPLE|SAFE_MODE|USE_POWERSHELL_TOOL)")
 
 
 class Client(NamedTuple):
-    """`version` is empty if it would not say."""
+    """An installed Claude Code. `version` is empty if the program did not report one."""
 
     program: str
     version: str
 
     @property
     def is_too_old(self) -> bool:
-        return bool(self.version) and _numbers(self.version) < _numbers(OLDEST_SUPPORTED)
+        if not self.version:
+            return False
+        return _parse_version(self.version) < _parse_version(OLDEST_SUPPORTED)
 
 
 def find_client() -> Client | None:
-    if not (program := _program()):
+    """The Claude Code on the PATH, if there is one."""
+    program = _program()
+    if not program:
         return None
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        said = run_client([program, "--version"], Path(scratch), {"CLAUDE_CONFIG_DIR": scratch})
-    found = re.search(r"(\d+\.\d+\.\d+)\S* \(Claude Code\)", said)
-    return Client(program, found[1] if found else "")
+        output = run_client([program, "--version"], Path(scratch), {"CLAUDE_CONFIG_DIR": scratch})
+    match = _VERSION_LINE.search(output)
+    if not match:
+        return Client(program, version="")
+    return Client(program, version=match[1])
 
 
 def run_client(arguments: list[str], folder: Path, variables: Mapping[str, str]) -> str:
-    """All that it printed, or why it did not finish."""
-    environment = {name: value for name, value in os.environ.items() if not is_a_tie(name)} | dict(variables)
-    # A file, since a hook that is left running would hold a pipe open.
+    """Run the client in `folder`. Return everything that it printed, or why it did not finish."""
+    environment = {name: value for name, value in os.environ.items() if not is_account_variable(name)}
+    environment.update(variables)
+    # The output goes to a file, since a hook that is left running would hold a pipe open.
     with tempfile.TemporaryFile() as output:
         try:
             subprocess.call(
@@ -50,25 +60,29 @@ def run_client(arguments: list[str], folder: Path, variables: Mapping[str, str])
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                timeout=_SECONDS,
+                timeout=_TIMEOUT_SECONDS,
             )
         except subprocess.TimeoutExpired:
-            return f"It gave no answer in {_SECONDS} seconds."
+            return f"It gave no answer in {_TIMEOUT_SECONDS} seconds."
         except OSError as error:
             return f"{arguments[0]} could not be started: {error.strerror}."
         output.seek(0)
         return output.read().decode("utf-8", "replace")
 
 
-def is_a_tie(variable: str) -> bool:
-    """Whether it would tie the client to an account, a provider or a running conversation."""
-    return bool(_TIES.fullmatch(variable)) and not _BEAR_ON_HOOKS.fullmatch(variable)
+def is_account_variable(name: str) -> bool:
+    """Whether this environment variable would tie the client to an account, a provider or a running conversation."""
+    if _HOOK_VARIABLE.fullmatch(name):
+        return False
+    return bool(_ACCOUNT_VARIABLE.fullmatch(name))
 
 
 def _program() -> str | None:
-    found = shutil.which("claude", path=os.environ.get("PATH", ""))
-    return found and os.path.abspath(found)
+    program = shutil.which("claude", path=os.environ.get("PATH", ""))
+    if program is None:
+        return None
+    return os.path.abspath(program)
 
 
-def _numbers(version: str) -> list[int]:
+def _parse_version(version: str) -> list[int]:
     return [int(part) for part in version.split(".")]

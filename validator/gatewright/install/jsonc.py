@@ -1,4 +1,4 @@
-"""Edits to JSON that may have comments. All else keeps its bytes, and `remove` undoes `append` exactly."""
+"""Edits JSON that may have comments. Everything else keeps its bytes, and `remove` undoes `append` exactly."""
 
 import json
 import re
@@ -6,91 +6,153 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 Steps = Sequence[str | int]
+"""The keys and indexes that lead to a value, such as ("hooks", "Stop", 0)."""
 
-_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_TOKEN = re.compile(rf'(?P<comment>{_COMMENT})|{_STRING}|[{{}}\[\],:]|[^\s\ufeff"{{}}\[\],:/]+', re.DOTALL)
+_Token = re.Match[str]
+
+_TOKEN = re.compile(
+    r"""
+      (?P<comment> //[^\r\n]* | /\*.*?\*/ )
+    | "(?:[^"\\]|\\.)*"        # a string
+    | [{}\[\],:]               # punctuation
+    | [^\s\ufeff"{}\[\],:/]+   # a number, true, false or null
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_INDENT_BEFORE_A_STRING = re.compile(r'^([ \t]+)"', re.MULTILINE)
 
 
 class _Node(NamedTuple):
-    """`start` is where its key begins, if it has one, and `opening` where its value does."""
+    """A value and its offsets in the text. `start` is where its key begins, if it has one."""
 
     key: str | int
     start: int
-    opening: int
+    value_start: int
     end: int
-    items: list["_Node"]
+    children: list["_Node"]
 
 
 def without_comments(text: str) -> str:
-    """Every other character keeps its place, so that an error names the right line."""
-    return _TOKEN.sub(lambda token: re.sub(r"[^\r\n]", " ", token[0]) if token["comment"] else token[0], text)
+    """The text with spaces for its comments. Everything keeps its place, so that an error names the right line."""
+    return _TOKEN.sub(_blank_if_comment, text)
 
 
 def append(text: str, path: Steps, value: Any, key: str | None = None) -> str:
-    """Add a last item to the list at `path`, or with a `key` to the object there. The text must be sound."""
-    holder, newline = _chain(text, path)[-1], _newline(text)
-    step = found[1] if (found := re.search(r'(?m)^([ \t]+)"', text)) else "  "
-    outer = _indent(text, holder.opening)
-    item = ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(value, indent=step, ensure_ascii=False)
-    item = f"\n{item}".replace("\n", newline + outer + step)
-    # After any comment, which thus stays beside what it speaks of.
-    at = _last_token(text, holder.end - 1).end()
-    if not holder.items:
-        return text[:at] + item + newline + outer + text[at:]
-    comma = holder.items[-1].end
-    return f"{text[:comma]},{text[comma:at]}{item}{text[at:]}"
+    """Add a last item to the list at `path`, or with a `key` to the object there. The text must be valid."""
+    parent = _find(text, path)
+    parent_line_break = _line_break_at(text, parent.value_start)
+    indent_step = _indent_step(text)
+
+    item = json.dumps(value, indent=indent_step, ensure_ascii=False)
+    if key is not None:
+        item = f"{json.dumps(key)}: {item}"
+    item = f"\n{item}".replace("\n", parent_line_break + indent_step)
+
+    # The item goes after any comment, so that the comment stays beside what it describes.
+    position = _token_before(text, parent.end - 1).end()
+    if not parent.children:
+        return text[:position] + item + parent_line_break + text[position:]
+    comma_position = parent.children[-1].end
+    return text[:comma_position] + "," + text[comma_position:position] + item + text[position:]
 
 
 def remove(text: str, path: Steps) -> str:
     """Take out the item at `path`. Comments within it stay."""
-    *_, holder, node = _chain(text, path)
-    newline, previous = _newline(text), _last_token(text, node.start)
-    comments = [token[0] for token in _TOKEN.finditer(text, node.start, node.end) if token["comment"]]
-    head = text[: previous.end()] + "".join(newline + _indent(text, node.start) + each for each in comments)
-    tail = text[node.end :]
-    if len(holder.items) == 1:
-        tail = tail.removeprefix(newline + _indent(text, holder.opening))
-    elif node is holder.items[-1]:
-        head = _without_comma(head, holder.items[-2].end)
+    parent = _find(text, path[:-1])
+    node = _child(parent, path[-1])
+    parent_line_break = _line_break_at(text, parent.value_start)
+
+    previous = _token_before(text, node.start)
+    before = text[: previous.end()]
+    for token in _TOKEN.finditer(text, node.start, node.end):
+        if token["comment"]:
+            before += _line_break_at(text, node.start) + token[0]
+            previous = token
+    after = text[node.end :]
+
+    if len(parent.children) == 1:
+        after = after.removeprefix(parent_line_break)
+    elif node is parent.children[-1]:
+        before = _without_next_comma(before, parent.children[-2].end)
     else:
-        tail = _without_comma(tail, 0)
-    is_in_a_comment = (comments or [previous[0]])[-1].startswith("//") and not tail.startswith(("\r", "\n"))
-    return head + (newline + _indent(text, holder.opening)) * is_in_a_comment + tail
+        after = _without_next_comma(after, 0)
+
+    # A line comment would swallow whatever followed it on the same line.
+    if previous[0].startswith("//") and not after.startswith(("\r", "\n")):
+        before += parent_line_break
+    return before + after
 
 
-def _chain(text: str, path: Steps) -> list[_Node]:
-    """The nodes from the top down to `path`. Of two equal keys the last counts."""
-    tokens = (token for token in _TOKEN.finditer(text) if not token["comment"] and token[0] not in (",", ":"))
+def _blank_if_comment(token: _Token) -> str:
+    if token["comment"]:
+        return re.sub(r"[^\r\n]", " ", token[0])
+    return token[0]
+
+
+def _find(text: str, path: Steps) -> _Node:
+    """Parse the text, and return the node at `path`."""
+    tokens = _significant_tokens(text)
     first = next(tokens)
-    chain = [_read(0, first.start(), first, tokens)]
+    node = _parse_value(0, first.start(), first, tokens)
     for key in path:
-        chain.append(next(item for item in reversed(chain[-1].items) if item.key == key))
-    return chain
+        node = _child(node, key)
+    return node
 
 
-def _read(key: str | int, start: int, first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
-    items: list[_Node] = []
-    last = first
-    while first[0] in ("{", "[") and (last := next(tokens))[0] not in ("}", "]"):
-        name, value = (json.loads(last[0]), next(tokens)) if first[0] == "{" else (len(items), last)
-        items.append(_read(name, last.start(), value, tokens))
-    return _Node(key, start, first.start(), last.end(), items)
+def _child(parent: _Node, key: str | int) -> _Node:
+    # Of two equal keys the last one counts, as it does for json.loads.
+    children = {child.key: child for child in parent.children}
+    return children[key]
 
 
-def _last_token(text: str, end: int) -> re.Match[str]:
-    return list(_TOKEN.finditer(text, 0, end))[-1]
+def _significant_tokens(text: str) -> Iterator[_Token]:
+    """The keys, values and brackets, which are enough to parse a text that is known to be valid."""
+    for token in _TOKEN.finditer(text):
+        if not token["comment"] and token[0] not in (",", ":"):
+            yield token
 
 
-def _without_comma(text: str, start: int) -> str:
-    comma = next(token for token in _TOKEN.finditer(text, start) if token[0] == ",")
-    return text[: comma.start()] + text[comma.end() :]
+def _parse_value(key: str | int, start: int, first: _Token, tokens: Iterator[_Token]) -> _Node:
+    """Parse the value that begins with the token `first`, taking the rest of it from `tokens`."""
+    if first[0] not in ("{", "["):
+        return _Node(key, start, first.start(), first.end(), children=[])
+
+    children: list[_Node] = []
+    token = next(tokens)
+    while token[0] not in ("}", "]"):
+        if first[0] == "{":
+            child = _parse_value(json.loads(token[0]), token.start(), next(tokens), tokens)
+        else:
+            child = _parse_value(len(children), token.start(), token, tokens)
+        children.append(child)
+        token = next(tokens)
+    return _Node(key, start, first.start(), token.end(), children)
 
 
-def _indent(text: str, offset: int) -> str:
-    line = text[text.rfind("\n", 0, offset) + 1 : offset]
-    return line[: len(line) - len(line.lstrip(" \t"))]
+def _token_before(text: str, offset: int) -> _Token:
+    return list(_TOKEN.finditer(text, 0, offset))[-1]
 
 
-def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+def _without_next_comma(text: str, offset: int) -> str:
+    for token in _TOKEN.finditer(text, offset):
+        if token[0] == ",":
+            return text[: token.start()] + text[token.end() :]
+    raise AssertionError("valid JSON has a comma between two items")
+
+
+def _indent_step(text: str) -> str:
+    """One level of indentation, as this text writes it."""
+    match = _INDENT_BEFORE_A_STRING.search(text)
+    if match:
+        return match[1]
+    return "  "
+
+
+def _line_break_at(text: str, offset: int) -> str:
+    """The text's kind of line ending, followed by the indentation of the line that holds `offset`."""
+    line_start = text.rfind("\n", 0, offset) + 1
+    line = text[line_start:offset]
+    indent = line.removesuffix(line.lstrip(" \t"))
+    if "\r\n" in text:
+        return "\r\n" + indent
+    return "\n" + indent

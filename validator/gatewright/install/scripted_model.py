@@ -10,47 +10,71 @@ from typing import Any
 
 Json = dict[str, Any]
 Model = Callable[[Json], list[Json]]
+"""Takes a request, and returns the content blocks of the reply."""
 
 
 def say(text: str) -> Json:
+    """A content block of text."""
     return {"type": "text", "text": text}
 
 
 def call(tool: str, **arguments: Any) -> Json:
+    """A content block that calls a tool."""
     return {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": tool, "input": arguments}
 
 
 def script(*turns: Json) -> Model:
     """A model that plays one block per request, then says 'done'."""
-    left = list(turns)
-    return lambda request: [left.pop(0)] if left and request.get("tools") else [say("done")]
+    remaining = list(turns)
+
+    def model(request: Json) -> list[Json]:
+        # A request without tools is a side question of the client's, and uses up no turn.
+        if remaining and request.get("tools"):
+            return [remaining.pop(0)]
+        return [say("done")]
+
+    return model
 
 
-def _events(blocks: list[Json]) -> list[Json]:
+def _message_events(blocks: list[Json]) -> list[Json]:
+    """The events in which the API streams a reply with these blocks."""
     usage = {"input_tokens": 1, "output_tokens": 1}
-    head = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "scripted"}
-    events: list[Json] = [{"type": "message_start", "message": {**head, "content": [], "usage": usage}}]
+    message = {
+        "id": f"msg_{uuid.uuid4().hex}",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "content": [],
+        "usage": usage,
+    }
+    stop_reason = "end_turn"
+    if blocks[-1]["type"] == "tool_use":
+        stop_reason = "tool_use"
+
+    events: list[Json] = [{"type": "message_start", "message": message}]
     for index, block in enumerate(blocks):
-        if block["type"] == "text":
-            start, delta = {**block, "text": ""}, {"type": "text_delta", "text": block["text"]}
-        else:
-            start = {**block, "input": {}}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-        events += [
-            {"type": "content_block_start", "index": index, "content_block": start},
-            {"type": "content_block_delta", "index": index, "delta": delta},
-            {"type": "content_block_stop", "index": index},
-        ]
-    stop = "tool_use" if blocks[-1]["type"] == "tool_use" else "end_turn"
+        events.extend(_block_events(index, block))
+    events.append({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage})
+    events.append({"type": "message_stop"})
+    return events
+
+
+def _block_events(index: int, block: Json) -> list[Json]:
+    if block["type"] == "text":
+        empty_block = {**block, "text": ""}
+        delta = {"type": "text_delta", "text": block["text"]}
+    else:
+        empty_block = {**block, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
     return [
-        *events,
-        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
-        {"type": "message_stop"},
+        {"type": "content_block_start", "index": index, "content_block": empty_block},
+        {"type": "content_block_delta", "index": index, "delta": delta},
+        {"type": "content_block_stop", "index": index},
     ]
 
 
 class ScriptedServer(ThreadingTCPServer):
-    """Serves from the moment that it is made. `requests` are all that it was sent."""
+    """A server that starts serving as soon as it is made. `requests` records what the model was sent."""
 
     daemon_threads = True
 
@@ -58,7 +82,9 @@ class ScriptedServer(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.model = model
         self.requests: list[Json] = []
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        # Shutting down waits for the next poll, so the interval is short.
+        thread = threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True)
+        thread.start()
 
     @property
     def server_port(self) -> int:
@@ -66,7 +92,7 @@ class ScriptedServer(ThreadingTCPServer):
 
     @property
     def variables(self) -> dict[str, str]:
-        """What points the client here."""
+        """The environment variables that point the client at this server."""
         return {
             "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.server_port}",
             "ANTHROPIC_API_KEY": "dummy-key-for-a-loopback-mock",
@@ -82,19 +108,23 @@ class _Handler(BaseHTTPRequestHandler):
     server: ScriptedServer
 
     def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        length = int(self.headers["content-length"])
+        request = json.loads(self.rfile.read(length))
         if "count_tokens" in self.path:
-            kind, body = "application/json", '{"input_tokens": 1}'
-        else:
-            self.server.requests.append(request)
-            events = _events(self.server.model(request))
-            kind = "text/event-stream"
-            body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+            self._respond("application/json", '{"input_tokens": 1}')
+            return
+        self.server.requests.append(request)
+        events = _message_events(self.server.model(request))
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        self._respond("text/event-stream", stream)
+
+    def _respond(self, content_type: str, text: str) -> None:
+        body = text.encode()
         self.send_response(200)
-        self.send_header("content-type", kind)
-        self.send_header("content-length", str(len(body.encode())))
+        self.send_header("content-type", content_type)
+        self.send_header("content-length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body.encode())
+        self.wfile.write(body)
 
     def log_message(self, *_: Any) -> None:
-        pass
+        """Keep the log of requests off the user's terminal."""

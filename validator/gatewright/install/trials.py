@@ -1,4 +1,4 @@
-"""Proves that an installed hook runs and denies, by giving its own commands a feature in a scratch folder."""
+"""Proves that an installed hook runs and denies an early edit, by sending it a host's events in a scratch folder."""
 
 import json
 import os
@@ -16,74 +16,113 @@ from gatewright.install.launching import hook_arguments, hook_command
 from gatewright.install.settings import registered_commands
 from gatewright.workflow.adapters import WORKFLOWS
 
-_SECONDS = 120
-_TRIED = WORKFLOWS[0]
-_SHELL_MARKS = {host.shell_mark for host in OTHER_HOSTS.values()}
+_TIMEOUT_SECONDS = 120
+_TRIAL_WORKFLOW = WORKFLOWS[0]
+# An agent's shell has these variables and a host's hooks do not, so a trial must not pass them on.
+_AGENT_SHELL_VARIABLES = {host.shell_mark for host in OTHER_HOSTS.values()}
+_PREFIX_OPTION = re.compile(r"--prefix=([\w:-]*)")
 
 
 def other_host_fault(host: str, root: Path, prefix: str) -> str:
-    """What is wrong with the hook, or ""."""
-    forms, launcher = OTHER_HOSTS[host].forms, root / LAUNCHER
-    start, edit = forms.trial(prefix + _TRIED)
-    if (hook_file := root / forms.hook_file).suffix == ".json":
+    """What is wrong with the hook in this host's folder `root`, or ""."""
+    forms = OTHER_HOSTS[host].forms
+    launcher = root / LAUNCHER
+    hook_file = root / forms.hook_file
+    start, edit = forms.trial(prefix + _TRIAL_WORKFLOW)
+
+    commands = {}
+    if hook_file.suffix == ".json":
         commands = registered_commands(hook_file)
-    else:  # a plugin, which calls the launcher itself
+    elif hook_file.is_file():
+        # The file is a plugin, which calls the launcher itself.
         command = hook_command(str(launcher), [f"--host={host}", f"--prefix={prefix}"])
-        commands = {event["hook_event_name"]: command for event in (start, edit) if hook_file.is_file()}
+        commands = {event["hook_event_name"]: command for event in (start, edit)}
+
     with tempfile.TemporaryDirectory() as scratch:
-        _link(Path(scratch, OTHER_HOSTS[host].project_folder), root)
-        return _Trial(commands, launcher, scratch, {}).fault(start, edit)
+        _link_host_folder(Path(scratch, OTHER_HOSTS[host].project_folder), root)
+        trial = _Trial(commands, launcher, scratch, variables={})
+        return trial.run(start, edit)
 
 
 def claude_code_fault(commands: dict[str, str], root: Path) -> str:
-    """`root` is the plugin or the project that holds the launcher."""
-    line = commands.get("PreToolUse", "")
-    prefix = "".join(re.findall(r"--prefix=([\w:-]*)", line)[:1])
-    start = {"hook_event_name": "UserPromptExpansion", "command_name": f"{prefix}{_TRIED}", "command_args": "a trial"}
-    edit = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "code.py"}}
-    launcher = root / ("bin/gatewright" if "CLAUDE_PLUGIN_ROOT" in line else f".claude/{LAUNCHER}")
+    """What is wrong with these hook commands, or "". `root` is the plugin or the project that holds the launcher."""
+    command = commands.get("PreToolUse", "")
+    launcher = root / ".claude" / LAUNCHER
+    if "CLAUDE_PLUGIN_ROOT" in command:
+        launcher = root / "bin/gatewright"
+    start = {
+        "hook_event_name": "UserPromptExpansion",
+        "command_name": _prefix_in(command) + _TRIAL_WORKFLOW,
+        "command_args": "a trial",
+    }
+    edit = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Write",
+        "tool_input": {"file_path": "code.py"},
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        _link(Path(scratch, ".claude"), root / ".claude")
+        _link_host_folder(Path(scratch, ".claude"), root / ".claude")
         variables = {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PROJECT_DIR": scratch}
-        return _Trial(commands, launcher, scratch, variables).fault(start, edit)
+        trial = _Trial(commands, launcher, scratch, variables)
+        return trial.run(start, edit)
 
 
-def _link(link: Path, folder: Path) -> None:
-    """A project's hook looks for its launcher in the project. On Windows the launcher is started directly."""
+def _prefix_in(command: str) -> str:
+    match = _PREFIX_OPTION.search(command)
+    if match:
+        return match[1]
+    return ""
+
+
+def _link_host_folder(link: Path, folder: Path) -> None:
+    """Let a project's hook find its launcher in the scratch folder. On Windows the launcher is started directly."""
     if sys.platform != "win32":
         link.symlink_to(folder.absolute())
 
 
 class _Trial(NamedTuple):
+    """One trial of a hook. `commands` has the hook's command line for each event."""
+
     commands: dict[str, str]
     launcher: Path
     scratch: str
     variables: dict[str, str]
 
-    def fault(self, start: Event, edit: Event) -> str:
-        if not {start["hook_event_name"], edit["hook_event_name"]} <= self.commands.keys():
-            return "is not registered. Install it again"
+    def run(self, start: Event, edit: Event) -> str:
+        """Try an edit before and after a workflow starts. Return what went wrong, or ""."""
+        for event in (start, edit):
+            if event["hook_event_name"] not in self.commands:
+                return "is not registered. Install it again"
         Path(self.scratch, ".gatewright").mkdir()
-        if answer := self.ask(edit):
-            return f"does not run cleanly: {answer}"
-        started = self.ask(start)
-        return "" if '"deny"' in self.ask(edit) else f"does not deny an early edit. {started}"
 
-    def ask(self, event: Event) -> str:
-        inherited = {name: value for name, value in os.environ.items() if name not in _SHELL_MARKS}
+        answer_when_idle = self.send(edit)
+        if answer_when_idle:
+            return f"does not run cleanly: {answer_when_idle}"
+
+        answer_to_start = self.send(start)
+        if '"deny"' not in self.send(edit):
+            return f"does not deny an early edit. {answer_to_start}"
+        return ""
+
+    def send(self, event: Event) -> str:
+        """Run the hook with this event. Return what it printed, or why it did not finish."""
+        command = self.commands[event["hook_event_name"]]
+        environment = {name: value for name, value in os.environ.items() if name not in _AGENT_SHELL_VARIABLES}
+        environment.update(self.variables)
+        environment["XDG_STATE_HOME"] = os.path.join(self.scratch, ".gatewright")
         try:
-            done = subprocess.run(
-                hook_arguments(self.commands[event["hook_event_name"]], self.launcher),
+            process = subprocess.run(
+                hook_arguments(command, self.launcher),
                 input=json.dumps({"session_id": "doctor", "cwd": self.scratch, **event}),
-                env=inherited | self.variables | {"XDG_STATE_HOME": os.path.join(self.scratch, ".gatewright")},
+                env=environment,
                 cwd=self.scratch,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
-                timeout=_SECONDS,
+                timeout=_TIMEOUT_SECONDS,
             )
         except subprocess.TimeoutExpired:
             return "no answer"
         except OSError as error:
             return str(error)
-        return (done.stdout or done.stderr).strip()
+        return (process.stdout or process.stderr).strip()
