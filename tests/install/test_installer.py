@@ -95,6 +95,31 @@ def test_an_upgrade_keeps_what_the_user_changed(home, cli, next_release):
     assert {name: data for name, data in snapshot(home).items() if data} == {PLAN: b"My plan\n"}
 
 
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        pytest.param("install", PLAN, id="changed-by-upgrade"),
+        pytest.param("install", ".claude/skills/blueprint/SKILL.md", id="dropped-by-upgrade"),
+        pytest.param("uninstall", PLAN, id="uninstall"),
+    ],
+)
+def test_a_users_link_is_never_taken_for_our_file(home, tmp_path, cli, next_release, command, name):
+    cli("install")
+    # The link leads to the very bytes that were installed, so the hash alone would call it ours.
+    link = home / name
+    installed = link.read_bytes()
+    target = link.rename(tmp_path / "in-my-dotfiles.md")
+    link.symlink_to(target)
+    next_release()
+
+    outcome = cli(command)
+
+    assert link.is_symlink()
+    assert target.read_bytes() == installed
+    assert outcome.status == 0
+    assert f"kept {name.removeprefix('.claude/')}" in outcome.out
+
+
 @pytest.mark.parametrize("then", ["install", "uninstall"])
 def test_an_interrupted_install_can_be_finished_or_undone(home, cli, monkeypatch, then):
     real, budget = installer.write_atomically, iter(range(3))
