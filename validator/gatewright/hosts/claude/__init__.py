@@ -1,1 +1,1 @@
-"""A model of how Claude Code reads skills, commands and agents."""
+"""A model of how Claude Code reads skills, commands, agents and settings."""

@@ -1,4 +1,4 @@
-"""How Claude Code reads a table of hooks: it leaves out each malformed entry, unless that one might be a guard."""
+"""How Claude Code reads a table of hooks. It leaves out each malformed entry, unless that might be a guard."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -11,65 +11,86 @@ from gatewright.text.validation import departures
 from gatewright.text.yaml_values import KeyPath
 
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
-"""One malformed hook for these events costs the whole file, lest its permissions apply without their guard."""
+"""If a hook for one of these is malformed, the whole file is ignored, so that its permissions never apply unguarded."""
 
-_SHAPE = 'Write `[{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]`.'
+_STRAY_GUARD_DEPTH = 3
+_WRITE_A_GROUP = 'Write `[{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]`.'
 
 
 class Hook(NamedTuple):
-    """`path` leads to the entry from the table."""
+    """A well-formed entry in a table of hooks."""
 
     event: str
     matcher: str
     fields: dict[str, Any]
     path: KeyPath
+    """The path from the table to the entry."""
 
 
 def read_hooks(table: dict[str, Any]) -> Iterator[Hook | HostFault]:
+    """Each hook that Claude Code accepts, and a fault for each entry that it does not."""
     for event, groups in table.items():
         if event not in known.HOOK_EVENTS:
-            if isinstance(groups, list | dict):  # anything else is a remark
-                meant = near_miss(event, known.HOOK_EVENTS)
-                remedy = f"Did you mean `{meant}`?" if meant else "Use an event such as `PreToolUse` or `Stop`."
-                yield HostFault(f"it has no event `{clipped(event)}`", remedy, not meant, (event,))
+            if isinstance(groups, list | dict):  # any other value is taken for a comment
+                yield _unknown_event(event)
         elif isinstance(groups, list):
-            for number, group in enumerate(groups):
-                yield from _group(event, group, (event, number))
+            for index, group in enumerate(groups):
+                yield from _read_group(event, group, (event, index))
         elif groups is not None:
-            yield HostFault("an event takes a list", _SHAPE, path=(event,))
+            yield HostFault("an event takes a list", _WRITE_A_GROUP, path=(event,))
 
 
 def stray_guard(document: Any, path: KeyPath = ()) -> KeyPath | None:
-    """Where a guard is declared anywhere but directly under `hooks`. That too costs the whole file."""
-    if path == ("hooks",) and isinstance(document, list) and any(isinstance(each, dict) for each in document):
+    """The path to a guard that is anywhere but directly under `hooks`. That too has the whole file ignored."""
+    if path == ("hooks",) and isinstance(document, list) and any(isinstance(item, dict) for item in document):
         return path
-    for key, value in document.items() if isinstance(document, dict) and len(path) < 3 else ():
+    if not isinstance(document, dict) or len(path) >= _STRAY_GUARD_DEPTH:
+        return None
+    for key, value in document.items():
+        key_path = (*path, key)
         if key in GUARD_EVENTS and path != ("hooks",) and value:
-            return (*path, key)
-        if (*path, key) != ("env",) and (found := stray_guard(value, (*path, key))):
+            return key_path
+        if key_path == ("env",):
+            continue
+        found = stray_guard(value, key_path)
+        if found:
             return found
     return None
 
 
-def _group(event: str, group: Any, path: KeyPath) -> Iterator[Hook | HostFault]:
+def _unknown_event(event: str) -> HostFault:
+    why = f"it has no event `{clipped(event)}`"
+    meant = near_miss(event, known.HOOK_EVENTS)
+    if meant:
+        return HostFault(why, f"Did you mean `{meant}`?", path=(event,))
+    return HostFault(why, "Use an event such as `PreToolUse` or `Stop`.", is_doubtful=True, path=(event,))
+
+
+def _read_group(event: str, group: Any, path: KeyPath) -> Iterator[Hook | HostFault]:
     if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
-        yield HostFault("it is not inside a `hooks` list", _SHAPE, path=path)
-    elif not isinstance(matcher := group.get("matcher", ""), str):
+        yield HostFault("it is not inside a `hooks` list", _WRITE_A_GROUP, path=path)
+        return
+    matcher = group.get("matcher", "")
+    if not isinstance(matcher, str):
         yield HostFault("its matcher is not text", "Write tool names joined by `|`.", path=(*path, "matcher"))
-    else:
-        for number, fields in enumerate(group["hooks"]):
-            yield _entry_fault(fields, (*path, "hooks", number)) or Hook(
-                event, matcher, fields, (*path, "hooks", number)
-            )
+        return
+    for index, fields in enumerate(group["hooks"]):
+        entry_path = (*path, "hooks", index)
+        fault = _entry_fault(fields, entry_path)
+        if fault:
+            yield fault
+        else:
+            yield Hook(event, matcher, fields, entry_path)
 
 
 def _entry_fault(fields: Any, path: KeyPath) -> HostFault | None:
-    shapes = known.data("claude-shapes")["hook"]
+    schemas = known.data("claude-shapes")["hook"]
     kind = fields.get("type") if isinstance(fields, dict) else None
-    if not isinstance(kind, str) or kind not in shapes:
-        is_new = isinstance(kind, str) and not near_miss(kind, shapes)
-        return HostFault("it has no known `type`", _SHAPE, is_new, path)
-    for violation in departures(fields, shapes[kind], "it"):
-        remedy = "Correct the value." if violation.path else _SHAPE
-        return HostFault(violation.problem, remedy, path=(*path, *violation.path))
+    if not isinstance(kind, str) or kind not in schemas:
+        may_be_new = isinstance(kind, str) and not near_miss(kind, schemas)
+        return HostFault("it has no known `type`", _WRITE_A_GROUP, is_doubtful=may_be_new, path=path)
+    for violation in departures(fields, schemas[kind], "it"):
+        if violation.path:
+            return HostFault(violation.problem, "Correct the value.", path=(*path, *violation.path))
+        return HostFault(violation.problem, _WRITE_A_GROUP, path=path)
     return None

@@ -1,11 +1,14 @@
-"""Which skills and commands keep their descriptions in the model's listing."""
+"""Which skills and commands keep their descriptions in the listing that Claude Code sends to the model."""
 
 from collections.abc import Sequence
 
 from gatewright.hosts.claude import known
 
 ROOM = known.LISTING_LIMIT - known.LISTING_TAKEN_BY_HOST
-_FREED_BY_A_NAMESAKE = {
+"""The characters that are left once Claude Code has listed its built-in skills."""
+
+# The characters that a built-in skill gives up when another of the same name replaces it.
+_FREED_BY_REPLACING = {
     "code-review": 1076,
     "dataviz": 1448,
     "fewer-permission-prompts": 192,
@@ -18,19 +21,30 @@ _FREED_BY_A_NAMESAKE = {
     "simplify": 189,
     "update-config": 708,
 }
+_BULLET = "- "
 
 
 def as_sent(lines: Sequence[str]) -> list[str]:
-    """Every name is listed. Then each description is added, in order, if it still fits.
+    """Shorten the lines of a listing, each `- name: description`, as Claude Code does.
 
-    A line is empty where the host lists its own skill of that name instead.
+    Every name is listed. Then each description is added, in order, if it still fits. A line comes back empty where
+    Claude Code lists its own skill of that name instead.
     """
-    lines = ["" if line[2:].partition(": ")[0] in known.NEVER_REPLACED else line for line in lines]
-    names = [line.partition(": ")[0] for line in lines]
-    room = ROOM + sum(_FREED_BY_A_NAMESAKE.get(name[2:], 0) - len(name) - 1 for name in names if name)
+    room = ROOM
     sent = []
-    for name, line in zip(names, lines, strict=True):
-        fits = len(line) - len(name) <= room
-        room -= len(line) - len(name) if fits else 0
-        sent.append(line if fits else name)
+    for line in lines:
+        short_line = line.partition(": ")[0]
+        name = short_line.removeprefix(_BULLET)
+        if not line or name in known.NEVER_REPLACED:
+            sent.append("")
+            continue
+        sent.append(short_line)
+        room -= len(short_line) + len("\n")
+        room += _FREED_BY_REPLACING.get(name, 0)
+
+    for index, line in enumerate(lines):
+        description_length = len(line) - len(sent[index])
+        if sent[index] and description_length <= room:
+            sent[index] = line
+            room -= description_length
     return sent

@@ -1,8 +1,8 @@
-"""Permission rules, as settings and a hook's `if` hold them: which are skipped, and which can match no call."""
+"""How Claude Code reads a permission rule, such as `Bash(git log *)`, in its settings or in a hook's `if`."""
 
 import re
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gatewright.hosts.claude import known
 from gatewright.hosts.reading import HostFault
@@ -11,99 +11,189 @@ from gatewright.text.similar import near_miss
 from gatewright.text.terminal import clipped
 
 Use = Literal["allow", "ask", "deny", "if"]
+"""Where a rule is written: in one of the three lists of permissions, or in a hook's `if`."""
 
 PATHS_JUDGED_AS = {"Write": "Edit", "MultiEdit": "Edit", "NotebookEdit": "Edit", "Glob": "Read", "Grep": "Read"}
 """A path is looked up only under `Read` and `Edit`, whichever tool is called. A hook's `if` names the tool itself."""
 
-_RULE = lazy_pattern(r"(?s)([^()]*)\((.*(?<!\\)(?:\\\\)*)\)")
-_ONE_TO_A_STRING = "Write one rule to a string."
-_PATH_SLIPS = (
-    (r"\{[^{}]*,[^{}]*\}", "braces are not expanded", "Write a rule for each choice."),
-    (r"\$\{?[A-Z]\w*", "variables are not expanded", "Begin with `/` for the project's root, or `~/` for the home."),
-    (r"\||, ", "a rule takes one path", "Write a rule for each path."),
-    (r"^(?:file_)?path:", "a path takes no label", "Write the path alone."),
-    (r"""^["'\s]|["'\s]$""", "quotes and spaces count as part of the path", "Remove them."),
-    (r"[\w:]\\\w", "a backslash does not separate folders", "Write `/`, on Windows too."),
+# `Tool(content)`, where the closing bracket is not escaped.
+_RULE_WITH_BRACKETS = lazy_pattern(r"(?P<tool>[^()]*)\((?P<content>.*(?<!\\)(?:\\\\)*)\)", re.DOTALL)
+# The middle of `Read(a), Edit(b)`.
+_JOIN_BETWEEN_RULES = lazy_pattern(r"\)[\s,|&]*[A-Z]\w+\(")
+_QUOTE_OR_ASSIGNMENT = lazy_pattern(r"""["'=]""")
+_NAMED_MCP_SERVER = lazy_pattern(r"mcp__[^*]+?__")
+_MCP_TOOL = lazy_pattern(r"mcp__[\w*.:-]+")
+# Everything in `domain:https://example.com/page` but `example.com`.
+_AROUND_THE_DOMAIN = lazy_pattern(r"^(?:domain:)?(?:\w+://)?|/.*")
+
+_ONE_RULE_TO_A_STRING = "Write one rule to a string."
+
+
+class _Mistake(NamedTuple):
+    """A common mistake between a rule's brackets, and the regular expression that finds it."""
+
+    pattern: str
+    why: str
+    remedy: str
+
+
+_PATH_MISTAKES = (
+    _Mistake(
+        pattern=r"\{[^{}]*,[^{}]*\}",  # *.{js,ts}
+        why="braces are not expanded",
+        remedy="Write a rule for each choice.",
+    ),
+    _Mistake(
+        pattern=r"\$\{?[A-Z]\w*",  # $HOME/.ssh
+        why="variables are not expanded",
+        remedy="Begin with `/` for the project's root, or `~/` for the home.",
+    ),
+    _Mistake(
+        pattern=r"\||, ",  # src, tests
+        why="a rule takes one path",
+        remedy="Write a rule for each path.",
+    ),
+    _Mistake(
+        pattern=r"^(?:file_)?path:",
+        why="a path takes no label",
+        remedy="Write the path alone.",
+    ),
+    _Mistake(
+        pattern=r"""^["'\s]|["'\s]$""",
+        why="quotes and spaces count as part of the path",
+        remedy="Remove them.",
+    ),
+    _Mistake(
+        pattern=r"[\w:]\\\w",  # src\main.py
+        why="a backslash does not separate folders",
+        remedy="Write `/`, on Windows too.",
+    ),
 )
-_COMMAND_SLIPS = (
-    (r"^[\w.-]+:\*.", "`:*` works only at the end, and elsewhere stands for a colon", "Write a space before the `*`."),
-    (r"^(?!rm |ls )[\w.-]+ \*:\*$| :\*$", "what comes before `:*` is taken literally", "End it with ` *` alone."),
-    (r"^\^", "the pattern is not a regular expression", "Write the command, with `*` for any text."),
-    (r"^command:", "a command takes no label", "Write the command alone."),
+_COMMAND_MISTAKES = (
+    _Mistake(
+        pattern=r"^[\w.-]+:\*.",  # git:* --force
+        why="`:*` works only at the end, and elsewhere stands for a colon",
+        remedy="Write a space before the `*`.",
+    ),
+    _Mistake(
+        pattern=r"^(?!rm |ls )[\w.-]+ \*:\*$| :\*$",  # git *:*
+        why="what comes before `:*` is taken literally",
+        remedy="End it with ` *` alone.",
+    ),
+    _Mistake(
+        pattern=r"^\^",
+        why="the pattern is not a regular expression",
+        remedy="Write the command, with `*` for any text.",
+    ),
+    _Mistake(
+        pattern=r"^command:",
+        why="a command takes no label",
+        remedy="Write the command alone.",
+    ),
 )
 
 
 def parts(rule: str) -> tuple[str, str]:
-    """The tool, and what is in the brackets. `Tool(*)` is the same as `Tool`."""
-    found = _RULE.fullmatch(rule)
-    return (found[1], "" if found[2] == "*" else found[2]) if found else (rule, "")
+    """A rule's tool, and the content of its brackets. `Tool(*)` is the same as `Tool`."""
+    tool, content = _split(rule)
+    if content == "*":
+        return tool, ""
+    return tool, content
+
+
+def _split(rule: str) -> tuple[str, str]:
+    found = _RULE_WITH_BRACKETS.fullmatch(rule)
+    if not found:
+        return rule, ""
+    return found["tool"], found["content"]
 
 
 def why_skipped(rule: str, use: Use) -> HostFault | None:
-    """The client leaves out such a rule, and applies the rest."""
-    found = _RULE.fullmatch(rule)
-    tool, content = (found[1], found[2]) if found else (rule, "")
+    """Why Claude Code leaves out this rule, if it does. The other rules still apply."""
     if not rule.strip():
         return HostFault("it is empty", "Remove it.")
+    tool, content = _split(rule)
+    has_brackets = tool != rule
     if "(" in tool or ")" in tool:
-        return HostFault("it does not end at a closing bracket", f"Write `Tool` or `Tool(pattern)`. {_ONE_TO_A_STRING}")
-    if found and tool and not content:
+        remedy = f"Write `Tool` or `Tool(pattern)`. {_ONE_RULE_TO_A_STRING}"
+        return HostFault("it does not end at a closing bracket", remedy)
+    if has_brackets and tool and not content:
         return HostFault("its brackets are empty", f"Write `{tool}`.")
-    if "*" in tool and use == "allow" and not re.match(r"mcp__[^*]+?__", tool):
-        return HostFault("an allow rule must name its tool or its MCP server", _naming(tool, content))
-    if tool.startswith("mcp__") and found and (use == "allow" or ":" not in content):
+    if "*" in tool and use == "allow" and not _NAMED_MCP_SERVER.match(tool):
+        return HostFault("an allow rule must name its tool or its MCP server", _naming_remedy(tool, content))
+    if tool.startswith("mcp__") and has_brackets and (use == "allow" or ":" not in content):
         return HostFault("an MCP tool takes no pattern", f"Write `{tool}`.")
     if tool[:1].islower() and "_" not in tool and "*" not in tool:
-        return HostFault("a tool's name begins with a capital", _naming(tool, content))
-    return _refused_content(tool, content) if content not in ("", "*") else None
+        return HostFault("a tool's name begins with a capital", _naming_remedy(tool, content))
+    return _invalid_content(tool, content)
 
 
-def why_unmatched(rule: str, use: Use) -> HostFault | None:
-    """The client keeps such a rule, and no call ever fits it."""
-    tool, content = parts(rule)
-    if fault := _unknown_tool(tool, content, use):
-        return fault
-    if re.search(r"\)[\s,|&]*[A-Z]\w+\(", content) and not re.search(r"""["'=]""", content):
-        return HostFault("several rules are written as one", _ONE_TO_A_STRING)
-    if content and tool in PATHS_JUDGED_AS and use != "if":
-        judge = PATHS_JUDGED_AS[tool]
-        return HostFault(f"paths are looked up under `{judge}`, never under `{tool}`", f"Write `{judge}({content})`.")
-    is_path = tool in ("Read", "Edit") or tool in PATHS_JUDGED_AS
-    slips = _PATH_SLIPS if is_path else _COMMAND_SLIPS if tool == "Bash" else ()
-    return next((HostFault(why, remedy) for pattern, why, remedy in slips if re.search(pattern, content)), None)
-
-
-def _refused_content(tool: str, content: str) -> HostFault | None:
+def _invalid_content(tool: str, content: str) -> HostFault | None:
+    if content in ("", "*"):
+        return None
     if tool == "Bash" and content == ":*":
         return HostFault("no command comes before `:*`", "Write `Bash` for every command.")
-    if ":*" in content and tool in ("Read", "Edit", "Write", "Glob", "NotebookEdit"):
+    if tool in ("Read", "Edit", "Write", "Glob", "NotebookEdit") and ":*" in content:
         return HostFault("`:*` is only for commands", "Write `*` or `**` in a path.")
     if tool == "WebFetch" and (not content.startswith("domain:") or "://" in content):
-        host = re.sub(r"^(?:domain:)?(?:\w+://)?|/.*", "", content)
-        return HostFault("WebFetch takes a domain", f"Write `WebFetch(domain:{host})`.")
-    if tool == "WebSearch" and re.search(r"[*?]", content):
+        domain = _AROUND_THE_DOMAIN.sub("", content)
+        return HostFault("WebFetch takes a domain", f"Write `WebFetch(domain:{domain})`.")
+    if tool == "WebSearch" and ("*" in content or "?" in content):
         return HostFault("WebSearch takes no wildcard", "Write `WebSearch`.")
     return None
 
 
-def _unknown_tool(tool: str, content: str, use: Use) -> HostFault | None:
-    if tool in known.TOOLS or tool in known.RETIRED_TOOLS or re.fullmatch(r"mcp__[\w*.:-]+", tool):
-        return None
-    if "*" in tool and use != "if" and (tool[0] in "*m" or any(fnmatchcase(name, tool) for name in known.TOOLS)):
-        return None
-    # Hosts add tools, so a plain new name is only doubtful.
-    is_plain = bool(re.fullmatch(r"\w+", tool)) and not near_miss(tool, known.TOOLS)
-    return HostFault(f"no tool is called `{clipped(tool)}`", _naming(tool, content), is_plain)
+def why_unmatched(rule: str, use: Use) -> HostFault | None:
+    """Why no tool call can ever match a rule that Claude Code accepts, if none can."""
+    tool, content = parts(rule)
+    if not _names_a_tool(tool, use):
+        # New releases add tools, so a well-formed name that is near no known one is only doubtful.
+        may_be_new = bool(re.fullmatch(r"\w+", tool)) and not near_miss(tool, known.TOOLS)
+        why = f"no tool is called `{clipped(tool)}`"
+        return HostFault(why, _naming_remedy(tool, content), is_doubtful=may_be_new)
+    if _JOIN_BETWEEN_RULES.search(content) and not _QUOTE_OR_ASSIGNMENT.search(content):
+        return HostFault("several rules are written as one", _ONE_RULE_TO_A_STRING)
+    if content and tool in PATHS_JUDGED_AS and use != "if":
+        right_tool = PATHS_JUDGED_AS[tool]
+        why = f"paths are looked up under `{right_tool}`, never under `{tool}`"
+        return HostFault(why, f"Write `{right_tool}({content})`.")
+    if tool in ("Read", "Edit") or tool in PATHS_JUDGED_AS:
+        return _first_mistake(content, _PATH_MISTAKES)
+    if tool == "Bash":
+        return _first_mistake(content, _COMMAND_MISTAKES)
+    return None
 
 
-def _naming(tool: str, content: str) -> str:
-    first, *rest = re.findall(r"[\w-]+", tool) or [""]
-    meant = near_miss(first, known.TOOLS)
-    if meant and any(word in known.TOOLS for word in rest):
-        return _ONE_TO_A_STRING
+def _first_mistake(content: str, mistakes: tuple[_Mistake, ...]) -> HostFault | None:
+    for mistake in mistakes:
+        if re.search(mistake.pattern, content):
+            return HostFault(mistake.why, mistake.remedy)
+    return None
+
+
+def _names_a_tool(tool: str, use: Use) -> bool:
+    if tool in known.TOOLS or tool in known.RETIRED_TOOLS or _MCP_TOOL.fullmatch(tool):
+        return True
+    if "*" not in tool or use == "if":
+        return False
+    may_match_mcp_tools = tool.startswith(("*", "m"))
+    return may_match_mcp_tools or any(fnmatchcase(name, tool) for name in known.TOOLS)
+
+
+def _naming_remedy(tool: str, content: str) -> str:
+    """What to write instead of a rule whose tool is misnamed."""
+    words = re.findall(r"[\w-]+", tool)
+    meant = None
+    if words:
+        meant = near_miss(words[0], known.TOOLS)
     if meant:
+        if any(word in known.TOOLS for word in words[1:]):
+            return _ONE_RULE_TO_A_STRING
         pattern = content or tool.partition(":")[2]
-        return f"Write `{meant}`." if pattern in ("", "*") else f"Write `{meant}({pattern})`."
-    if " " in tool.strip() and tool[0].islower() and "==" not in tool:
+        if pattern in ("", "*"):
+            return f"Write `{meant}`."
+        return f"Write `{meant}({pattern})`."
+    looks_like_a_command = " " in tool.strip() and tool[0].islower() and "==" not in tool
+    if looks_like_a_command:
         return f"For a command, write `Bash({clipped(tool)})`."
     return "Name a tool, as in `Read`, `Bash(git log *)` or `mcp__SERVER__TOOL`."

@@ -1,4 +1,4 @@
-"""Tool lists: what an agent is given, and what a skill approves."""
+"""How Claude Code reads lists of tools: those that an agent is given, and those that a skill approves."""
 
 import re
 from fnmatch import fnmatchcase
@@ -8,16 +8,24 @@ from gatewright.hosts.claude import known
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.shell import Command
 
+# One tool in a list, such as `Read` or `Bash(git log *)`.
 _TOOL = lazy_pattern(r"(?:[^\s,(]++|\([^)]*\)?)+")
+_FIND_ACTIONS_THAT_WRITE = ("-delete", "-exec", "-execdir")
 
 
 def tool_list(value: Any) -> list[str]:
-    """Commas and spaces both separate, except inside brackets. Anything that is not text counts for nothing."""
-    items = value if isinstance(value, list) else [value]
-    return [tool for item in items if isinstance(item, str) for tool in _TOOL.findall(item)]
+    """The tools in a header's value. Commas and spaces separate them, except inside brackets. Only text counts."""
+    if not isinstance(value, list):
+        value = [value]
+    tools = []
+    for item in value:
+        if isinstance(item, str):
+            tools.extend(_TOOL.findall(item))
+    return tools
 
 
 def tool_name(tool: str) -> str:
+    """A tool without its pattern, such as `Bash` for `Bash(git log *)`."""
     return tool.partition("(")[0]
 
 
@@ -26,32 +34,53 @@ def is_known(name: str) -> bool:
 
 
 def granted_tools(fields: dict[str, Any]) -> list[str] | None:
-    """The tools that an agent really gets. None stands for every tool but those it disallows."""
-    names = [tool_name(tool) for tool in tool_list(fields.get("tools"))]
-    if "tools" not in fields or "*" in names:
+    """The tools that an agent really gets. None stands for every tool but those that it disallows."""
+    if "tools" not in fields:
         return None
-    denied = {known.TOOL_ALIASES.get(name, name) for name in map(tool_name, tool_list(fields.get("disallowedTools")))}
-    real = (known.TOOL_ALIASES.get(name, name) for name in names if is_known(name))
-    granted = [name for name in dict.fromkeys(real) if name not in denied]
-    # Where there is a shell, the host has the agent search with that.
-    return [name for name in granted if "Bash" not in granted or name not in ("Glob", "Grep")]
+    names = [tool_name(tool) for tool in tool_list(fields["tools"])]
+    if "*" in names:
+        return None
+    denied = {_resolve_alias(tool_name(tool)) for tool in tool_list(fields.get("disallowedTools"))}
+    requested = [_resolve_alias(name) for name in names if is_known(name)]
+    granted = [name for name in dict.fromkeys(requested) if name not in denied]
+    if "Bash" in granted:
+        # An agent that has a shell is made to search with that.
+        return [name for name in granted if name not in ("Glob", "Grep")]
+    return granted
+
+
+def _resolve_alias(name: str) -> str:
+    return known.TOOL_ALIASES.get(name, name)
 
 
 def is_approved(line: str, allowed_tools: list[str]) -> bool:
+    """Whether a skill's `allowed-tools` lets this shell command run without asking."""
     for tool in allowed_tools:
         name, _, pattern = tool.removesuffix(")").partition("(")
-        pattern = re.sub(r":\*$", " *", pattern).replace("[", "[[]").replace("?", "[?]")
-        if name == "Bash" and (not pattern or fnmatchcase(line, pattern) or line == pattern.removesuffix(" *")):
+        if name == "Bash" and _matches_command(pattern, line):
             return True
     return False
 
 
+def _matches_command(pattern: str, line: str) -> bool:
+    if not pattern:
+        return True
+    # `git:*` is the same as `git *`, and `*` is the only wildcard.
+    glob = re.sub(r":\*$", " *", pattern)
+    glob = glob.replace("[", "[[]").replace("?", "[?]")
+    return fnmatchcase(line, glob) or line == glob.removesuffix(" *")
+
+
 def is_read_only(command: Command) -> bool:
-    words = command.words
+    """Whether Claude Code takes a shell command to be read-only, and so runs it without approval."""
     if any(target != "/dev/null" for target in command.writes):
         return False
-    if words[:1] == ["sed"] and any(word.startswith(("-i", "--in-place")) for word in words):
+    words = command.words
+    if not words:
+        return True
+    if words[0] == "sed" and any(word.startswith(("-i", "--in-place")) for word in words):
         return False
-    if words[:1] == ["find"] and {"-delete", "-exec", "-execdir"} & set(words):
+    if words[0] == "find" and any(word in _FIND_ACTIONS_THAT_WRITE for word in words):
         return False
-    return not words or any(" ".join(words[:count]) in known.READ_ONLY_COMMANDS for count in (1, 2, 3))
+    # The known commands have up to three words.
+    return any(" ".join(words[:count]) in known.READ_ONLY_COMMANDS for count in (1, 2, 3))
