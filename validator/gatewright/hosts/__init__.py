@@ -1,43 +1,48 @@
-"""The registry of hosts. Every claim here and below comes from running that host; see docs/hosts.md.
+"""The registry of hosts, which are the coding agents that Gatewright supports.
 
-A record holds what every run needs. The rest is in the host's package, and is imported when it is asked for.
-Claude Code has no such parts to give: the pack is written in its terms, and the rules ask claude/ directly.
+Every claim in this package comes from running the host; see docs/hosts.md.
+
+The hook imports this module on every call, so a `Host` holds only a few facts. The rest is in the host's own
+package, which is imported on demand. Claude Code needs no readers, forms or events: the pack is written for it, and
+the lint rules use `gatewright.hosts.claude` directly.
+
+Imports run one way: this module loads its submodules, and none of them imports from it.
 """
 
 import os
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the hook starts faster without these
     from gatewright.hosts.events import Events
     from gatewright.hosts.forms import Forms
     from gatewright.hosts.reading import Readers
 
 
 class Host(NamedTuple):
-    """No field has a default, so a host that lacks one fails at import."""
+    """The basic facts about a host. No field has a default, so a host that lacks one fails at import."""
 
     name: str
     title: str
     project_folder: str
     user_folders: tuple[str, ...]
-    """The first that applies: `$VARIABLE/below` if that is set, and last of all `~/below`."""
+    """Candidates for the user's folder, in order. `$VARIABLE/path` applies if that is set; the last is `~/path`."""
     shell_mark: str
     """A variable that the agent's shell has and the host's hooks lack, unless that shell started the host."""
     borrowing_mark: str
-    """If it runs the hooks that are registered with Claude Code, a variable that they then have."""
+    """A variable that Claude Code's hooks have when this host runs them. Empty if it never runs them."""
     sigil: str
     """What a person types before a workflow's name."""
     renames: dict[str, str]
-    """Workflows that it lists under another name."""
+    """The workflows that the host lists under another name."""
     is_linted_unasked: bool
-    """Whether lint warns of a portable skill that it drops, even when it is not selected."""
+    """Whether lint warns of a portable skill that this host drops, even when the host is not selected."""
     obeys_guard: bool
-    """Whether `disable-model-invocation` hides a skill from its model."""
+    """Whether `disable-model-invocation` hides a skill from the host's model."""
     proves_typing: bool
     """Whether a hook can tell what a person typed from what the model sent."""
     hook_needs: str
-    """Completes "It runs the hook only ...", or is empty."""
+    """The end of the sentence "It runs the hook only ...". Empty if it always runs the hook."""
 
     @property
     def readers(self) -> "Readers":
@@ -45,33 +50,40 @@ class Host(NamedTuple):
 
     @property
     def forms(self) -> "Forms":
-        return cast("Forms", import_module(f"{__name__}.{self.name}.forms").FORMS)
+        module = import_module(f"{__name__}.{self.name}.forms")
+        return cast("Forms", module.FORMS)
 
     @property
     def events(self) -> "Events":
-        return cast("Events", import_module(f"{__name__}.{self.name}.events").EVENTS)
+        module = import_module(f"{__name__}.{self.name}.events")
+        return cast("Events", module.EVENTS)
 
     @property
     def condition(self) -> str:
-        """What a person must know for the stops to hold, or ""."""
-        return (
-            self.hook_needs and f"{self.title} runs the hook only {self.hook_needs}. Otherwise every stop is advisory."
-        )
+        """A notice of what the host needs before it runs the hook, or "" if it needs nothing."""
+        if not self.hook_needs:
+            return ""
+        return f"{self.title} runs the hook only {self.hook_needs}. Otherwise every stop is advisory."
 
     def user_folder(self) -> str:
-        for start, _, below in (folder.partition("/") for folder in self.user_folders):
-            if base := os.environ.get(start[1:]) if start.startswith("$") else start:
-                return os.path.join(os.path.expanduser(base), below)
+        """The folder in which the host keeps this user's configuration."""
+        for candidate in self.user_folders:
+            base, _, rest = candidate.partition("/")
+            if base.startswith("$"):
+                base = os.environ.get(base[1:], "")
+            if base:
+                return os.path.join(os.path.expanduser(base), rest)
         raise ValueError(f"The last of {self.title}'s folders must be in the home.")
 
     def as_typed(self, workflow: str) -> str:
+        """The command that starts a workflow on this host, such as `/feature` or `$feature`."""
         return self.sigil + self.renames.get(workflow, workflow)
 
 
 DEFAULT_HOST = "claude-code"
 SPECIFICATION = "spec"
 
-_RECORDS = (
+_ALL_HOSTS = (
     Host(
         name=DEFAULT_HOST,
         title="Claude Code",
@@ -108,7 +120,7 @@ _RECORDS = (
         shell_mark="GEMINI_CLI",
         borrowing_mark="",
         sigil="/",
-        renames={"plan": "plan1"},  # its built-in keeps the name, and it numbers the skill
+        renames={"plan": "plan1"},  # a built-in command has the name, so the skill gets a number
         is_linted_unasked=True,
         obeys_guard=False,
         proves_typing=True,
@@ -143,16 +155,21 @@ _RECORDS = (
         hook_needs="if it is your own, or that of a project that you trust",
     ),
 )
-HOSTS = {host.name: host for host in _RECORDS}
+HOSTS = {host.name: host for host in _ALL_HOSTS}
 OTHER_HOSTS = {name: host for name, host in HOSTS.items() if name != DEFAULT_HOST}
-HOST_TITLES = {name: host.title for name, host in HOSTS.items()} | {SPECIFICATION: "The Agent Skills specification"}
+HOST_TITLES = {name: host.title for name, host in HOSTS.items()}
+HOST_TITLES[SPECIFICATION] = "The Agent Skills specification"
 
 
 def readers_of(name: str) -> "Readers":
-    """For one of OTHER_HOSTS, or the specification."""
-    return cast("Readers", import_module(f"{__name__}.{name}.reading").READERS)
+    """The file readers of one of OTHER_HOSTS, or of the specification."""
+    module = import_module(f"{__name__}.{name}.reading")
+    return cast("Readers", module.READERS)
 
 
 def borrowing_host() -> str:
-    """The host that is running a hook of Claude Code's, or "" if that is Claude Code itself."""
-    return next((host.name for host in _RECORDS if host.borrowing_mark and host.borrowing_mark in os.environ), "")
+    """The name of the host that is running one of Claude Code's hooks, or "" if that is Claude Code itself."""
+    for host in _ALL_HOSTS:
+        if host.borrowing_mark and host.borrowing_mark in os.environ:
+            return host.name
+    return ""

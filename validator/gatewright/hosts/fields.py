@@ -1,41 +1,71 @@
-"""The shapes that a host demands of a header's values."""
+"""Checks on the types of the values in a file's frontmatter."""
 
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gatewright.hosts import refusals
 from gatewright.hosts.reading import Reading, dropped
+from gatewright.hosts.refusals import kind_of, line_of
+from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import Parsed
 
 
 class Field(NamedTuple):
-    """`expected` completes "it must be ..."."""
+    """What a host accepts as the value of a key."""
 
-    accepts: Callable[[Any], object]
+    accepts: Callable[[Any], bool]
     expected: str
+    """The end of the sentence "It must be ..."."""
 
 
-def matching(pattern: str, expected: str) -> Field:
-    return Field(lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.DOTALL), expected)
+def is_text(value: Any) -> bool:
+    return isinstance(value, str)
 
 
-def is_mapping_of(value: Any, accepts: Callable[[Any], object]) -> bool:
+def is_list_of_text(value: Any) -> bool:
+    return isinstance(value, list) and all(is_text(item) for item in value)
+
+
+def is_mapping_of(value: Any, accepts: Callable[[Any], bool]) -> bool:
     return isinstance(value, dict) and all(accepts(item) for item in value.values())
 
 
-TEXT = Field(lambda value: isinstance(value, str), "text")
-TEXTS = Field(lambda value: isinstance(value, list) and all(map(TEXT.accepts, value)), "a list of text")
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)  # isinstance() would let a boolean through
+
+
+def _is_count(value: Any) -> bool:
+    return _is_number(value) and value > 0 and value % 1 == 0
+
+
+TEXT = Field(is_text, "text")
+LIST_OF_TEXT = Field(is_list_of_text, "a list of text")
 BOOLEAN = Field(lambda value: isinstance(value, bool), "true or false")
-NUMBER = Field(lambda value: type(value) in (int, float), "a number")
-COUNT = Field(lambda value: NUMBER.accepts(value) and value > 0 and value % 1 == 0, "a whole number above 0")
+NUMBER = Field(_is_number, "a number")
+COUNT = Field(_is_count, "a whole number above 0")
 MAPPING = Field(lambda value: isinstance(value, dict), "a mapping")
 
 
-def wrong_shape(fields: dict[str, Any], schema: dict[str, Field], parsed: Parsed, effect: str = "") -> Reading | None:
+def matching(pattern: str, expected: str) -> Field:
+    """A field for text that matches the whole pattern."""
+
+    def accepts(value: Any) -> bool:
+        return is_text(value) and bool(re.fullmatch(pattern, value, re.DOTALL))
+
+    return Field(accepts, expected)
+
+
+def invalid_field(fields: dict[str, Any], schema: dict[str, Field], parsed: Parsed, effect: str = "") -> Reading | None:
+    """The refusal for the first value that the schema does not accept. `effect` is added to its reason."""
     for key, value in fields.items():
         if key in schema and not schema[key].accepts(value):
-            shown = f"`{refusals.clipped(value)}`" if isinstance(value, str) and value else refusals.kind_of(value)
-            reason = f"`{key}` is {shown}, which is not a valid value{effect}"
-            return dropped(reason, f"`{key}` must be {schema[key].expected}.", refusals.line_of(parsed, key))
+            reason = f"`{key}` is {_describe(value)}, which is not a valid value{effect}"
+            remedy = f"`{key}` must be {schema[key].expected}."
+            return dropped(reason, remedy, line_of(parsed, key))
     return None
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, str) and value:
+        return f"`{clipped(value)}`"
+    return kind_of(value)

@@ -1,4 +1,4 @@
-"""Codex."""
+"""Support for Codex."""
 
 INSTRUCTION_BYTES = 32_768
-"""For all the AGENTS.md files from a project's root down to the working directory."""
+"""The most that Codex reads of all the AGENTS.md files from a project's root down to the working directory."""

@@ -1,8 +1,8 @@
-"""Codex has no commands, so every workflow is a skill."""
+"""The files that are installed for Codex. It has no commands, so every workflow is a skill."""
 
-from gatewright.hosts.forms import Event, Files, Forms, Part, hook_groups, skill, system_message, toml
+from gatewright.hosts.forms import Calling, Event, Files, Forms, Hooks, Part, hook_groups, skill, system_message, toml
 
-# In seconds. An approval may run the project's checks, which get nine minutes.
+# Each event's matcher, and its timeout in seconds. An approval may run the project's checks, which get nine minutes.
 _EVENTS = {
     "SessionStart": ("", 60),
     "UserPromptSubmit": ("", 600),
@@ -10,33 +10,41 @@ _EVENTS = {
     "PostToolUse": ("^(Bash|apply_patch|mcp__.*)$", 60),
     "Stop": ("", 60),
 }
+_TOOLS_THAT_WRITE = {"Write", "Edit", "Bash"}
 
 
-def _for_a_person(part: Part) -> Files:
-    return skill(part) | {f"skills/{part.name}/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n"}
+def _hidden_skill(part: Part) -> Files:
+    files = skill(part)
+    files[f"skills/{part.name}/agents/openai.yaml"] = "policy:\n  allow_implicit_invocation: false\n"
+    return files
 
 
 def _agent(part: Part, tools: set[str]) -> Files:
-    limits = {} if {"Write", "Edit", "Bash"} & tools else {"sandbox_mode": "read-only"}
-    text = toml(name=part.name, description=part.description, **limits, developer_instructions=part.body)
-    return {f"agents/{part.name}.toml": text}
+    keys = {"name": part.name, "description": part.description}
+    if tools.isdisjoint(_TOOLS_THAT_WRITE):
+        keys["sandbox_mode"] = "read-only"
+    keys["developer_instructions"] = part.body
+    return {f"agents/{part.name}.toml": toml(**keys)}
+
+
+def _hooks(calling: Calling) -> Hooks:
+    return hook_groups(calling.command, _EVENTS)
 
 
 def _trial(command: str) -> tuple[Event, Event]:
+    typed = {"hook_event_name": "UserPromptSubmit", "prompt": f"${command} a trial"}
     patch = {"command": "*** Add File: code.py"}
-    return (
-        {"hook_event_name": "UserPromptSubmit", "prompt": f"${command} a trial"},
-        {"hook_event_name": "PreToolUse", "tool_name": "apply_patch", "tool_input": patch},
-    )
+    edit = {"hook_event_name": "PreToolUse", "tool_name": "apply_patch", "tool_input": patch}
+    return typed, edit
 
 
 FORMS = Forms(
     arguments="(whatever follows {command} in their message)",
-    for_a_person=_for_a_person,
+    for_a_person=_hidden_skill,
     agent=_agent,
     hook_file="hooks.json",
     allows_comments=False,
-    hooks=lambda calling: hook_groups(calling.command, _EVENTS),
+    hooks=_hooks,
     runs_hook_at_root=False,
     warning=system_message,
     trial=_trial,

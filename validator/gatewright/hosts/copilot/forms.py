@@ -1,10 +1,14 @@
-"""Copilot CLI types skills as commands, and reads every file in hooks/, so ours is a file of its own."""
+"""The files that are installed for Copilot CLI.
+
+A person types its skills as commands. It reads every file in hooks/, so the hook gets a file of its own.
+"""
 
 import json
 
-from gatewright.hosts.copilot.events import for_person
+from gatewright.hosts.copilot.events import progress_message
 from gatewright.hosts.forms import Calling, Event, Files, Forms, Part, hook_groups, markdown, skill
 
+# Copilot CLI's tools, each with Claude Code's equivalents.
 _TOOLS = {
     "read": {"Read"},
     "search": {"Grep", "Glob"},
@@ -12,7 +16,7 @@ _TOOLS = {
     "execute": {"Bash"},
     "web": {"WebSearch", "WebFetch"},
 }
-# In seconds. An approval may run the project's checks, which get nine minutes.
+# Each event's matcher, and its timeout in seconds. An approval may run the project's checks, which get nine minutes.
 _EVENTS = {
     "SessionStart": ("", 60),
     "UserPromptSubmit": ("", 600),
@@ -23,32 +27,36 @@ _EVENTS = {
 }
 
 
+def _hidden_skill(part: Part) -> Files:
+    return skill(part, **{"disable-model-invocation": True})
+
+
 def _agent(part: Part, tools: set[str]) -> Files:
-    own = [name for name, needs in _TOOLS.items() if needs & tools]
-    text = markdown(part.body, name=part.name, description=part.description, tools=own)
+    copilot_tools = [name for name, equivalents in _TOOLS.items() if equivalents & tools]
+    text = markdown(part.body, name=part.name, description=part.description, tools=copilot_tools)
     return {f"agents/{part.name}.agent.md": text}
 
 
-def _hooks(calling: Calling) -> str:
-    return json.dumps({"version": 1, "hooks": hook_groups(calling.command, _EVENTS)}, indent=2) + "\n"
+def _hook_file(calling: Calling) -> str:
+    document = {"version": 1, "hooks": hook_groups(calling.command, _EVENTS)}
+    return json.dumps(document, indent=2) + "\n"
 
 
 def _trial(command: str) -> tuple[Event, Event]:
-    return (
-        {"hook_event_name": "UserPromptSubmit", "prompt": f"/{command} a trial"},
-        {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"path": "code.py"}},
-    )
+    typed = {"hook_event_name": "UserPromptSubmit", "prompt": f"/{command} a trial"}
+    edit = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"path": "code.py"}}
+    return typed, edit
 
 
 FORMS = Forms(
     arguments="$ARGUMENTS",
-    for_a_person=lambda part: skill(part, **{"disable-model-invocation": True}),
+    for_a_person=_hidden_skill,
     agent=_agent,
     hook_file="hooks/gatewright.json",
     allows_comments=False,
-    hooks=_hooks,
+    hooks=_hook_file,
     runs_hook_at_root=True,
-    warning=for_person,
+    warning=progress_message,
     trial=_trial,
     advice="A bare /plan is its own plan mode. Ask for the plan skill in words, or install with --prefix gw-.",
 )

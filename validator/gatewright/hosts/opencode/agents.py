@@ -2,42 +2,42 @@
 
 from typing import Any
 
-from gatewright.hosts import refusals
-from gatewright.hosts.fields import (
-    BOOLEAN,
-    COUNT,
-    MAPPING,
-    NUMBER,
-    TEXT,
-    Field,
-    is_mapping_of,
-    matching,
-    wrong_shape,
-)
+from gatewright.hosts.fields import BOOLEAN, COUNT, MAPPING, NUMBER, TEXT, Field, invalid_field, is_mapping_of, matching
 from gatewright.hosts.opencode.denials import lost_denials
 from gatewright.hosts.reading import Reading, dropped
+from gatewright.hosts.refusals import line_of
 from gatewright.text.yaml_values import Parsed, as_text
+
+_TOOLS_WITHOUT_PATTERNS = ("todowrite", "question", "webfetch", "websearch", "doom_loop")
 
 
 def _is_action(value: Any) -> bool:
     return value in ("allow", "ask", "deny")
 
 
+def _is_rule(tool: str, rule: Any) -> bool:
+    """Whether a tool's rule is an action or, for a tool that takes patterns, a mapping of patterns to actions."""
+    if _is_action(rule):
+        return True
+    return tool not in _TOOLS_WITHOUT_PATTERNS and is_mapping_of(rule, _is_action)
+
+
 def _is_permission(value: Any) -> bool:
-    without_patterns = ("todowrite", "question", "webfetch", "websearch", "doom_loop")
-    if not isinstance(value, dict):
-        return _is_action(value)
-    return all(
-        _is_action(rule) or (tool not in without_patterns and is_mapping_of(rule, _is_action))
-        for tool, rule in value.items()
-    )
+    if isinstance(value, dict):
+        return all(_is_rule(tool, rule) for tool, rule in value.items())
+    return _is_action(value)
 
 
-_KEYS = {
-    **dict.fromkeys(("description", "model", "variant"), TEXT),
-    **dict.fromkeys(("temperature", "top_p"), NUMBER),
-    **dict.fromkeys(("disable", "hidden"), BOOLEAN),
-    **dict.fromkeys(("steps", "maxSteps"), COUNT),
+_SCHEMA = {
+    "description": TEXT,
+    "model": TEXT,
+    "variant": TEXT,
+    "temperature": NUMBER,
+    "top_p": NUMBER,
+    "disable": BOOLEAN,
+    "hidden": BOOLEAN,
+    "steps": COUNT,
+    "maxSteps": COUNT,
     "tools": Field(lambda value: is_mapping_of(value, BOOLEAN.accepts), "a mapping such as {write: false}"),
     "mode": matching("subagent|primary|all", "subagent, primary or all"),
     "color": matching(
@@ -49,12 +49,18 @@ _KEYS = {
 }
 
 
-def opencode_agent(parsed: Parsed, name_from_path: str) -> Reading:
-    """Unknown keys are accepted. A known key of the wrong shape makes the whole configuration invalid."""
+def check_agent(parsed: Parsed, name_from_path: str) -> Reading:
+    """Unknown keys are accepted, but a known key with an invalid value makes the whole configuration invalid."""
     fields = parsed.value if isinstance(parsed.value, dict) else {}
-    if refusal := wrong_shape(fields, _KEYS, parsed, ", and OpenCode then refuses to start"):
+    refusal = invalid_field(fields, _SCHEMA, parsed, effect=", and OpenCode then refuses to start")
+    if refusal:
         return refusal
     if fields.get("disable"):
-        return dropped("`disable` is true", "Remove the key to use the agent.", refusals.line_of(parsed, "disable"))
-    losses = tuple((refusals.line_of(parsed, *fault.path), fault) for fault in lost_denials(fields))
-    return Reading(True, as_text(fields.get("name", name_from_path)), fields.get("description", ""), losses=losses)
+        return dropped("`disable` is true", "Remove the key to use the agent.", line_of(parsed, "disable"))
+    losses = [(line_of(parsed, *fault.path), fault) for fault in lost_denials(fields)]
+    return Reading(
+        loaded=True,
+        name=as_text(fields.get("name", name_from_path)),
+        description=fields.get("description", ""),
+        losses=tuple(losses),
+    )

@@ -1,10 +1,11 @@
-"""OpenCode has no hooks in its settings, so plugin.js calls ours."""
+"""The files that are installed for OpenCode. Its settings have no hooks, so a plugin, plugin.js, calls the hook."""
 
 import json
 from importlib.resources import files
 
 from gatewright.hosts.forms import Calling, Event, Files, Forms, Part, markdown, system_message
 
+# OpenCode's permissions, each with Claude Code's tools that need it.
 _PERMISSIONS = {
     "edit": {"Write", "Edit"},
     "bash": {"Bash"},
@@ -14,8 +15,16 @@ _PERMISSIONS = {
 }
 
 
+def _command(part: Part) -> Files:
+    text = markdown(part.body, description=part.description)
+    return {f"commands/{part.name}.md": text}
+
+
 def _agent(part: Part, tools: set[str]) -> Files:
-    denied = {permission: "deny" for permission, needs in _PERMISSIONS.items() if not needs & tools}
+    denied = {}
+    for permission, needed_by in _PERMISSIONS.items():
+        if tools.isdisjoint(needed_by):
+            denied[permission] = "deny"
     text = markdown(part.body, description=part.description, mode="subagent", permission=denied)
     return {f"agents/{part.name}.md": text}
 
@@ -27,15 +36,14 @@ def _plugin(calling: Calling) -> str:
 
 
 def _trial(command: str) -> tuple[Event, Event]:
-    return (
-        {"hook_event_name": "UserPromptExpansion", "command_name": command, "command_args": "a trial"},
-        {"hook_event_name": "PreToolUse", "tool_name": "write", "tool_input": {"filePath": "code.py"}},
-    )
+    typed = {"hook_event_name": "UserPromptExpansion", "command_name": command, "command_args": "a trial"}
+    edit = {"hook_event_name": "PreToolUse", "tool_name": "write", "tool_input": {"filePath": "code.py"}}
+    return typed, edit
 
 
 FORMS = Forms(
     arguments="$ARGUMENTS",
-    for_a_person=lambda part: {f"commands/{part.name}.md": markdown(part.body, description=part.description)},
+    for_a_person=_command,
     agent=_agent,
     hook_file="plugins/gatewright.js",
     allows_comments=False,

@@ -1,1 +1,1 @@
-"""The Agent Skills specification, which is only read."""
+"""The Agent Skills specification. Lint checks against it as against a host, but nothing is installed for it."""

@@ -1,96 +1,154 @@
-"""The Agent Skills specification, as a host that drops whatever violates it."""
+"""The Agent Skills specification, modelled as a host that drops any skill that violates it."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
-from gatewright.hosts import refusals
+from gatewright.hosts.libyaml import parse_libyaml, reject_duplicate_keys, word_at
 from gatewright.hosts.reading import Placement, Readers, Reading, dropped
-from gatewright.hosts.yaml_dialects import parse_libyaml, word_at
+from gatewright.hosts.refusals import (
+    byte_order_mark,
+    invalid_yaml,
+    kind_of,
+    line_of,
+    missing_key,
+    no_header,
+    not_text,
+    not_utf8,
+    too_long,
+    wrong_file_name,
+)
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.source import Source
+from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import Parsed, YamlError
 
 KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 MAX_LENGTHS = {"name": 64, "description": 1024, "compatibility": 500}
 
 _FENCE = lazy_pattern(r"^---[ \t]*$", re.MULTILINE)
+_LETTERS_AND_DIGITS = lazy_pattern(r"[^\W_]+")
 
 
 def read_skill(source: Source, placement: Placement) -> Reading:
-    if refusal := refusals.wrong_file_name(placement) or refusals.not_utf8(source):
+    refusal = wrong_file_name(placement) or not_utf8(source) or _no_folder(placement) or byte_order_mark(source)
+    if refusal:
         return refusal
+    parsed = _parse_frontmatter(source)
+    if isinstance(parsed, Reading):
+        return parsed
+
+    # Each check relies on those before it.
+    refusal = (
+        _invalid_text(parsed)
+        or _invalid_name(parsed, folder=placement.parts[-2])
+        or _invalid_license_or_tools(parsed)
+        or _invalid_metadata(parsed)
+        or _unknown_keys(parsed)
+    )
+    if refusal:
+        return refusal
+    fields = parsed.value
+    return Reading(loaded=True, name=fields["name"].strip(), description=fields["description"].strip())
+
+
+def _no_folder(placement: Placement) -> Reading | None:
     if len(placement.parts) < 2:
         return dropped("a skill must have a folder of its own", "Move it into a folder named after the skill.")
-    if source.raw.startswith("\ufeff"):
-        return refusals.byte_order_mark()
-    opening = _FENCE.match(source.text)
-    closing = opening and _FENCE.search(source.text, opening.end())
-    if not opening or not closing:
-        return refusals.no_header(source)
-    header = source.text[opening.end() + 1 : closing.start() - 1]
+    return None
+
+
+def _find_header(text: str) -> str | None:
+    opening = _FENCE.match(text)
+    if not opening:
+        return None
+    closing = _FENCE.search(text, opening.end())
+    if not closing:
+        return None
+    return text[opening.end() + 1 : closing.start() - 1]
+
+
+def _parse_frontmatter(source: Source) -> Parsed | Reading:
+    """The frontmatter, whose value is a mapping, or a refusal."""
+    header = _find_header(source.text)
+    if header is None:
+        return no_header(source)
     try:
         parsed = parse_libyaml(header, strict_indentation=True)
+        reject_duplicate_keys(parsed)
     except YamlError as error:
-        return refusals.invalid_yaml(error, header)
-    if parsed.duplicates:
-        return refusals.invalid_yaml(refusals.DuplicateKeyError(*parsed.duplicates[0]), header)
+        return invalid_yaml(error, header)
     if not isinstance(parsed.value, dict):
-        return refusals.missing("name", parsed)
+        return missing_key("name", parsed)
+
+    # The reference validator reads every scalar as text, so `name: 2048` is a name.
     for key in KEYS:
-        # The reference validator reads every scalar as text, so `name: 2048` is a name.
         if isinstance(parsed.value.get(key), int | float) and (key,) in parsed.values:
             parsed.value[key] = word_at(header, parsed.values[key,])
-    violation = next(_violations(parsed, placement.parts[-2]), None)
-    return violation or Reading(True, parsed.value["name"].strip(), parsed.value["description"].strip())
+    return parsed
 
 
-def _violations(parsed: Parsed, folder: str) -> Iterator[Reading]:
-    """Only the first is taken, so each check may rely on those before it."""
-    fields = parsed.value
+def _invalid_text(parsed: Parsed) -> Reading | None:
     for key, limit in MAX_LENGTHS.items():
-        if key == "compatibility" and key not in fields:
+        if key == "compatibility" and key not in parsed.value:
             continue
-        if not isinstance(value := fields.get(key), str):
-            yield refusals.not_text(key, value, parsed)
-        elif not value.strip():
-            yield refusals.missing(key, parsed)
-        elif (length := len(value.strip())) > limit:
-            reason = f"`{key}` has {length:,} characters, over the limit of {limit:,}"
-            yield dropped(reason, f"Shorten it by {length - limit:,}.", refusals.line_of(parsed, key))
-    yield from _name_violations(fields["name"].strip(), folder, refusals.line_of(parsed, "name"))
-    if isinstance(fields.get("license"), list | dict):
-        yield refusals.not_text("license", fields["license"], parsed)
-    if isinstance(tools := fields.get("allowed-tools"), list | dict):
-        reason = f"`allowed-tools` is {refusals.kind_of(tools)}, not text"
-        yield dropped(reason, "Write the tools on one line, with spaces.", refusals.line_of(parsed, "allowed-tools"))
-    yield from _metadata_violations(parsed)
-    if others := [key for key in fields if key not in KEYS]:
-        listed = ", ".join(f"`{refusals.clipped(key)}`" for key in others[:8])
-        reason = f"{listed} {'is' if len(others) == 1 else 'are'} not in the specification"
-        yield dropped(reason, f"Use only {', '.join(KEYS)}.", refusals.line_of(parsed, others[0]))
+        value = parsed.value.get(key)
+        if not isinstance(value, str):
+            return not_text(key, value, parsed)
+        length = len(value.strip())
+        if length == 0:
+            return missing_key(key, parsed)
+        if length > limit:
+            return too_long(key, length, limit, parsed)
+    return None
 
 
-def _name_violations(name: str, folder: str, line: int) -> Iterator[Reading]:
-    normal = unicodedata.normalize("NFKC", name)
-    if normal != normal.lower() or not all(word.isalnum() for word in normal.split("-")):
-        better = "-".join(re.findall(r"[^\W_]+", normal.lower())) or "my-skill"
+def _invalid_name(parsed: Parsed, folder: str) -> Reading | None:
+    name = parsed.value["name"].strip()
+    line = line_of(parsed, "name")
+    normalised = unicodedata.normalize("NFKC", name)
+    words = normalised.split("-")
+    if normalised != normalised.lower() or not all(word.isalnum() for word in words):
+        suggestion = "-".join(_LETTERS_AND_DIGITS.findall(normalised.lower())) or "my-skill"
         reason = f"the name `{name}` is not lower-case letters and digits joined by single hyphens"
-        yield dropped(reason, f"Call the skill and its folder `{better}`.", line)
-    if normal != unicodedata.normalize("NFKC", folder):
-        yield dropped(f"the name `{name}` differs from the folder's, `{folder}`", "Rename one to match.", line)
+        return dropped(reason, f"Call the skill and its folder `{suggestion}`.", line)
+    if normalised != unicodedata.normalize("NFKC", folder):
+        return dropped(f"the name `{name}` differs from the folder's, `{folder}`", "Rename one to match.", line)
+    return None
 
 
-def _metadata_violations(parsed: Parsed) -> Iterator[Reading]:
+def _invalid_license_or_tools(parsed: Parsed) -> Reading | None:
+    fields = parsed.value
+    if isinstance(fields.get("license"), list | dict):
+        return not_text("license", fields["license"], parsed)
+    tools = fields.get("allowed-tools")
+    if isinstance(tools, list | dict):
+        reason = f"`allowed-tools` is {kind_of(tools)}, not text"
+        return dropped(reason, "Write the tools on one line, with spaces.", line_of(parsed, "allowed-tools"))
+    return None
+
+
+def _invalid_metadata(parsed: Parsed) -> Reading | None:
     metadata = parsed.value.get("metadata")
-    if isinstance(metadata, dict):
-        for key, value in metadata.items():
-            if not isinstance(value, str):
-                reason = f"`metadata.{refusals.clipped(key)}` is {refusals.kind_of(value)}, not text"
-                yield dropped(reason, "Write it as one quoted value.", refusals.line_of(parsed, "metadata", key))
-    elif metadata is not None:
-        reason = f"`metadata` is {refusals.kind_of(metadata)}, not a mapping"
-        yield dropped(reason, "Write indented `key: value` lines under it.", refusals.line_of(parsed, "metadata"))
+    if metadata is None:
+        return None
+    if not isinstance(metadata, dict):
+        reason = f"`metadata` is {kind_of(metadata)}, not a mapping"
+        return dropped(reason, "Write indented `key: value` lines under it.", line_of(parsed, "metadata"))
+    for key, value in metadata.items():
+        if not isinstance(value, str):
+            reason = f"`metadata.{clipped(key)}` is {kind_of(value)}, not text"
+            return dropped(reason, "Write it as one quoted value.", line_of(parsed, "metadata", key))
+    return None
+
+
+def _unknown_keys(parsed: Parsed) -> Reading | None:
+    unknown = [key for key in parsed.value if key not in KEYS]
+    if not unknown:
+        return None
+    listed = ", ".join(f"`{clipped(key)}`" for key in unknown[:8])
+    verb = "is" if len(unknown) == 1 else "are"
+    reason = f"{listed} {verb} not in the specification"
+    return dropped(reason, f"Use only {', '.join(KEYS)}.", line_of(parsed, unknown[0]))
 
 
 READERS: Readers = {"skill": read_skill}
