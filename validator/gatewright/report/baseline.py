@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from gatewright.atomic import write_atomically
 from gatewright.errors import UsageError
@@ -15,48 +16,68 @@ from gatewright.report.rules import LOADED
 FORMAT_VERSION = 1
 
 
+class _Entry(NamedTuple):
+    """A finding as a baseline knows it. `path` is relative to the baseline file."""
+
+    path: str
+    rule: str
+    fingerprint: str
+
+
 def write_baseline(path: str, report: Report) -> None:
-    counts = Counter(_identity(finding, path) for finding in report.findings)
+    counts = Counter(_entry_for(finding, path) for finding in report.findings)
     entries = [
-        {"path": file, "rule": rule, "fingerprint": fingerprint, "count": count}
-        for (file, rule, fingerprint), count in sorted(counts.items())
+        {"path": entry.path, "rule": entry.rule, "fingerprint": entry.fingerprint, "count": count}
+        for entry, count in sorted(counts.items())
     ]
-    write_atomically(path, (json.dumps({"version": FORMAT_VERSION, "findings": entries}, indent=2) + "\n").encode())
+    text = json.dumps({"version": FORMAT_VERSION, "findings": entries}, indent=2) + "\n"
+    write_atomically(path, text.encode())
 
 
 def without_baseline(path: str, report: Report) -> Report:
-    allowance, fresh = _read(path), []
+    """The report without the findings that the baseline at `path` records."""
+    allowed = _read_baseline(path)
+    new_findings = []
     for finding in report.findings:
-        allowance[identity := _steady(*_identity(finding, path))] -= 1
-        if allowance[identity] < 0:
-            fresh.append(finding)
-    return replace(report, findings=fresh, baselined=len(report.findings) - len(fresh))
+        key = _comparison_key(_entry_for(finding, path))
+        if allowed[key] > 0:
+            allowed[key] -= 1
+        else:
+            new_findings.append(finding)
+    return replace(report, findings=new_findings, baselined=len(report.findings) - len(new_findings))
 
 
-def _identity(finding: Finding, baseline: str) -> tuple[str, str, str]:
-    """By the line's text, not its number or the message, so that edits above it and rewordings change nothing."""
-    file = os.path.relpath(finding.path, os.path.dirname(os.path.abspath(baseline))).replace(os.sep, "/")
-    return file, finding.rule, hashlib.sha256(finding.excerpt.strip().encode("utf-8", "replace")).hexdigest()[:16]
+def _entry_for(finding: Finding, baseline_path: str) -> _Entry:
+    folder = os.path.dirname(os.path.abspath(baseline_path))
+    path = os.path.relpath(finding.path, folder).replace(os.sep, "/")
+    # The line's text outlasts edits above it and rewordings, which its number and the message do not.
+    line = finding.excerpt.strip().encode("utf-8", "replace")
+    return _Entry(path, finding.rule, hashlib.sha256(line).hexdigest()[:16])
 
 
-def _steady(file: str, rule_id: str, fingerprint: str) -> tuple[str, str, str]:
-    """A finding about size lands on another line after each edit, and a full listing's on another file."""
-    rule = LOADED.get(rule_id)
+def _comparison_key(entry: _Entry) -> _Entry:
+    """An entry without the parts that change while the finding stays the same."""
+    rule = LOADED.get(entry.rule)
     if not rule or not rule.is_about_size:
-        return file, rule_id, fingerprint
-    return re.split(r"(?:^|/)(?:skills|commands)/", file)[0] if rule_id == "listing-over-budget" else file, rule_id, ""
+        return entry
+    # A finding about size lands on another line after each edit, and that of a full listing on another file.
+    path = entry.path
+    if entry.rule == "listing-over-budget":
+        path = re.split(r"(?:^|/)(?:skills|commands)/", path)[0]
+    return _Entry(path, entry.rule, fingerprint="")
 
 
-def _read(path: str) -> Counter[tuple[str, str, str]]:
+def _read_baseline(path: str) -> Counter[_Entry]:
     try:
         with open(path, "rb") as file:
             stored = json.load(file)
         if stored["version"] > FORMAT_VERSION:
             raise UsageError(f"{path} was written by a newer gatewright.")
-        allowance: Counter[tuple[str, str, str]] = Counter()
-        for entry in stored["findings"]:
-            allowance[_steady(entry["path"], entry["rule"], entry["fingerprint"])] += int(entry["count"])
-        return allowance
+        allowed: Counter[_Entry] = Counter()
+        for item in stored["findings"]:
+            entry = _Entry(item["path"], item["rule"], item["fingerprint"])
+            allowed[_comparison_key(entry)] += int(item["count"])
+        return allowed
     except FileNotFoundError:
         raise UsageError(f"{path} does not exist. Add --write-baseline to record today's findings in it.") from None
     except (ValueError, LookupError, TypeError, RecursionError) as error:

@@ -13,7 +13,11 @@ Severity = Literal["error", "warning"]
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`line` and `column` count from 1. `excerpt` is the source line, clipped, and `caret` an index into it."""
+    """One place at which a file breaks a rule.
+
+    `line` and `column` count from 1. `excerpt` is the source line, clipped, and `caret` is an index into it.
+    `edits` are the repair that `--fix` makes.
+    """
 
     path: str
     line: int
@@ -33,42 +37,49 @@ class Finding:
 
 @dataclass
 class Report:
-    """`files` counts what was checked, and `kinds` splits that count by kind of file."""
+    """The findings of one run. `files` counts what was checked, and `kinds` splits that count by kind of file."""
 
     findings: list[Finding]
     files: int
     kinds: dict[str, int] = field(default_factory=dict)
     fixed: int = 0
+    """The number of files that were repaired."""
     baselined: int = 0
+    """The number of findings that a baseline left out."""
     citations: int = 0
+    """The number of citations of lines that were looked up."""
     unshown: int = 0
-    """Warnings that count, and are not among the findings."""
+    """The number of warnings that count, but are not among the findings."""
 
     @property
     def errors(self) -> int:
-        return sum(finding.severity == "error" for finding in self.findings)
+        return sum(1 for finding in self.findings if finding.severity == "error")
 
     @property
     def warnings(self) -> int:
         return len(self.findings) - self.errors + self.unshown
 
     def passed(self, *, strict: bool = False) -> bool:
-        return not (self.errors or (strict and self.warnings))
+        if strict and self.warnings:
+            return False
+        return not self.errors
 
     def errors_only(self) -> "Report":
-        return replace(
-            self, findings=[each for each in self.findings if each.severity == "error"], unshown=self.warnings
-        )
+        """The same report with its warnings counted, but not listed."""
+        errors = [finding for finding in self.findings if finding.severity == "error"]
+        return replace(self, findings=errors, unshown=self.warnings)
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:
-    """Sorted by place, with repeats removed: two skills can link to one file."""
-    unique = {
-        (finding.path, finding.line, finding.column, finding.rule, finding.message): finding for finding in findings
-    }
+    """Sort findings by place, and remove repeats, which arise when two skills link to one file."""
+    unique = {}
+    for finding in findings:
+        key = (finding.path, finding.line, finding.column, finding.rule, finding.message)
+        unique[key] = finding
     return [unique[key] for key in sorted(unique)]
 
 
 def shown_path(path: str, cwd: str) -> str:
     """An absolute path as reports give it: from the working directory, if it lies below that."""
-    return path.removeprefix(cwd.rstrip(os.sep) + os.sep).replace(os.sep, "/")
+    prefix = cwd.rstrip(os.sep) + os.sep
+    return path.removeprefix(prefix).replace(os.sep, "/")

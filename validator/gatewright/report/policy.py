@@ -20,77 +20,135 @@ UNUSED_SUPPRESSION = Rule(
     good=skill_saying("<!-- gatewright: ignore broken-link -- made by the build -->\nSee [the index](index.md)."),
 )
 
+# As in `<!-- gatewright: ignore broken-link, unknown-key`, or `# gatewright: ignore-file unknown-key` in a header.
 _DIRECTIVE = lazy_pattern(
-    r"(<!--|#)[ \t]*gatewright:[ \t]*ignore(-file)?[ \t]+(\w+(?:-\w+)*(?:[ \t]*,[ \t]*\w+(?:-\w+)*)*)", re.IGNORECASE
+    r"(?P<opener><!--|#)[ \t]*gatewright:[ \t]*ignore(?P<whole_file>-file)?[ \t]+"
+    r"(?P<rules>\w+(?:-\w+)*(?:[ \t]*,[ \t]*\w+(?:-\w+)*)*)",
+    re.IGNORECASE,
 )
-
-_ATTEMPT = lazy_pattern(r"<!-- *gatewright: *(?:ign|disable|allow|skip)")
+_MEANT_AS_DIRECTIVE = lazy_pattern(r"<!-- *gatewright: *(?:ign|disable|allow|skip)")
 
 
 class _Suppression(NamedTuple):
+    """One rule that a directive names, the offset of that name, and the lines on which the rule is silenced."""
+
     rule: str
     offset: int
     lines: range
 
+    def covers(self, finding: Finding) -> bool:
+        return finding.rule == self.rule and finding.line in self.lines
+
 
 def settle(findings: Iterable[Finding], markdown: Markdown, levels: Mapping[str, str]) -> list[Finding]:
     """Apply one file's suppressions and the configured levels to that file's findings."""
+    # Most files have no directive. The first letter is left out so that either case of it matches.
     if not markdown.source.has(b"atewright:"):
         return at_levels(findings, levels)
-    suppressions = list(_suppressions(markdown))
-    unused, standing = set(suppressions), []
+
+    suppressions = list(_read_suppressions(markdown))
+    used: set[_Suppression] = set()
+    standing = []
     for finding in findings:
-        covering = {each for each in suppressions if each.rule == finding.rule and finding.line in each.lines}
-        unused -= covering
+        covering = [suppression for suppression in suppressions if suppression.covers(finding)]
+        used.update(covering)
         if not covering:
             standing.append(finding)
-    for found in _ATTEMPT.finditer(markdown.source.text):
-        if not _DIRECTIVE.match(found.string, found.start()) and markdown.context(found.start()) == "comment":
-            help = "Write `<!-- gatewright: ignore RULE -->`."
-            standing.append(UNUSED_SUPPRESSION.at(markdown.source, found.start(), "This suppresses nothing.", help))
-    for each in unused:
-        rule = LOADED.get(each.rule)
-        if each.rule in rule_ids():
-            message, help = f"Nothing here breaks `{each.rule}`.", "Remove the suppression."
-        else:
-            message = f"There is no rule `{each.rule}`, so this suppresses nothing."
-            help = did_you_mean(each.rule, rule_ids()) or "`gatewright explain` lists the rules."
-        if levels.get(each.rule) != "off" and not (rule and rule.depends_on_installation):
-            standing.append(UNUSED_SUPPRESSION.at(markdown.source, each.offset, message, help))
+
+    standing.extend(_check_malformed_directives(markdown))
+    for suppression in suppressions:
+        if suppression not in used and not _may_be_unused(suppression.rule, levels):
+            standing.append(_report_unused(markdown, suppression))
     return at_levels(standing, levels)
 
 
 def at_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> list[Finding]:
+    """Give each finding the severity that is configured for its rule, and drop those of rules that are off."""
     kept = []
     for finding in findings:
-        rule = LOADED.get(finding.rule)
-        level = levels.get(finding.rule, "off" if rule and rule.severity == "off" else None)
+        level = levels.get(finding.rule)
         if level is None:
-            kept.append(finding)
+            if not _is_off_by_default(finding.rule):
+                kept.append(finding)
+        elif level == "error":
+            kept.append(replace(finding, severity="error"))
         elif level != "off":
-            kept.append(replace(finding, severity="error" if level == "error" else "warning"))
+            kept.append(replace(finding, severity="warning"))
     return kept
 
 
-def _suppressions(markdown: Markdown) -> Iterator[_Suppression]:
+def _is_off_by_default(rule_id: str) -> bool:
+    rule = LOADED.get(rule_id)
+    return rule is not None and rule.severity == "off"
+
+
+def _read_suppressions(markdown: Markdown) -> Iterator[_Suppression]:
     source = markdown.source
-    for found in _DIRECTIVE.finditer(source.text):
-        in_header = found.start() < markdown.body
-        if not in_header and (found[1] == "#" or markdown.context(found.start()) != "comment"):
+    for directive in _DIRECTIVE.finditer(source.text):
+        if not _is_in_comment(markdown, directive):
             continue
-        lines = range(1, len(source.lines) + 1) if found[2] else _covered_lines(markdown, found.start())
-        for name in re.finditer(r"[\w-]+", found[3]):
-            yield _Suppression(name[0].lower(), found.start(3) + name.start(), lines)
+        if directive["whole_file"]:
+            lines = range(1, len(source.lines) + 1)
+        else:
+            lines = _covered_lines(markdown, directive.start())
+        for name in re.finditer(r"[\w-]+", directive["rules"]):
+            yield _Suppression(name[0].lower(), directive.start("rules") + name.start(), lines)
+
+
+def _is_in_comment(markdown: Markdown, directive: re.Match[str]) -> bool:
+    """Whether a directive is in the header or in an HTML comment, as opposed to shown in the text."""
+    if directive.start() < markdown.body:
+        return True
+    return directive["opener"] == "<!--" and markdown.context(directive.start()) == "comment"
 
 
 def _covered_lines(markdown: Markdown, offset: int) -> range:
-    """Its own line if that has other text; otherwise the next line of text, or all of a fence that begins there."""
+    """The lines that the directive at this offset covers.
+
+    After other text, it covers its own line. Alone, it covers the next line of text, or a whole fence that begins
+    there.
+    """
     source = markdown.source
-    first = last = source.position(offset)[0]
-    if source.line_around(offset)[0].strip():
+    first, _ = source.position(offset)
+    before, _ = source.line_around(offset)
+    if before.strip():
         return range(first, first + 1)
-    while last < len(source.lines) and (not (line := source.lines[last - 1].strip()) or _DIRECTIVE.match(line)):
+
+    last = first
+    while last < len(source.lines):
+        line = source.lines[last - 1].strip()
+        if line and not _DIRECTIVE.match(line):
+            break
         last += 1
-    if offset >= markdown.body and (fence := markdown.fence_at(source.offset(last))):
-        last = source.position(fence.end - 1)[0]
+    if offset >= markdown.body:
+        fence = markdown.fence_at(source.offset(last))
+        if fence:
+            last, _ = source.position(fence.end - 1)
     return range(first, last + 1)
+
+
+def _check_malformed_directives(markdown: Markdown) -> Iterator[Finding]:
+    source = markdown.source
+    for found in _MEANT_AS_DIRECTIVE.finditer(source.text):
+        offset = found.start()
+        if not _DIRECTIVE.match(source.text, offset) and markdown.context(offset) == "comment":
+            help = "Write `<!-- gatewright: ignore RULE -->`."
+            yield UNUSED_SUPPRESSION.at(source, offset, "This suppresses nothing.", help)
+
+
+def _may_be_unused(rule_id: str, levels: Mapping[str, str]) -> bool:
+    """Whether a suppression of this rule may be needed under another configuration or installation."""
+    if levels.get(rule_id) == "off":
+        return True
+    rule = LOADED.get(rule_id)
+    return rule is not None and rule.depends_on_installation
+
+
+def _report_unused(markdown: Markdown, suppression: _Suppression) -> Finding:
+    if suppression.rule in rule_ids():
+        message = f"Nothing here breaks `{suppression.rule}`."
+        help = "Remove the suppression."
+    else:
+        message = f"There is no rule `{suppression.rule}`, so this suppresses nothing."
+        help = did_you_mean(suppression.rule, rule_ids()) or "`gatewright explain` lists the rules."
+    return UNUSED_SUPPRESSION.at(markdown.source, suppression.offset, message, help)

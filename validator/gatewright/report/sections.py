@@ -1,11 +1,12 @@
-"""Required sections, for skills and documents alike."""
+"""The rule that required sections are present and filled in, for skills and documents alike."""
 
 from collections.abc import Iterator, Sequence
 
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
-from gatewright.text.markdown import Heading, Markdown, plain_title, starting_between
+from gatewright.text.markdown import Markdown, plain_title
+from gatewright.text.sections import Section, read_sections
 from gatewright.text.similar import near_miss
 
 _CONFIG = {"gatewright.yaml": 'lint:\n  sections:\n    "**/SKILL.md": [Workflow]\n'}
@@ -20,22 +21,30 @@ MISSING_SECTION = Rule(
 )
 
 
-def require_sections(
-    markdown: Markdown, required: Sequence[str], below: Heading | None = None, end: int = 0
+def require_sections(markdown: Markdown, required: Sequence[str]) -> Iterator[Finding]:
+    """Report each required title that has no filled section anywhere in the text."""
+    # Most skills need no section, and are then spared the parsing.
+    if required:
+        yield from require_among(markdown, read_sections(markdown), required, report_at=markdown.body)
+
+
+def require_among(
+    markdown: Markdown, sections: Sequence[Section], required: Sequence[str], *, report_at: int
 ) -> Iterator[Finding]:
-    """In the whole text, or between the heading `below` and `end`."""
-    if not required:
-        return
-    headings = markdown.headings
-    if below:
-        headings = starting_between(headings, below.end, end, lambda heading: heading.start)
+    """Report each required title that has no filled section among these. A missing one is shown at `report_at`."""
     for title in required:
-        matching = [heading for heading in headings if plain_title(heading.title) == plain_title(title)]
+        wanted = plain_title(title)
+        matching = [section for section in sections if plain_title(section.heading.title) == wanted]
         if not matching:
-            similar = near_miss(title, [heading.title for heading in headings])
-            help = f"Is “{similar}” a slip for it?" if similar else "Add a heading for it, and fill it in."
-            offset = below.start if below else markdown.body
-            yield MISSING_SECTION.at(markdown.source, offset, f"The required section “{title}” is missing.", help)
-        elif not any(markdown.has_content(heading.end, markdown.section_end(heading)) for heading in matching):
+            message = f"The required section “{title}” is missing."
+            yield MISSING_SECTION.at(markdown.source, report_at, message, _help_for_missing(title, sections))
+        elif not any(markdown.has_content(section.start, section.end) for section in matching):
             message = f"The required section “{title}” is empty."
-            yield MISSING_SECTION.at(markdown.source, matching[0].start, message, "Fill it in.")
+            yield MISSING_SECTION.at(markdown.source, matching[0].heading.start, message, "Fill it in.")
+
+
+def _help_for_missing(title: str, sections: Sequence[Section]) -> str:
+    similar = near_miss(title, [section.heading.title for section in sections])
+    if similar:
+        return f"Is “{similar}” a slip for it?"
+    return "Add a heading for it, and fill it in."

@@ -1,4 +1,4 @@
-"""Files that cannot be checked at all."""
+"""The rule for files that cannot be checked at all."""
 
 from gatewright.report.examples import skill
 from gatewright.report.finding import Finding
@@ -14,15 +14,25 @@ UNREADABLE = Rule(
     good=skill("description: Tidies.\nmetadata: {a: {b: [c]}}"),
 )
 
+_UTF16_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
 
 def require_text(source: Source) -> None:
+    """Raise UnreadableError unless the file is text whose lines can be told apart."""
     if source.is_binary:
-        raise UnreadableError("is UTF-16, not UTF-8" if source.data[:2] in (b"\xff\xfe", b"\xfe\xff") else "is binary")
+        if source.data.startswith(_UTF16_BYTE_ORDER_MARKS):
+            raise UnreadableError("is UTF-16, not UTF-8")
+        raise UnreadableError("is binary")
     if b"\n" not in source.data and source.data.count(b"\r", 0, 4096) > 1:
         raise UnreadableError("ends its lines with CR alone, not LF or CRLF")
 
 
 def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:
-    remedies = {"is a link": "Point the link at the file's new place, or delete it.", "is a folder": "Let it be read."}
-    help = remedies.get(" ".join(problem.split()[:3]), "Make it a UTF-8 text file within the limits.")
+    """The finding for a file that cannot be checked. `problem` completes the sentence "This file ..."."""
+    if problem.startswith("is a link"):
+        help = "Point the link at the file's new place, or delete it."
+    elif problem.startswith("is a folder"):
+        help = "Let it be read."
+    else:
+        help = "Make it a UTF-8 text file within the limits."
     return UNREADABLE.at(source, offset, f"This file {problem}, so it is not checked.", help)

@@ -1,14 +1,14 @@
 """The rules for documents, one family to a file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from pathlib import Path
 
 from gatewright.documents import specs
-from gatewright.documents.blueprint import steps
-from gatewright.documents.citations import citations, symbol_beside
-from gatewright.documents.claims import Claims
+from gatewright.documents.blueprint import Step, steps
+from gatewright.documents.citations import Citation, citations, symbol_beside
+from gatewright.documents.claims import Claim, Claims
 from gatewright.documents.document import Document
 from gatewright.documents.rules import (
     adr,
@@ -30,26 +30,81 @@ __all__ = ["adr", "approach", "blueprint", "check_citations", "placeholders", "p
 
 
 def check_citations(document: Document, kind: str, repairing: bool) -> Iterator[Finding]:
-    listed = steps(document) if kind == "blueprint" else []
-    headings = {offset for step in listed for offset in range(step.section.heading.start, step.section.start)}
-    cited = [each for each in citations(document) if each.ranges or each.start not in headings]
-    made = {os.path.normpath(step.target) for step in listed if step.is_done or step.action in ("CREATE", "MIRROR")}
-    made |= {os.path.normpath(name) for step in listed for name in step.companions}
-    said = Claims(document)
-    vouched = {claim.path.offset for claim in said.made if claim.path and claim.is_sure}
-    resolver = paths.Paths(document, cited, own=kind != "plan", declared=made, vouched=vouched)
+    """Check the paths, names and lines that a document cites against the repository."""
+    own_format = kind != "plan"
+    blueprint_steps = steps(document) if kind == "blueprint" else []
+    cited = _without_step_targets(citations(document), blueprint_steps)
+    all_claims = Claims(document)
+    cited_paths = paths.CitedPaths(
+        document,
+        cited,
+        own_format=own_format,
+        declared_new=_files_created_by(blueprint_steps),
+        said_to_exist={claim.path.offset for claim in all_claims.made if claim.path and claim.is_sure},
+    )
     is_history = specs.is_history(document, kind)
-    changed = {
-        document.repository.find(name) for step in listed if step.is_done for name in (step.target, *step.companions)
-    }
-    # A name beside a citation of lines is judged with those lines.
-    beside = {(each.offset, symbol.name) for each in cited if each.ranges and (symbol := symbol_beside(document, each))}
-    open_claims = [claim for claim in said.made if not claim.path or (claim.path.offset, claim.name.text) not in beside]
-    for found in chain(resolver.check(), claims.check(document, said, resolver, open_claims)):
-        yield replace(found, severity="warning") if is_history else found
+
+    def softened(findings: Iterable[Finding]) -> Iterator[Finding]:
+        """An account of finished work describes the code as it was, so it only gets warnings."""
+        for finding in findings:
+            if is_history:
+                finding = replace(finding, severity="warning")
+            yield finding
+
+    yield from softened(cited_paths.check())
+    claims_to_check = _without_names_beside_lines(document, all_claims.made, cited)
+    yield from softened(claims.check(document, all_claims, cited_paths, claims_to_check))
     yield from lines.check_base(document)
+
+    changed = _files_changed_by_done_steps(document, blueprint_steps)
     for citation in cited:
-        if citation.ranges and (path := resolver.resolve(citation)):
-            for finding in lines.check(document, citation, path, own=kind != "plan"):
-                if path not in changed or (repairing and finding.fixable):
-                    yield replace(finding, severity="warning") if is_history else finding
+        if not citation.ranges:
+            continue
+        path = cited_paths.resolve(citation)
+        if not path:
+            continue
+        for finding in softened(lines.check(document, citation, path, own_format=own_format)):
+            # The plan's own work is expected to disturb the lines that it cites.
+            if path not in changed or (repairing and finding.fixable):
+                yield finding
+
+
+def _without_step_targets(cited: list[Citation], blueprint_steps: list[Step]) -> list[Citation]:
+    """Leave out the bare paths in the headings of tasks, which the rule `task-target` judges."""
+    in_headings: set[int] = set()
+    for step in blueprint_steps:
+        in_headings.update(range(step.section.heading.start, step.section.start))
+    return [citation for citation in cited if citation.ranges or citation.start not in in_headings]
+
+
+def _without_names_beside_lines(document: Document, made: list[Claim], cited: list[Citation]) -> list[Claim]:
+    """Leave out the names that stand beside a citation of lines, as they are judged with those lines."""
+    beside_lines = set()
+    for citation in cited:
+        if not citation.ranges:
+            continue
+        symbol = symbol_beside(document, citation)
+        if symbol:
+            beside_lines.add((citation.offset, symbol.name))
+    return [claim for claim in made if not claim.path or (claim.path.offset, claim.name.text) not in beside_lines]
+
+
+def _files_created_by(blueprint_steps: list[Step]) -> set[str]:
+    names: list[str] = []
+    for step in blueprint_steps:
+        if step.is_done or step.action in ("CREATE", "MIRROR"):
+            names.append(step.target)
+        names.extend(step.companions)
+    return {os.path.normpath(name) for name in names}
+
+
+def _files_changed_by_done_steps(document: Document, blueprint_steps: list[Step]) -> set[Path]:
+    changed = set()
+    for step in blueprint_steps:
+        if not step.is_done:
+            continue
+        for name in (step.target, *step.companions):
+            path = document.repository.find(name)
+            if path:
+                changed.add(path)
+    return changed

@@ -1,12 +1,13 @@
-"""An approach: every invariant answered, and real options compared."""
+"""Rules for an approach: it answers every invariant, and compares real options."""
 
 import re
 from collections.abc import Iterator
 
-from gatewright.documents.document import Document, says_nothing
+from gatewright.documents.document import Document, Record, says_nothing
 from gatewright.documents.rules.specimens import specimen
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import squashed
 from gatewright.text.terminal import clipped, counted
 
@@ -35,36 +36,59 @@ OPTION_COUNT = Rule(
     command="check",
 )
 
+_YES_OR_NO = lazy_pattern(r"(?i)(yes|no)\W*$")
+
 
 def check(document: Document) -> Iterator[Finding]:
+    yield from _check_invariants(document)
+    yield from _check_options(document)
+
+
+def _check_invariants(document: Document) -> Iterator[Finding]:
+    security = document.section("Security")
+    if not security or not document.is_filled(security):
+        return
     source = document.source
-    if (security := document.section("Security")) and document.is_filled(security):
-        rows = document.table(security, "invariant")
-        answered = {
-            squashed(word)
-            for row in rows
-            for word in [row.cell("invariant"), *re.findall(r"[\w-]+", row.cell("invariant"))]
-        }
-        for invariant in document.config.invariants:
-            if squashed(invariant) not in answered:
-                message = f"The profile's invariant `{invariant}` is not answered."
-                yield UNANSWERED.at(source, security.heading.start, message, "Add a row for it, with YES or NO.")
-        if not rows and not document.config.invariants:
-            help = "Derive a short list from the trust boundaries, in a table of Invariant, Answer and Reason."
-            yield UNANSWERED.at(source, security.heading.start, "No invariant is answered.", help)
-        for row in rows:
-            name, answer = clipped(row.cell("invariant")), re.match(r"(?i)(yes|no)\W*$", row.cell("answer"))
-            if not answer:
-                yield UNANSWERED.at(
-                    source, row.offset, f"`{name}` is answered neither YES nor NO.", "If in doubt, say YES."
-                )
-            elif says_nothing(row.cell("mitigation", "reason")):
-                needed = "mitigation" if answer[1].lower() == "yes" else "reason"
-                yield UNMITIGATED.at(
-                    source, row.offset, f"`{name}` is {answer[1].upper()} with no {needed}.", f"Give the {needed}."
-                )
-    if (options := document.section("Options")) and document.is_filled(options):
-        count = len(document.table(options))
-        if not 2 <= count <= 3:
-            message = f"The table compares {counted(count, 'option')}."
-            yield OPTION_COUNT.at(source, options.heading.start, message, "Compare two or three that are real.")
+    rows = document.table(security, "invariant")
+    answered = _invariants_named_in(rows)
+    for invariant in document.config.invariants:
+        if squashed(invariant) not in answered:
+            message = f"The profile's invariant `{invariant}` is not answered."
+            yield UNANSWERED.at(source, security.heading.start, message, "Add a row for it, with YES or NO.")
+    if not rows and not document.config.invariants:
+        help = "Derive a short list from the trust boundaries, in a table of Invariant, Answer and Reason."
+        yield UNANSWERED.at(source, security.heading.start, "No invariant is answered.", help)
+    for row in rows:
+        yield from _check_answer(document, row)
+
+
+def _invariants_named_in(rows: list[Record]) -> set[str]:
+    """The ids that the rows may stand for. An id is either the whole Invariant cell or one word of it."""
+    names = []
+    for row in rows:
+        cell = row.cell("invariant")
+        names.append(cell)
+        names.extend(re.findall(r"[\w-]+", cell))
+    return {squashed(name) for name in names}
+
+
+def _check_answer(document: Document, row: Record) -> Iterator[Finding]:
+    name = clipped(row.cell("invariant"))
+    answer = _YES_OR_NO.match(row.cell("answer"))
+    if not answer:
+        message = f"`{name}` is answered neither YES nor NO."
+        yield UNANSWERED.at(document.source, row.offset, message, "If in doubt, say YES.")
+    elif says_nothing(row.cell("mitigation", "reason")):
+        needed = "mitigation" if answer[1].lower() == "yes" else "reason"
+        message = f"`{name}` is {answer[1].upper()} with no {needed}."
+        yield UNMITIGATED.at(document.source, row.offset, message, f"Give the {needed}.")
+
+
+def _check_options(document: Document) -> Iterator[Finding]:
+    options = document.section("Options")
+    if not options or not document.is_filled(options):
+        return
+    count = len(document.table(options))
+    if not 2 <= count <= 3:
+        message = f"The table compares {counted(count, 'option')}."
+        yield OPTION_COUNT.at(document.source, options.heading.start, message, "Compare two or three that are real.")

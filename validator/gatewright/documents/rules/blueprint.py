@@ -1,7 +1,6 @@
-"""A blueprint: each task possible and provable, and each criterion covered."""
+"""Rules for a blueprint: each task can be done and validated, and each criterion is covered."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +12,8 @@ from gatewright.documents.rules.specimens import specimen
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.markdown import starting_between
-from gatewright.text.shell import split_commands
+from gatewright.text.patterns import lazy_pattern
+from gatewright.text.shell import Command, split_commands
 from gatewright.text.similar import did_you_mean
 
 MAX_LINES = 500
@@ -73,122 +73,185 @@ TOO_LONG = Rule(
     command="check",
 )
 
+_CHECKLIST_ITEM = lazy_pattern(r"(?m)^\W*\d*\W*\[[ xX]\]")
+
 
 def check(document: Document) -> Iterator[Finding]:
-    source, listed = document.source, steps(document)
-    outer = document.section("Step-by-Step Tasks")
-    if outer and document.is_filled(outer) and not listed:
-        yield BAD_TASK.at(
-            source, outer.heading.start, "No task has a heading of its own.", "Write ### 1. CREATE `path`."
-        )
-    numbers, companions = set[int](), set[str]()
-    by_file = defaultdict(list)
-    for step in listed:
-        by_file[os.path.normpath(step.target)].append(step)
-    for step in listed:
-        yield from _heading(document, step, step.number in numbers)
-        yield from validation(document, step)
-        if step.action in ACTIONS and step.target:
-            yield from _target(document, step, by_file[os.path.normpath(step.target)], step.target in companions)
-        numbers.add(step.number)
-        companions.update(step.companions)
-    yield from _coverage(document, listed)
-    yield from _backlog(document)
+    source = document.source
+    tasks = steps(document)
+    section = document.section("Step-by-Step Tasks")
+    if section and document.is_filled(section) and not tasks:
+        message = "No task has a heading of its own."
+        yield BAD_TASK.at(source, section.heading.start, message, "Write ### 1. CREATE `path`.")
+    yield from _check_tasks(document, tasks)
+    yield from _check_coverage(document, tasks)
+    yield from _check_backlog(document)
     if len(source.lines) > MAX_LINES:
         help = "Record decisions and interfaces, not bodies, or split it with /plan."
         yield TOO_LONG.at(source, 0, f"At {len(source.lines)} lines, this plan will not be read with care.", help)
 
 
-def _heading(document: Document, step: Step, is_number_taken: bool) -> Iterator[Finding]:
-    source, offset = document.source, step.section.heading.start
+def _check_tasks(document: Document, tasks: list[Step]) -> Iterator[Finding]:
+    by_target = defaultdict(list)
+    for step in tasks:
+        by_target[os.path.normpath(step.target)].append(step)
+
+    earlier_numbers: set[int] = set()
+    earlier_companions: set[str] = set()
+    for step in tasks:
+        yield from _check_heading(document, step, earlier_numbers)
+        yield from validation(document, step)
+        if step.action in ACTIONS and step.target:
+            same_target = by_target[os.path.normpath(step.target)]
+            yield from _check_target(document, step, same_target, earlier_companions)
+        earlier_numbers.add(step.number)
+        earlier_companions.update(step.companions)
+
+
+def _check_heading(document: Document, step: Step, earlier_numbers: set[int]) -> Iterator[Finding]:
+    source = document.source
+    offset = step.section.heading.start
     if step.action not in ACTIONS:
         help = did_you_mean(step.action, ACTIONS) or f"Use one of {', '.join(ACTIONS)}."
         yield BAD_TASK.at(source, offset, f"Task {step.number} has no known action.", help)
     elif not step.target:
         yield BAD_TASK.at(source, offset, f"Task {step.number} names no file.", "Put its path after the action.")
-    if is_number_taken:
-        yield BAD_TASK.at(
-            source, offset, f"An earlier task is number {step.number} too.", "Give it the next free number."
-        )
+    if step.number in earlier_numbers:
+        message = f"An earlier task is number {step.number} too."
+        yield BAD_TASK.at(source, offset, message, "Give it the next free number.")
 
 
 def validation(document: Document, step: Step) -> Iterator[Finding]:
+    """Check that a task has a VALIDATE command, and that each of its commands can fail."""
     help = "Add - VALIDATE: `command`, with one that fails until the task is done."
     if not step.commands:
         message = f"Task {step.number} has no VALIDATE command in backticks, so nothing shows that it is done."
         yield NO_VALIDATION.at(document.source, step.section.heading.start, message, help)
     for line in step.commands:
-        commands = [command for command in split_commands(line.text) if command.depth == 0]
-        passes = [
-            command.program in ("true", ":", "echo", "printf") or command.words == ["exit", "0"] for command in commands
-        ]
-        if passes and passes[-1] and (all(passes) or commands[-2].then in ("||", ";")):
-            yield NO_VALIDATION.at(
-                document.source, line.offset, "This command cannot fail, so it proves nothing.", help
-            )
+        if _cannot_fail(line.text):
+            message = "This command cannot fail, so it proves nothing."
+            yield NO_VALIDATION.at(document.source, line.offset, message, help)
 
 
-def _target(document: Document, step: Step, same_file: list[Step], is_companion: bool) -> Iterator[Finding]:
-    repository, offset, target = document.repository, step.section.heading.start, step.target
+def _cannot_fail(script: str) -> bool:
+    """Whether a command line always exits with 0, as `echo done` and `pytest || true` do."""
+    commands = [command for command in split_commands(script) if command.depth == 0]
+    if not commands or not _always_succeeds(commands[-1]):
+        return False
+    if all(_always_succeeds(command) for command in commands):
+        return True
+    return commands[-2].then in ("||", ";")
 
-    def fault(message: str, help: str, doubtful: bool = False) -> Finding:
-        return WRONG_TARGET.at(document.source, offset, message, help, doubtful=doubtful)
 
-    if target[0] == "~" or not repository.contains(repository.root / target):
-        yield OUTSIDE.at(document.source, offset, f"`{target}` is outside the repository.", "Give a path within it.")
+def _always_succeeds(command: Command) -> bool:
+    return command.program in ("true", ":", "echo", "printf") or command.words == ["exit", "0"]
+
+
+def _check_target(
+    document: Document, step: Step, same_target: list[Step], earlier_companions: set[str]
+) -> Iterator[Finding]:
+    """Check a task's action against the state of its file. `same_target` has every task on that file."""
+    repository = document.repository
+    source = document.source
+    offset = step.section.heading.start
+    target = step.target
+    if target.startswith("~") or not repository.contains(repository.root / target):
+        yield OUTSIDE.at(source, offset, f"`{target}` is outside the repository.", "Give a path within it.")
         return
-    path, before = repository.find(target), starting_between(same_file, 0, offset, lambda s: s.section.heading.start)
-    is_made_earlier = any(other.action in ("CREATE", "MIRROR", "ADD") for other in before)
+
+    path = repository.find(target)
+    earlier = starting_between(same_target, 0, offset, lambda other: other.section.heading.start)
     if step.is_done:
-        if not path and not any(other.is_done and other.action in ("REMOVE", "REFACTOR") for other in same_file):
-            yield fault(
-                f"Task {step.number} is ticked, but `{target}` does not exist.", "Untick it, or correct the path."
-            )
-    elif step.action == "CREATE" and not (before and before[-1].action == "REMOVE"):
-        base = document.base_commit
-        if path and not path.is_dir():
-            at_base = repository.files_at(base[1]) if base else None
-            is_under_way = (
-                at_base is not None and Path(os.path.relpath(path, repository.root)).as_posix() not in at_base
-            )
-            yield fault(
-                f"`{target}` exists, so CREATE would replace it.",
-                "Use UPDATE, or tick the task if it is done.",
-                is_under_way,
-            )
-        elif is_made_earlier:
-            yield fault(f"Task {before[0].number} creates `{target}` already.", "Use UPDATE.")
-    elif step.action not in ("CREATE", "MIRROR") and not path and not is_made_earlier and not is_companion:
+        if not path and not _is_removed_by_any(same_target):
+            message = f"Task {step.number} is ticked, but `{target}` does not exist."
+            yield WRONG_TARGET.at(source, offset, message, "Untick it, or correct the path.")
+    elif step.action == "CREATE":
+        yield from _check_creation(document, step, path, earlier)
+    elif step.action != "MIRROR":
+        if path or _is_created_by_any(earlier) or target in earlier_companions:
+            return
+        message = f"`{target}` does not exist, and no earlier task creates it."
         help = did_you_mean(target, repository.files) or "Correct the path, or CREATE it first."
-        yield fault(f"`{target}` does not exist, and no earlier task creates it.", help, step.action == "ADD")
+        yield WRONG_TARGET.at(source, offset, message, help, doubtful=step.action == "ADD")
 
 
-def _coverage(document: Document, listed: list[Step]) -> Iterator[Finding]:
-    source, known = document.source, criteria(document)
-    covered: set[int] = set()
-    for line in (line for step in listed for line in document.labelled("covers", step.section)):
-        numbers = {
-            n for first, last in CRITERIA_NAMED.findall(line.text) for n in range(int(first), int(last or first) + 1)
-        }
-        covered |= numbers
-        for number in sorted(numbers - known.keys()) if known else ():
-            yield UNCOVERED.at(source, line.offset, f"There is no criterion AC{number}.", "Correct the number.")
-    for number, offset in known.items():
-        if number not in covered and listed:
-            message = f"No task covers AC{number}, so the plan can be finished without meeting it."
-            yield UNCOVERED.at(source, offset, message, f"Add `Covers: AC{number}` to the task that does.")
-
-
-def _backlog(document: Document) -> Iterator[Finding]:
-    section, repository = document.section("Implementation Phases"), document.repository
-    phases = len(document.children(section) or document.items(section)) if section else 0
-    if phases < 3 or not section or not document.path:
+def _check_creation(document: Document, step: Step, path: Path | None, earlier: list[Step]) -> Iterator[Finding]:
+    if earlier and earlier[-1].action == "REMOVE":
         return
+    offset = step.section.heading.start
+    if path and not path.is_dir():
+        message = f"`{step.target}` exists, so CREATE would replace it."
+        help = "Use UPDATE, or tick the task if it is done."
+        is_under_way = _is_new_since_base(document, path)
+        yield WRONG_TARGET.at(document.source, offset, message, help, doubtful=is_under_way)
+    elif _is_created_by_any(earlier):
+        message = f"Task {earlier[0].number} creates `{step.target}` already."
+        yield WRONG_TARGET.at(document.source, offset, message, "Use UPDATE.")
+
+
+def _is_created_by_any(tasks: list[Step]) -> bool:
+    return any(step.action in ("CREATE", "MIRROR", "ADD") for step in tasks)
+
+
+def _is_removed_by_any(tasks: list[Step]) -> bool:
+    return any(step.is_done and step.action in ("REMOVE", "REFACTOR") for step in tasks)
+
+
+def _is_new_since_base(document: Document, path: Path) -> bool:
+    if not document.base_commit:
+        return False
+    files_at_base = document.repository.files_at(document.base_commit[1])
+    if files_at_base is None:
+        return False
+    name = Path(os.path.relpath(path, document.repository.root)).as_posix()
+    return name not in files_at_base
+
+
+def _check_coverage(document: Document, tasks: list[Step]) -> Iterator[Finding]:
+    offsets_by_number = criteria(document)
+    if not tasks or not offsets_by_number:
+        return
+    covered: set[int] = set()
+    for step in tasks:
+        for line in document.labelled("covers", step.section):
+            numbers = _criteria_named_in(line.text)
+            covered |= numbers
+            for number in sorted(numbers - offsets_by_number.keys()):
+                message = f"There is no criterion AC{number}."
+                yield UNCOVERED.at(document.source, line.offset, message, "Correct the number.")
+    for number, offset in offsets_by_number.items():
+        if number not in covered:
+            message = f"No task covers AC{number}, so the plan can be finished without meeting it."
+            yield UNCOVERED.at(document.source, offset, message, f"Add `Covers: AC{number}` to the task that does.")
+
+
+def _criteria_named_in(text: str) -> set[int]:
+    """The numbers in a text such as "AC1, AC3-AC5"."""
+    numbers: set[int] = set()
+    for first, last in CRITERIA_NAMED.findall(text):
+        numbers.update(range(int(first), int(last or first) + 1))
+    return numbers
+
+
+def _check_backlog(document: Document) -> Iterator[Finding]:
+    section = document.section("Implementation Phases")
+    if not section or not document.path:
+        return
+    phases = len(document.children(section) or document.items(section))
+    if phases < 3:
+        return
+
+    repository = document.repository
     name = f"backlogs/{document.path.stem}-backlog.md"
-    folders = (document.path.parent, repository.root / document.config.plans)
-    backlog = next(filter(None, (repository.source(folder / name) for folder in folders)), None)
-    items = len(re.findall(r"(?m)^\W*\d*\W*\[[ xX]\]", backlog.text)) if backlog else 0
-    if items < phases:
-        lack = f"its backlog has {items} checklist items" if backlog else "no backlog"
-        help = f"Write `{name}` beside the plan, with a `- [ ]` item for each phase."
-        yield NO_BACKLOG.at(document.source, section.heading.start, f"This plan has {phases} phases, and {lack}.", help)
+    backlog = repository.source(document.path.parent / name)
+    if not backlog:
+        backlog = repository.source(repository.root / document.config.plans / name)
+    if backlog:
+        items = len(_CHECKLIST_ITEM.findall(backlog.text))
+        if items >= phases:
+            return
+        message = f"This plan has {phases} phases, and its backlog has {items} checklist items."
+    else:
+        message = f"This plan has {phases} phases, and no backlog."
+    help = f"Write `{name}` beside the plan, with a `- [ ]` item for each phase."
+    yield NO_BACKLOG.at(document.source, section.heading.start, message, help)

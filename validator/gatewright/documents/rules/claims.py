@@ -1,4 +1,4 @@
-"""Whether the names that a plan says exist today do."""
+"""The rule that a name exists in the code if a plan says that it does."""
 
 import re
 from collections.abc import Iterator
@@ -10,11 +10,12 @@ from gatewright.documents.citations import Citation
 from gatewright.documents.claims import Claim, Claims
 from gatewright.documents.code import is_comment, lines_with
 from gatewright.documents.document import Document
-from gatewright.documents.rules.paths import Paths
+from gatewright.documents.rules.paths import CitedPaths
 from gatewright.documents.rules.specimens import plan
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.file_names import is_prose
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import did_you_mean, squashed
 from gatewright.text.terminal import clipped
 from gatewright.text.titles import wording
@@ -29,114 +30,190 @@ NAME_MISSING = Rule(
     command="check",
 )
 
-_PASSES_NAMES_ON = re.compile(
-    r"\s*(?:from \S+ import \*|export \*|pub(?:\(\w+\))? use .*\*|(?:module\.exports *=|\.\.\.) *require\("
-    r"|source |\. \S|#\s*include \"|@(?:import|forward) |def (?:__getattr__|method_missing)\b|\.\. include::)"
+# A line by which a file offers names that it does not spell out.
+_REEXPORTS = lazy_pattern(
+    r"\s*(?:from \S+ import \*"  # Python
+    r"|export \*"  # JavaScript
+    r"|pub(?:\(\w+\))? use .*\*"  # Rust
+    r"|(?:module\.exports *=|\.\.\.) *require\("  # CommonJS
+    r"|source |\. \S"  # shell
+    r"|#\s*include \""  # C
+    r"|@(?:import|forward) "  # CSS and Sass
+    r"|def (?:__getattr__|method_missing)\b"  # Python and Ruby
+    r"|\.\. include::)"  # reStructuredText
 )
-_INHERITS = re.compile(
-    r"\bclass \w+\s*(?:\(\w|<|: *\w)|\b(?:extends|implements|partial class)\b|^\s*(?:include|extend|use) [A-Z]"
-    r"|#\[derive|\bimpl\b.* for |^\s*@[A-Z]|^\t\*?[\w.]*[A-Z]\w*$"
+# A line by which a type gets members that are defined elsewhere.
+_INHERITS = lazy_pattern(
+    r"\bclass \w+\s*(?:\(\w|<|: *\w)"  # class A(B), class A < B, class A : B
+    r"|\b(?:extends|implements|partial class)\b"
+    r"|^\s*(?:include|extend|use) [A-Z]"  # a mixin or a trait
+    r"|#\[derive|\bimpl\b.* for "  # Rust
+    r"|^\s*@[A-Z]"  # an annotation, such as @Data
+    r"|^\t\*?[\w.]*[A-Z]\w*$"  # a struct embedded in Go
 )
-_MADE_UP_TITLE = re.compile(r"\.each\b|\b(?:it|test)[( ].*[$#]\{")
+# A test whose title is put together when it runs: test.each, or it(`reads ${name}`).
+_COMPUTED_TITLE = lazy_pattern(r"\.each\b|\b(?:it|test)[( ].*[$#]\{")
+# Only such a name is sought in the whole repository. A plain word may be anything, and a dotted name a library's.
+_SNAKE_OR_CAMEL_CASE = lazy_pattern(r"\w*(?:[^\W_]_[^\W_]|[a-z][A-Z])\w*")
+_STARTS_WITH_CLASS = lazy_pattern(r"[A-Z]\w*\W")  # Store.load
+_MAX_BASE_FILES = 20
 
 
-def check(document: Document, claims: Claims, paths: Paths, wanted: list[Claim]) -> Iterator[Finding]:
-    search = _Search(document)
-    placed = ((each, paths.resolve(Citation(each.path.text, 0, 0, 0)) if each.path else None) for each in wanted)
-    doubted = [
-        (claim, path)
-        for claim, path in placed
-        if (search.lacks(claim, path) if path else not claim.path and _is_distinctive(claim.name.text))
-        and not claims.is_planned(_own_name(claim))
-    ]
-    holders = document.repository.files_with({_own_name(claim) for claim, _ in doubted})
-    for claim, path in doubted:
-        name, offset, written = _own_name(claim), claim.name.offset, clipped(claim.name.text)
-        elsewhere = [file for file in holders.get(name, ()) if not is_prose(file)]
-        is_sure = claim.is_sure and not claims.is_introduced(name, offset)
-        if not (claim.path and path):
-            if is_sure and not elsewhere:
-                message = f"The document relies on `{written}`, which is nowhere in the code."
-                help = "Correct the name, or say that it is new or which library has it."
-                yield NAME_MISSING.at(document.source, offset, message, help, doubtful=True)
-            continue
-        lines = document.repository.lines(path) or []
-        excuse = _excuse(claim, path, lines, [document.repository.root / file for file in elsewhere])
-        if excuse != "good" and (claim.is_sure or not (excuse or claims.is_introduced(name, offset))):
-            message = f"`{claim.path.text}` has no `{written}`, though the document says that it is there."
-            help = f"It appears in `{elsewhere[0]}`." if elsewhere else did_you_mean(name, _words(lines))
-            help = help or "Open the file and name what is there, or say that the plan adds it."
-            yield NAME_MISSING.at(document.source, offset, message, help, doubtful=bool(excuse) or not is_sure)
+def check(document: Document, claims: Claims, paths: CitedPaths, to_check: list[Claim]) -> Iterator[Finding]:
+    unconfirmed = _unconfirmed_claims(document, claims, paths, to_check)
+    files_by_name = document.repository.files_with({_last_name(claim) for claim, _ in unconfirmed})
+    for claim, path in unconfirmed:
+        holders = files_by_name.get(_last_name(claim), ())
+        elsewhere = [file for file in holders if not is_prose(file)]
+        if path:
+            yield from _report_missing_from_file(document, claims, claim, path, elsewhere)
+        elif not elsewhere:
+            yield from _report_missing_everywhere(document, claims, claim)
 
 
-class _Search:
+def _unconfirmed_claims(
+    document: Document, claims: Claims, paths: CitedPaths, to_check: list[Claim]
+) -> list[tuple[Claim, Path | None]]:
+    """The claims that call for a search of the repository, each with the file that it names, if any."""
+    versions = _FileVersions(document)
+    unconfirmed = []
+    for claim in to_check:
+        if claim.path:
+            path = paths.resolve(Citation(claim.path.text, offset=0, start=0, end=0))
+            needs_search = path is not None and versions.all_lack(claim, path)
+        else:
+            path = None
+            needs_search = bool(_SNAKE_OR_CAMEL_CASE.fullmatch(claim.name.text))
+        if needs_search and not claims.is_planned(_last_name(claim)):
+            unconfirmed.append((claim, path))
+    return unconfirmed
+
+
+def _report_missing_everywhere(document: Document, claims: Claims, claim: Claim) -> Iterator[Finding]:
+    if claim.is_sure and not claims.is_introduced(_last_name(claim), claim.name.offset):
+        message = f"The document relies on `{clipped(claim.name.text)}`, which is nowhere in the code."
+        help = "Correct the name, or say that it is new or which library has it."
+        yield NAME_MISSING.at(document.source, claim.name.offset, message, help, doubtful=True)
+
+
+def _report_missing_from_file(
+    document: Document, claims: Claims, claim: Claim, path: Path, elsewhere: list[str]
+) -> Iterator[Finding]:
+    """`elsewhere` has the files of code in which the name does appear."""
+    assert claim.path
+    repository = document.repository
+    name = _last_name(claim)
+    lines = repository.lines(path) or []
+    offered = _offers_indirectly(claim, path, lines, [repository.root / file for file in elsewhere])
+    if offered == "yes":
+        return
+    has_explanation = offered == "maybe" or claims.is_introduced(name, claim.name.offset)
+    if has_explanation and not claim.is_sure:
+        return
+
+    message = f"`{claim.path.text}` has no `{clipped(claim.name.text)}`, though the document says that it is there."
+    if elsewhere:
+        help = f"It appears in `{elsewhere[0]}`."
+    else:
+        words = set(re.findall(r"\w+", "\n".join(lines)))
+        help = did_you_mean(name, words) or "Open the file and name what is there, or say that the plan adds it."
+    doubtful = has_explanation or not claim.is_sure
+    yield NAME_MISSING.at(document.source, claim.name.offset, message, help, doubtful=doubtful)
+
+
+class _FileVersions:
+    """The repository's files as they are now, and as they were when the plan was written.
+
+    A plan stays true when its own work, or later work, takes a name away.
+    """
+
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._repository = document.repository
 
-    def lacks(self, claim: Claim, path: Path) -> bool:
-        """A plan stays true when its own work, or later work, takes a name away."""
-        repository = self._document.repository
-        now = repository.lines(path)
-        if now is None or _has(claim, path, now):
+    def all_lack(self, claim: Claim, path: Path) -> bool:
+        """Whether the file can be read, and no version of it has the claimed name."""
+        now = self._repository.lines(path)
+        if now is None or _has_name(claim, path, now):
             return False
-        changed = (each for each in self._commits if repository.differs(path, each))
-        return not any(_has(claim, path, repository.lines(path, commit) or []) for commit in changed)
+        for commit in self._commits:
+            if self._repository.differs(path, commit):
+                then = self._repository.lines(path, commit) or []
+                if _has_name(claim, path, then):
+                    return False
+        return True
 
     @cached_property
     def _commits(self) -> list[str]:
-        """Those at which the plan may have been written."""
-        document, repository = self._document, self._document.repository
-        if base := document.base_commit:
-            return [base[1]]
-        first = repository.first_version(document.path) if document.path else None
-        return [first[0], f"{first[0]}^"] if first else ["HEAD"]
+        """The commits at which the plan may have been written."""
+        if self._document.base_commit:
+            return [self._document.base_commit[1]]
+        if self._document.path:
+            first_version = self._repository.first_version(self._document.path)
+            if first_version:
+                commit, _ = first_version
+                return [commit, f"{commit}^"]
+        return ["HEAD"]
 
 
-def _parts(claim: Claim) -> list[str]:
-    """`Suite::test` as its names, or `suite > title` as its titles."""
-    text = claim.name.text
-    return re.split("::| > ", text) if " " in text else re.split(r"\.|::|#|->", text.rstrip("?!"))
+def _is_test_title(claim: Claim) -> bool:
+    return " " in claim.name.text
 
 
-def _own_name(claim: Claim) -> str:
-    return _parts(claim)[-1]
+def _last_name(claim: Claim) -> str:
+    """The last part of a qualified name such as `Suite::test`, or of a title such as `suite > it works`."""
+    if _is_test_title(claim):
+        return re.split("::| > ", claim.name.text)[-1]
+    return re.split(r"\.|::|#|->", claim.name.text.rstrip("?!"))[-1]
 
 
-def _has(claim: Claim, path: Path, lines: list[str]) -> bool:
-    """Any use will do, as an imported name is one that the file offers. A file's own name stands for its content."""
-    name = _own_name(claim)
-    if " " in claim.name.text:
+def _has_name(claim: Claim, path: Path, lines: list[str]) -> bool:
+    """Whether a file uses the name outside comments. Any use will do, as a file offers the names that it imports."""
+    name = _last_name(claim)
+    if _is_test_title(claim):
         return wording(name) in wording(" ".join(lines).replace("\\", ""))
-    if squashed(name) in (squashed(path.name.partition(".")[0]), squashed(path.parent.name)):
+    # The name of a file or of its folder stands for the content.
+    if squashed(name) in (squashed(_module_name(path)), squashed(path.parent.name)):
         return True
     return any(is_prose(path.name) or not is_comment(lines[number - 1]) for number in lines_with(name, lines))
 
 
-def _excuse(claim: Claim, path: Path, lines: list[str], elsewhere: list[Path]) -> Literal["good", "possible", ""]:
-    """Whether a file that does not spell out a name may offer it all the same."""
-    name, text = _own_name(claim), claim.name.text
-    if " " in text:
-        return "possible" if any(map(_MADE_UP_TITLE.search, lines)) else ""
-    is_test_name = name.lower().startswith("test")
-    inherits = any(map(_INHERITS.search, lines))
-    if inherits and (claim.is_member or re.match(r"[A-Z]\w*\W", text)) and (elsewhere or not is_test_name):
-        return "good"
-    stems = (other.name.partition(".")[0] for other in elsewhere[:20])
-    if inherits and any(lines_with(stem, lines) for stem in stems):
-        return "good"
-    if any(map(_PASSES_NAMES_ON.match, lines)):
-        return "good" if elsewhere else "possible"
-    # A Go package is one namespace, and a header and its source are one module.
-    is_beside = any(
-        other.parent == path.parent and (other.stem == path.stem or path.suffix == ".go") for other in elsewhere
-    )
-    return "possible" if is_beside or lines_with(name, lines) else ""
+def _offers_indirectly(
+    claim: Claim, path: Path, lines: list[str], elsewhere: list[Path]
+) -> Literal["yes", "maybe", "no"]:
+    """Whether a file that does not spell out a name offers it all the same."""
+    if _is_test_title(claim):
+        if any(_COMPUTED_TITLE.search(line) for line in lines):
+            return "maybe"
+        return "no"
+    if _is_inherited(claim, lines, elsewhere):
+        return "yes"
+    if any(_REEXPORTS.match(line) for line in lines):
+        if elsewhere:
+            return "yes"
+        return "maybe"
+    if any(_is_same_module(path, other) for other in elsewhere):
+        return "maybe"
+    if lines_with(_last_name(claim), lines):  # only a comment has it
+        return "maybe"
+    return "no"
 
 
-def _is_distinctive(name: str) -> bool:
-    """A plain word may be anything, and a qualified name may be a library's."""
-    return bool(re.fullmatch(r"\w*(?:[^\W_]_[^\W_]|[a-z][A-Z])\w*", name))
+def _is_inherited(claim: Claim, lines: list[str], elsewhere: list[Path]) -> bool:
+    if not any(_INHERITS.search(line) for line in lines):
+        return False
+    is_member = claim.is_member or _STARTS_WITH_CLASS.match(claim.name.text)
+    is_test = _last_name(claim).lower().startswith("test")
+    # A member may come from a library's class, but a test has to be somewhere in the repository.
+    if is_member and (elsewhere or not is_test):
+        return True
+    return any(lines_with(_module_name(other), lines) for other in elsewhere[:_MAX_BASE_FILES])
 
 
-def _words(lines: list[str]) -> set[str]:
-    return set(re.findall(r"\w+", "\n".join(lines)))
+def _is_same_module(path: Path, other: Path) -> bool:
+    """A Go package is one namespace, and a header and its source are one module."""
+    return other.parent == path.parent and (other.stem == path.stem or path.suffix == ".go")
+
+
+def _module_name(path: Path) -> str:
+    return path.name.partition(".")[0]

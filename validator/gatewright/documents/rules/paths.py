@@ -1,18 +1,17 @@
-"""Whether the files that a document names are there, or are ones that it makes."""
+"""Rules for cited paths: each file is in the repository, or is one that the document creates."""
 
 import os
-import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 from gatewright.documents.citations import Citation
 from gatewright.documents.document import Document
+from gatewright.documents.rules.path_intent import intent_of, points_to_file
 from gatewright.documents.rules.specimens import plan
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
-from gatewright.text.lead_in import line_above_list
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss
 from gatewright.text.stand_ins import is_stand_in_for_a_plan
 
@@ -34,173 +33,193 @@ OUTSIDE = Rule(
     command="check",
 )
 
-Intent = Literal["creates", "may create", "cites"]
-
-_MAKES = r"creat\w+|new|generat\w+|scaffold\w*|introduc\w+|produc\w+|emit\w*"
-_CREATES_BEFORE = re.compile(
-    rf"(?i)\b(?:{_MAKES}|add(?:s|ed)?|writes?|mirror)\b"
-    r"(?:(?!\b(?:in|to|from|like|as|of|on|see|with|by|under|after|follow\w*|using|updat\w+|modif\w+|edit)\b)[^.;])*$"
-    r"|\b(?:renam|mov|copy|sav|extract|split|writ|output)\w*\b.*\b(?:to|into|as)\W*$|(?:->|\u2192)\W*$|^\W*tests?\W*:[^.;]*$"
-    r"|\bnew (?:\w+ )?(?:file|module|test|script)s? (?:in|at|under)\W*$"
-)
-_CREATES_AFTER = re.compile(
-    r"(?i)\W{0,6}(?:new\b|created?\b|to be created|(?:is|will be) (?:new|created|added)|does not exist)"
-)
-_CREATES_LIST = re.compile(
-    r"(?i)\bnew\b.{0,20}\b(?:files?|modules?)|\bfiles?\b.{0,12}\b(?:creat|add)|^\W*(?:create|new)\W*$"
-)
-_CITES_LIST = re.compile(r"(?i)\b(?:references?|relevant|existing|read|context|modify)\b")
-_ONLY_A_LABEL = re.compile(r"(?i)[\W\dX]*(?:(?:files?|location|path)\W+)?")
-_MAY_CREATE = re.compile(
-    rf"(?i)\b(?:{_MAKES}|add\w*|writ\w+|implement\w*|defin\w+|build|extract\w*|mov\w+|renam\w+|sav\w+|stor(?:e|es|ed)|put"
-    r"|tests?|outputs?|will|would|if|optional\w*|e\.g|example|such as|no|not|never|instead|delet\w+|remov\w+|drop\w*)\b"
-)
-_CODE_FILE = re.compile(
+_CODE_FILE = lazy_pattern(
     r"\.(?:py|[mc]?[jt]sx?|rs|go|rb|java|kt|swift|c|h|cpp|cs|php|sh|md|toml|ya?ml|json|sql|css|html)$"
 )
+_MODIFY_LABEL = lazy_pattern(r"(?i)^\W*(?:\d+\W+)?(?:modify|update|edit)\W*$")  # "1. Modify:"
 
 
-class Paths:
-    """Resolves a document's citations. `own` is for the pack's formats, which mark every new file.
+class CitedPaths:
+    """Finds the files that a document cites, and reports those that are not there.
 
-    `vouched` has the offsets of the paths in which the document says that something exists today.
+    - `own_format`: the document is in one of this pack's formats, which mark every new file.
+    - `declared_new`: the paths that a blueprint's tasks create.
+    - `said_to_exist`: the offsets of the paths in which the document says that some name exists today.
     """
 
     def __init__(
-        self, document: Document, cited: list[Citation], *, own: bool, declared: set[str], vouched: set[int]
+        self,
+        document: Document,
+        citations: list[Citation],
+        *,
+        own_format: bool,
+        declared_new: set[str],
+        said_to_exist: set[int],
     ) -> None:
-        self.document = document
-        self.repository = document.repository
-        self.own = own
+        self._document = document
+        self._repository = document.repository
+        self._citations = list(dict.fromkeys(citations))
+        self._own_format = own_format
+        self._said_to_exist = said_to_exist
         self._folder = document.path.parent if document.path else None
-        self._find = cache(lambda path: self.repository.find(path, self._folder))
-        self._vouched = vouched
-        self._intents = {each: "cites" if each.offset in vouched else _intent(document, each) for each in cited}
-        self.created = declared | {
-            os.path.normpath(c.path) for c, intent in self._intents.items() if intent == "creates" and not c.ranges
-        }
-        self._created_tails = {tail for made in self.created for tail in _tails(made)}
-        self._not_only_cited = {c.path for c, intent in self._intents.items() if intent != "cites"}
+        self._found: dict[str, Path | None] = {}
+
+        self._created = set(declared_new)
+        self._maybe_created: set[str] = set()
+        for citation in self._citations:
+            if citation.offset in said_to_exist:
+                continue
+            intent = intent_of(document, citation)
+            if intent != "cites":
+                self._maybe_created.add(citation.path)
+            if intent == "creates" and not citation.ranges:
+                self._created.add(os.path.normpath(citation.path))
+
+        self._short_forms_of_created: set[str] = set()
+        for path in self._created:
+            self._short_forms_of_created.update(_short_forms(path))
 
     def resolve(self, citation: Citation) -> Path | None:
-        """The one file that a citation means."""
-        if found := self._find(citation.path):
-            return found
-        shortened = (
-            [] if self._leaves(citation) or self._is_created(citation) else self.repository.ending_with(citation.path)
-        )
-        return shortened[0] if len(shortened) == 1 else None
+        """The file that a citation means, or None if there is no such file or more than one."""
+        exact = self._find(citation.path)
+        if exact:
+            return exact
+        if self._leaves_repository(citation) or self._is_created(citation):
+            return None
+        candidates = self._repository.ending_with(citation.path)
+        if len(candidates) == 1:
+            return candidates[0]
+        return None
 
     def check(self) -> Iterator[Finding]:
         absent = []
-        for citation in self._intents:
+        for citation in self._citations:
             if self._find(citation.path):
                 continue
-            if self._leaves(citation):
-                yield from self._outside(citation)
-            elif not self._is_created(citation) and not self.repository.ending_with(citation.path):
+            if self._leaves_repository(citation):
+                yield from self._report_outside(citation)
+            elif not self._is_created(citation) and not self._repository.ending_with(citation.path):
                 absent.append(citation)
-        self.repository.ignored(citation.path for citation in absent)  # asks git once for them all
+        # One call to git answers for them all, and the repository keeps the answers.
+        self._repository.ignored(citation.path for citation in absent)
         for citation in absent:
-            yield from self._missing(citation)
+            yield from self._report_missing(citation)
 
-    @cached_property
-    def _strangers(self) -> set[str]:
-        """The files that are cited by line and are not to be found."""
-        cited = {citation.path for citation in self._intents if citation.ranges}
-        return {path for path in cited if not (self.repository.find(path) or self.repository.ending_with(path))}
+    def _find(self, path: str) -> Path | None:
+        if path not in self._found:
+            self._found[path] = self._repository.find(path, self._folder)
+        return self._found[path]
 
-    def _leaves(self, citation: Citation) -> bool:
-        bases = [self.repository.root, *([self._folder] if self._folder and not citation.ranges else [])]
-        return citation.path[0] == "~" or not any(self.repository.contains(base / citation.path) for base in bases)
+    def _leaves_repository(self, citation: Citation) -> bool:
+        if citation.path.startswith("~"):
+            return True
+        bases = [self._repository.root]
+        if self._folder and not citation.ranges:
+            bases.append(self._folder)
+        return not any(self._repository.contains(base / citation.path) for base in bases)
 
     def _is_created(self, citation: Citation) -> bool:
-        tails = _tails(citation.path)
-        return tails[0] in self._created_tails or (not self.own and not self.created.isdisjoint(tails))
+        forms = _short_forms(citation.path)
+        if forms[0] in self._short_forms_of_created:
+            return True
+        # Other packs may create `export.py`, and then cite it as `app/export.py`.
+        return not self._own_format and not self._created.isdisjoint(forms)
 
-    def _outside(self, citation: Citation) -> Iterator[Finding]:
+    def _report_outside(self, citation: Citation) -> Iterator[Finding]:
+        path = citation.path
         # With no lines, `~/.config/app.toml` or `/etc/hosts` is something that the plan talks about.
-        if citation.ranges or citation.path[0] not in "~/":
-            parts = citation.path.split("/")
-            is_ours = citation.path[0] == "/" and any(
-                self.repository.find("/".join(parts[n:])) for n in range(2, len(parts) - 1)
-            )
-            doubtful = is_ours or not (citation.ranges or self.own or citation.path[0] != ".")
-            message = f"`{citation.path}` is outside the repository, so it was not read."
-            help = "Cite a file by its path from the repository's root."
-            yield OUTSIDE.at(
-                self.document.source,
-                citation.offset,
-                message,
-                help,
-                doubtful=doubtful or citation.path.startswith(".git/"),
-            )
+        if not citation.ranges and path.startswith(("~", "/")):
+            return
+        may_be_only_mentioned = path.startswith(".") and not citation.ranges and not self._own_format
+        doubtful = may_be_only_mentioned or path.startswith(".git/") or self._is_in_another_clone(path)
+        message = f"`{path}` is outside the repository, so it was not read."
+        help = "Cite a file by its path from the repository's root."
+        yield OUTSIDE.at(self._document.source, citation.offset, message, help, doubtful=doubtful)
 
-    def _missing(self, citation: Citation) -> Iterator[Finding]:
-        path, repository = citation.path, self.repository
-        folder, name = os.path.split(path.removeprefix("./"))
-        before = self.document.source.line_around(citation.start)[0]
-        is_link = before.endswith("](")
-        if not folder and not is_link and not (_CODE_FILE.search(name) and (citation.ranges or _is_pointed_to(before))):
-            return  # `json.loads`, `Node.js`, or a file that the program itself will make
-        is_rooted = not folder or repository.find(folder.split("/")[0]) is not None
-        if not citation.ranges and (is_stand_in_for_a_plan(path) or not (is_rooted or _CODE_FILE.search(name))):
+    def _is_in_another_clone(self, path: str) -> bool:
+        """Whether an absolute path ends in a path of this repository, as `/home/ann/app/src/cli.py` may."""
+        if not path.startswith("/"):
+            return False
+        parts = path.split("/")
+        return any(self._repository.find("/".join(parts[first:])) for first in range(2, len(parts) - 1))
+
+    def _report_missing(self, citation: Citation) -> Iterator[Finding]:
+        path = citation.path
+        before, _ = self._document.source.line_around(citation.start)
+        if not self._names_a_file(citation, before):
             return
-        if repository.is_ignored(path):
+        if self._repository.is_ignored(path) or self._is_in_empty_submodule(path):
             return
-        parent = repository.find(folder or ".")
-        top = repository.find(folder.split("/")[0])
-        if top and top.is_dir() and not any(top.iterdir()):
-            return  # a submodule that is not checked out
-        is_near = parent is not None
-        if self.own:
-            is_certain = bool(citation.ranges or (folder and is_rooted) or _is_pointed_to(before))
-        elif citation.ranges:  # one stranger is a slip; several are a library's or a sister project's
-            is_certain = (is_near and bool(folder)) or len(self._strangers) == 1
-        else:
-            is_certain = (
-                is_near and bool(folder) and (path not in self._not_only_cited or _is_modified(before) or is_link)
-            )
-        is_certain = is_certain or (is_near and bool(folder) and citation.offset in self._vouched)
-        meant = next(iter(repository.named(name)), None) or near_miss(path, repository.files)
-        help = (
-            f"Did you mean `{meant}`?" if meant else "Correct the path, or put (new) after it if the plan creates it."
-        )
         message = f"`{path}` does not exist, and the document does not say that it creates it."
-        yield MISSING.at(self.document.source, citation.offset, message, help, doubtful=not is_certain)
+        doubtful = not self._must_exist(citation, before)
+        yield MISSING.at(self._document.source, citation.offset, message, self._help_for(path), doubtful=doubtful)
+
+    def _names_a_file(self, citation: Citation, before: str) -> bool:
+        """Whether a citation names a file of the project. `before` is the start of its line."""
+        folder, name = _folder_and_name(citation.path)
+        is_code_file = bool(_CODE_FILE.search(name))
+        if not folder and not _opens_link(before):
+            # A bare name may be `json.loads`, `Node.js`, or a file that the program itself will make.
+            is_referred_to = citation.ranges or points_to_file(before)
+            if not is_code_file or not is_referred_to:
+                return False
+        if citation.ranges:
+            return True
+        if is_stand_in_for_a_plan(citation.path):
+            return False
+        return not folder or is_code_file or self._top_folder(citation.path) is not None
+
+    def _is_in_empty_submodule(self, path: str) -> bool:
+        """Whether a path begins with an empty folder, which is how git leaves a submodule that is not checked out."""
+        top = self._top_folder(path)
+        return top is not None and top.is_dir() and not any(top.iterdir())
+
+    def _top_folder(self, path: str) -> Path | None:
+        folder, _ = _folder_and_name(path)
+        return self._repository.find(folder.partition("/")[0])
+
+    def _must_exist(self, citation: Citation, before: str) -> bool:
+        """Whether the document surely means a file that this repository has today."""
+        folder, _ = _folder_and_name(citation.path)
+        folder_exists = bool(folder) and self._repository.find(folder) is not None
+        if folder_exists and citation.offset in self._said_to_exist:
+            return True
+        if self._own_format:
+            if citation.ranges or points_to_file(before):
+                return True
+            return bool(folder) and self._top_folder(citation.path) is not None
+        if citation.ranges:
+            # One unknown file is a slip. Several are likely to be a library's or a sister project's.
+            return folder_exists or len(self._unknown_files_cited_by_line) == 1
+        if not folder_exists:
+            return False
+        return citation.path not in self._maybe_created or _opens_link(before) or bool(_MODIFY_LABEL.search(before))
+
+    @cached_property
+    def _unknown_files_cited_by_line(self) -> set[str]:
+        cited = {citation.path for citation in self._citations if citation.ranges}
+        return {path for path in cited if not self._repository.find(path) and not self._repository.ending_with(path)}
+
+    def _help_for(self, path: str) -> str:
+        _, name = _folder_and_name(path)
+        namesakes = self._repository.named(name)
+        if namesakes:
+            return f"Did you mean `{namesakes[0]}`?"
+        similar = near_miss(path, self._repository.files)
+        if similar:
+            return f"Did you mean `{similar}`?"
+        return "Correct the path, or put (new) after it if the plan creates it."
 
 
-def _tails(path: str) -> list[str]:
-    """A path, and each way to shorten it."""
+def _short_forms(path: str) -> list[str]:
+    """A path and each way to shorten it: `src/app/cli.py`, `app/cli.py` and `cli.py`."""
     parts = os.path.normpath(path).lstrip("./").split("/")
     return ["/".join(parts[first:]) for first in range(len(parts))]
 
 
-def _is_pointed_to(before: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:modify|update|edit|see|read|follow(?:ing)?|based on|rules?)\W*$", before))
+def _folder_and_name(path: str) -> tuple[str, str]:
+    return os.path.split(path.removeprefix("./"))
 
 
-def _is_modified(before: str) -> bool:
-    return bool(re.search(r"(?i)^\W*(?:\d+\W+)?(?:modify|update|edit)\W*$", before))
-
-
-def _intent(document: Document, citation: Citation) -> Intent:
-    text, markdown = document.text, document.markdown
-    start = markdown.block_at(citation.start)[0]
-    before = re.sub(r"`[^`]*`", "X", text[max(start, citation.start - 300) : citation.start]).replace("\n", " ")
-    after = document.source.line_around(citation.end)[1]
-    is_row_of_new = before.lstrip().startswith("|") and re.search(r"(?i)\|\W*(?:new|create)\b", before + after)
-    if _CREATES_BEFORE.search(before) or _CREATES_AFTER.match(after) or is_row_of_new:
-        return "creates"
-    if _ONLY_A_LABEL.fullmatch(before):
-        # A path that opens its line takes its sense from whatever introduces the list.
-        heading = markdown.heading_above(citation.start)
-        lead_in = line_above_list(text, start, reach=3000)
-        introductions = [lead_in, heading.title if heading else ""]
-        if any(map(_CREATES_LIST.search, introductions)):
-            return "creates"
-        return (
-            "cites" if any(map(_CITES_LIST.search, introductions)) and not _MAY_CREATE.search(after) else "may create"
-        )
-    is_pointed_to = _is_pointed_to(before) and not _MAY_CREATE.search(before.rpartition("X")[2])
-    return "may create" if _MAY_CREATE.search(before + re.sub(r"`[^`]*`", "", after)) and not is_pointed_to else "cites"
+def _opens_link(before: str) -> bool:
+    return before.endswith("](")

@@ -1,4 +1,4 @@
-"""The shape of proofs. Whether they hold is for `gatewright prove` to say."""
+"""The rule that a proof is well formed. Whether it holds is for `gatewright prove` to say."""
 
 from collections.abc import Iterator
 
@@ -8,15 +8,15 @@ from gatewright.documents.rules.specimens import specimen
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 
-_LAST = "- AC1: Two notes give two files.\n"
-_PROOF = f"{_LAST}## Proofs\n### AC1: Two files\n- TEST: `pytest`\n"
+_LAST_LINE = "- AC1: Two notes give two files.\n"
+_PROOF = f"{_LAST_LINE}## Proofs\n### AC1: Two files\n- TEST: `pytest`\n"
 
 MALFORMED = Rule(
     "proof-malformed",
     "error",
     "A proof cannot be run. Under a heading that begins with its claims, it needs a TEST and a break, or UNPROVED.",
-    bad=specimen("blueprint", _LAST, _PROOF),
-    good=specimen("blueprint", _LAST, f"{_PROOF}```diff\n--- export.py\n-    write(note)\n+    pass\n```\n"),
+    bad=specimen("blueprint", _LAST_LINE, _PROOF),
+    good=specimen("blueprint", _LAST_LINE, f"{_PROOF}```diff\n--- export.py\n-    write(note)\n+    pass\n```\n"),
     command="check",
 )
 

@@ -1,6 +1,7 @@
-"""Small sound documents, which the rules' examples each spoil in one place."""
+"""Small correct documents. Each bad example of a rule spoils one of them in one place."""
 
 STORE = {"store.py": "import json\n\n\ndef load(path):\n    return json.loads(path.read_text())\n"}
+_PROFILE = {"gatewright.yaml": "project:\n  invariants:\n    - {id: stays-inside, question: Can it leave?}\n"}
 
 _TASK = """\
 ## {title}
@@ -20,10 +21,10 @@ No file is replaced.
 ### Out of scope
 Search.
 """
-_TEXTS = {
-    "tasks.md": _TASK.format(title="Export notes", depends="")
-    + _TASK.format(title="Filter the export", depends="Depends on: Export notes"),
-    "blueprint.md": """\
+_FIRST_TASK = _TASK.format(title="Export notes", depends="")
+_SECOND_TASK = _TASK.format(title="Filter the export", depends="Depends on: Export notes")
+
+_BLUEPRINT = """\
 # Feature: Export
 ## Overview
 Write each note to a file.
@@ -43,8 +44,9 @@ Unit tests.
 `pytest`
 ## Acceptance Criteria
 - AC1: Two notes give two files.
-""",
-    "approach.md": """\
+"""
+
+_APPROACH = """\
 # Approach: Export
 ## Security
 | Invariant | Answer | Reason or mitigation |
@@ -55,12 +57,30 @@ Unit tests.
 | --- | --- |
 | Folder | A file for each note |
 | Archive | One zip file |
+## Context
+Text.
+## Architecture
+Text.
+## Maintainability
+Text.
+## Performance
+Text.
+## Recommendation
+### Chosen approach
+Text.
+### Steps
+Text.
+### Signatures
+Text.
+### Security checklist
+Text.
+### Acceptance criteria
+Text.
+### Risks
+Text.
 """
-    + "".join(f"## {title}\nText.\n" for title in ("Context", "Architecture", "Maintainability", "Performance"))
-    + "## Recommendation\n"
-    + "".join(f"### {title}\nText.\n" for title in ("Chosen approach", "Steps", "Signatures", "Security checklist"))
-    + "### Acceptance criteria\nText.\n### Risks\nText.\n",
-    "brief.md": """\
+
+_BRIEF = """\
 # Brief: Export
 ## Attack vectors
 | # | Vector | Severity | Description |
@@ -70,11 +90,24 @@ Unit tests.
 | Vector | Mitigation |
 | --- | --- |
 | 1 | Names hold letters only. |
+## What it does
+Text.
+## Touches
+Text.
+## Residual risk
+Text.
+## Open questions
+Text.
 """
-    + "".join(f"## {title}\nText.\n" for title in ("What it does", "Touches", "Residual risk", "Open questions")),
-    "specs/001-export.md": "# ADR 001: Export\n## Status\nProposed\n"
-    + "".join(f"## {title}\nText.\n" for title in ("Context", "Decision"))
-    + """\
+
+_ADR = """\
+# ADR 001: Export
+## Status
+Proposed
+## Context
+Text.
+## Decision
+Text.
 ## Consequences
 ### Positive
 Text.
@@ -94,8 +127,9 @@ Titles reach the file system.
 ### Residual Risk
 Others can read the folder.
 ### Implementation Security Notes
-""",
-    "audit.md": """\
+"""
+
+_AUDIT = """\
 # Audit: Export
 ## Scope
 The export.
@@ -103,19 +137,28 @@ The export.
 | # | Severity | Finding | Resolution |
 | --- | --- | --- | --- |
 | 1 | Low | Names can be long. | Open |
-""",
+"""
+
+# The files of each specimen. The document comes first, and then the files that it needs.
+_SPECIMENS = {
+    "tasks": {"tasks.md": _FIRST_TASK + _SECOND_TASK},
+    "blueprint": {"blueprint.md": _BLUEPRINT, **STORE},
+    "approach": {"approach.md": _APPROACH, **_PROFILE},
+    "brief": {"brief.md": _BRIEF},
+    "adr": {"specs/001-export.md": _ADR},
+    "audit": {"audit.md": _AUDIT},
 }
-_PROFILE = {"gatewright.yaml": "project:\n  invariants:\n    - {id: stays-inside, question: Can it leave?}\n"}
 
 
 def plan(text: str) -> dict[str, str]:
-    return {"plan.md": f"# Export\n\n{text}\n"} | STORE
+    """The files of an example that has a plan with this text, and `store.py` for it to cite."""
+    return {"plan.md": f"# Export\n\n{text}\n", **STORE}
 
 
-def specimen(name: str, *changes: str) -> dict[str, str]:
-    """The document whose file name holds `name`, with each pair of `changes` as old and new text."""
-    path = next(path for path in _TEXTS if name in path)
-    text = _TEXTS[path]
+def specimen(kind: str, *changes: str) -> dict[str, str]:
+    """The files of an example that has a document of this kind. `changes` are pairs of old text and new text."""
+    files = dict(_SPECIMENS[kind])
+    document = next(iter(files))
     for old, new in zip(changes[::2], changes[1::2], strict=True):
-        text = text.replace(old, new, 1)
-    return {path: text} | {"blueprint": STORE, "approach": _PROFILE}.get(name, {})
+        files[document] = files[document].replace(old, new, 1)
+    return files

@@ -1,4 +1,4 @@
-"""A task list: each task complete, decided, and in order."""
+"""Rules for a task list: each task is complete, leaves nothing undecided, and follows those that it depends on."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,10 @@ from gatewright.documents.rules.specimens import specimen
 from gatewright.documents.task_list import TASK_SECTIONS, Dependencies, Task, tasks
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
-from gatewright.report.sections import MISSING_SECTION, require_sections
+from gatewright.report.sections import MISSING_SECTION, require_among
 from gatewright.text.language import is_english
 from gatewright.text.markdown import Span
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import did_you_mean
 from gatewright.text.terminal import clipped, counted
 from gatewright.text.titles import folded
@@ -68,102 +69,155 @@ UNDECIDED = Rule(
     command="check",
 )
 
-_VAGUE = re.compile(r"(?i)\b(?:robust(?:ly|ness)?|seamless(?:ly)?|comprehensive(?:ly)?|future[- ]proof\w*)\b")
-_STORY_FORM = re.compile(r"(?i)\W*as (?:an?|the|someone|somebody)\b.+?\b(?:I|we)\W* (?:want|need|can)\b.+?\bso\b.+")
-_OPEN = re.compile(
-    r"(?im)\bto be (?:decided|determined|confirmed|agreed)\b|\b(?:undecided|(?<!no )open (?:question|decision"
-    r"|choice))\b"
-    r"|\b(?:not|n't) (?:yet )?(?:been )?(?:decided|settled|sure (?:if|whether))\b|\b(?:decide|figure out) later\b"
-    r"|(?:^\W*|[.:;] |\b(?:we|should|must|will|need to|have to|implementer) )(?:still )?(?:decide|choose between"
-    r"|figure out)\b"
-    r"|\bwe (?:could|might|may) (?:either|use|also)\b|\b(?:should|do|shall) we\b[^.\n]*\?"
-    r"|(?:^\W*|\. )(?:should|shall|which)\b[^.\n]*\?|\bor maybe\b"
+_VAGUE = lazy_pattern(r"(?i)\b(?:robust(?:ly|ness)?|seamless(?:ly)?|comprehensive(?:ly)?|future[- ]proof\w*)\b")
+_USER_STORY = lazy_pattern(
+    r"(?i)\W*as (?:an?|the|someone|somebody)\b.+?"  # As a writer,
+    r"\b(?:I|we)\W* (?:want|need|can)\b.+?"  # I want files
+    r"\bso\b.+"  # so that I can copy them.
+)
+_OPEN_DECISION = lazy_pattern(
+    r"(?im)\bto be (?:decided|determined|confirmed|agreed)\b"
+    r"|\b(?:undecided|(?<!no )open (?:question|decision|choice))\b"
+    r"|\b(?:not|n't) (?:yet )?(?:been )?(?:decided|settled|sure (?:if|whether))\b"
+    r"|\b(?:decide|figure out) later\b"
+    # "Decide" as an order or a duty, and not as in "the flag decides".
+    r"|(?:^\W*|[.:;] |\b(?:we|should|must|will|need to|have to|implementer) )"
+    r"(?:still )?(?:decide|choose between|figure out)\b"
+    r"|\bwe (?:could|might|may) (?:either|use|also)\b"
+    r"|\b(?:should|do|shall) we\b[^.\n]*\?"
+    r"|(?:^\W*|\. )(?:should|shall|which)\b[^.\n]*\?"
+    r"|\bor maybe\b"
     r"|\bunclear (?:if|whether)\b"
 )
-_SENTENCE_END = re.compile(
-    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\b[DM]r)[.!?]["')*\u201d]*(?:\s+(?![a-z])|\s*$)"""
-    r"|[\u3002\uff01\uff1f\u0964\u061f\u06d4]"
+_SENTENCE_END = lazy_pattern(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\b[DM]r)"  # not after an abbreviation
+    r"""[.!?]["')*\u201d]*"""  # the mark, with any closing quote, bracket or emphasis
+    r"(?:\s+(?![a-z])|\s*$)"  # not before a small letter
+    r"|[\u3002\uff01\uff1f\u0964\u061f\u06d4]"  # the marks of Chinese, Japanese, Hindi, Arabic and Urdu
 )
+_INTRODUCES_COMMAND = lazy_pattern(r"(?i)(?:^|run|:|then|and)\W*$")
+_NOT_SPACE = lazy_pattern(r"\S")
 
 
 def check(document: Document) -> Iterator[Finding]:
-    source, listed = document.source, tasks(document)
+    source = document.source
+    listed = tasks(document)
     if not listed:
         yield MISSING_SECTION.at(source, 0, "There is no task.", "Begin each with a `##` heading.")
-    yield from _order(document, listed)
+    yield from _check_order(document, listed)
     for task in listed:
-        yield from _parts(document, task)
-        for found in document.prose_matches(_OPEN, task.section):
-            scope = document.section("Out of scope", task.section)
-            if not (scope and scope.start <= found.start() < scope.end):
-                offset = found.end() - len(found[0].lstrip(" \n.:;-*"))
-                yield UNDECIDED.at(
-                    source, offset, "This leaves a decision to the implementer.", "Settle it first, with /approach."
-                )
+        yield from _check_sections(document, task)
+        yield from _check_summary(document, task)
+        yield from _check_stories(document, task)
+        yield from _check_commands(document, task)
+        yield from _check_decisions(document, task)
     for found in document.prose_matches(_VAGUE):
         yield VAGUE_WORD.at(source, found.start(), f"Nobody can check “{found[0]}”.", "Say what will be observed.")
 
 
-def _parts(document: Document, task: Task) -> Iterator[Finding]:
+def _check_order(document: Document, listed: list[Task]) -> Iterator[Finding]:
     source = document.source
-    filled = {document.titles[part] for part in document.inside(task.section) if document.is_filled(part)}
-    lacking = [title for title in TASK_SECTIONS if title.lower() not in filled]
-    yield from require_sections(document.markdown, lacking, task.section.heading, task.section.end)
-    summary, stories, checks = (
-        document.section(title, task.section) for title in ("Summary", "User stories", "Checks")
-    )
-    if summary and document.is_filled(summary):
-        prose = re.sub(r"`[^`]*`", "Code", document.body(summary))
-        count = sum(bool(sentence.strip()) for sentence in _SENTENCE_END.split(prose))
-        if not 2 <= count <= 4:
-            help = "In two to four, give today's behaviour, who is affected, the change and its value."
-            message, offset = f"This summary has {counted(count, 'sentence')}.", _first_text(document, summary.start)
-            # Other languages have other abbreviations, and some put no mark between sentences.
-            yield SUMMARY_LENGTH.at(source, offset, message, help, doubtful=not is_english(document.body(summary)))
-    if stories and not says_nothing(text := document.body(stories)):
-        for story in document.items(stories) or [Line(_first_text(document, stories.start), " ".join(text.split()))]:
-            if not _STORY_FORM.match(story.text) and is_english(story.text):
-                help = "Write “As a ..., I want ... so that ...”, or leave it out."
-                yield STORY_FORM.at(source, story.offset, "This does not say who wants what, and why.", help)
-    if checks and document.is_filled(checks):
-        spans = document.markdown.spans_between(checks.start, checks.end)
-        if not any(_is_command(document, span) for span in spans):
-            message = "These checks give no command, so nobody can repeat them."
-            yield NO_COMMAND.at(
-                source, _first_text(document, checks.start), message, "Put the exact command in backticks."
-            )
-
-
-def _is_command(document: Document, span: Span) -> bool:
-    """A lone word in the middle of a sentence, as in "check that `export` works", is a name."""
-    content, before = document.text[span.start : span.end].strip("`"), document.source.line_around(span.start)[0]
-    if span.kind != "code":
-        return span.kind == "fence"
-    return not is_file_name(content) and (
-        " " in content or "/" in content or bool(re.search(r"(?i)(?:^|run|:|then|and)\W*$", before))
-    )
-
-
-def _order(document: Document, listed: list[Task]) -> Iterator[Finding]:
-    source, dependencies, earlier = document.source, Dependencies(listed), set()
+    dependencies = Dependencies(listed)
+    earlier_titles = set()
     for index, task in enumerate(listed):
-        if folded(task.title) in earlier:
+        title = folded(task.title)
+        if title in earlier_titles:
             message = "An earlier task has this title."
             yield BAD_DEPENDENCY.at(source, task.section.heading.start, message, "Rename one.")
-        earlier.add(folded(task.title))
+        earlier_titles.add(title)
+
         if not task.depends_on:
             continue
-        named, unknown = dependencies.of(task)
+        known, unknown = dependencies.of(task)
         for name in unknown:
-            nearby = (other.title for other in listed[max(0, index - _NEARBY) : index + _NEARBY])
-            help = did_you_mean(name, nearby) or "Give the exact title of an earlier task."
+            nearby = listed[max(0, index - _NEARBY) : index + _NEARBY]
+            help = did_you_mean(name, [other.title for other in nearby]) or "Give the exact title of an earlier task."
             yield BAD_DEPENDENCY.at(source, task.depends_on.offset, f"There is no task “{clipped(name)}”.", help)
-        for other in named:
+        for other in known:
             if other.section.start >= task.section.start:
                 message = f"“{clipped(other.title)}” does not come before this task."
                 yield BAD_DEPENDENCY.at(source, task.depends_on.offset, message, "Order the tasks by dependency.")
 
 
-def _first_text(document: Document, offset: int) -> int:
-    found = re.compile(r"\S").search(document.text, offset)
-    return found.start() if found else len(document.text)
+def _check_sections(document: Document, task: Task) -> Iterator[Finding]:
+    parts = document.inside(task.section)
+    filled = {document.titles[part] for part in parts if document.is_filled(part)}
+    lacking = [title for title in TASK_SECTIONS if title.lower() not in filled]
+    yield from require_among(document.markdown, parts, lacking, report_at=task.section.heading.start)
+
+
+def _check_summary(document: Document, task: Task) -> Iterator[Finding]:
+    summary = document.section("Summary", task.section)
+    if not summary or not document.is_filled(summary):
+        return
+    text = document.body(summary)
+    count = _count_sentences(text)
+    if 2 <= count <= 4:
+        return
+    offset = _skip_space(document, summary.start)
+    message = f"This summary has {counted(count, 'sentence')}."
+    help = "In two to four, give today's behaviour, who is affected, the change and its value."
+    # Other languages have other abbreviations, and some put no mark between sentences.
+    yield SUMMARY_LENGTH.at(document.source, offset, message, help, doubtful=not is_english(text))
+
+
+def _count_sentences(text: str) -> int:
+    prose = re.sub(r"`[^`]*`", "Code", text)
+    return len([sentence for sentence in _SENTENCE_END.split(prose) if sentence.strip()])
+
+
+def _check_stories(document: Document, task: Task) -> Iterator[Finding]:
+    section = document.section("User stories", task.section)
+    if not section:
+        return
+    text = document.body(section)
+    if says_nothing(text):
+        return
+    stories = document.items(section)
+    if not stories:  # one story, written as a paragraph
+        stories = [Line(_skip_space(document, section.start), " ".join(text.split()))]
+    for story in stories:
+        if not _USER_STORY.match(story.text) and is_english(story.text):
+            help = "Write “As a ..., I want ... so that ...”, or leave it out."
+            yield STORY_FORM.at(document.source, story.offset, "This does not say who wants what, and why.", help)
+
+
+def _check_commands(document: Document, task: Task) -> Iterator[Finding]:
+    checks = document.section("Checks", task.section)
+    if not checks or not document.is_filled(checks):
+        return
+    spans = document.markdown.spans_between(checks.start, checks.end)
+    if not any(_is_command(document, span) for span in spans):
+        offset = _skip_space(document, checks.start)
+        message = "These checks give no command, so nobody can repeat them."
+        yield NO_COMMAND.at(document.source, offset, message, "Put the exact command in backticks.")
+
+
+def _is_command(document: Document, span: Span) -> bool:
+    if span.kind != "code":
+        return span.kind == "fence"
+    content = document.text[span.start : span.end].strip("`")
+    if is_file_name(content):
+        return False
+    if " " in content or "/" in content:
+        return True
+    # A lone word in the middle of a sentence, as in "check that `export` works", is a name.
+    before, _ = document.source.line_around(span.start)
+    return bool(_INTRODUCES_COMMAND.search(before))
+
+
+def _check_decisions(document: Document, task: Task) -> Iterator[Finding]:
+    for found in document.prose_matches(_OPEN_DECISION, task.section):
+        out_of_scope = document.section("Out of scope", task.section)
+        if out_of_scope and out_of_scope.start <= found.start() < out_of_scope.end:
+            continue
+        first_word = found.end() - len(found[0].lstrip(" \n.:;-*"))
+        message = "This leaves a decision to the implementer."
+        yield UNDECIDED.at(document.source, first_word, message, "Settle it first, with /approach.")
+
+
+def _skip_space(document: Document, offset: int) -> int:
+    found = _NOT_SPACE.search(document.text, offset)
+    if not found:
+        return len(document.text)
+    return found.start()

@@ -1,4 +1,4 @@
-"""Vectors, mitigations, tests and audit findings: nothing is dropped between them."""
+"""Rules for threats: each attack vector has a mitigation and a test, and each audit finding a resolution."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,7 @@ from gatewright.documents.threats import (
 )
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.terminal import clipped
 
 _IMPLEMENTED = (
@@ -56,8 +57,8 @@ UNTESTED = Rule(
     "vector-not-tested",
     "error",
     "In an Implemented ADR or a test report, a vector names no test, or one that does not exist. Write `path::name`.",
-    bad=specimen("001", *_IMPLEMENTED) | {"test.py": "# test_slash\n"},
-    good=specimen("001", *_IMPLEMENTED) | {"test.py": "def test_slash(): ...\n"},
+    bad=specimen("adr", *_IMPLEMENTED) | {"test.py": "# test_slash\n"},
+    good=specimen("adr", *_IMPLEMENTED) | {"test.py": "def test_slash(): ...\n"},
     command="check",
 )
 UNRESOLVED = Rule(
@@ -69,77 +70,119 @@ UNRESOLVED = Rule(
     command="check",
 )
 
+_NO_VECTORS = lazy_pattern(r"(?i)\W*none\b")
+_NO_FINDINGS = lazy_pattern(r"(?i)\W*(?:none|no findings)\W*")
+# A test as `path::name`. Only in backticks may the name have spaces.
+_TEST_IN_BACKTICKS = lazy_pattern(r"`([^`]+?)::([^`]+)`")
+_BARE_TEST = lazy_pattern(r"([^\s,]+?)::([^\s,]+)")
+_TEST_PARAMETERS = lazy_pattern(r"\[.*\]$")  # test_slash[windows]
+
 
 def check_vectors(document: Document, mitigations_title: str) -> Iterator[Finding]:
-    source, known = document.source, vectors(document)
+    """Check a document's attack vectors against its section of mitigations, which has this title."""
+    source = document.source
+    known = vectors(document)
     section = document.section("Attack vectors")
-    if section and not known and document.is_filled(section) and not re.match(r"(?i)\W*none\b", document.body(section)):
+    if section and not known and document.is_filled(section) and not _NO_VECTORS.match(document.body(section)):
         help = "Use a table of #, Vector, Severity and Description, or write “None.”"
         yield UNMITIGATED.at(source, section.heading.start, "These vectors cannot be traced to mitigations.", help)
-    mitigations, mitigated = document.section(mitigations_title), set()
+
+    mitigations = document.section(mitigations_title)
+    known_numbers = {vector.number for vector in known}
+    mitigated = set()
     for row in document.table(mitigations, "vector"):
         numbers = referred_to(row, known)
-        if not numbers or set(numbers) - {vector.number for vector in known}:
+        if not numbers or not known_numbers.issuperset(numbers):
             message = f"There is no vector “{clipped(row.cell('vector'))}” for this mitigation."
             yield ORPHAN.at(source, row.offset, message, "Give the number of the vector that it answers.")
         if not says_nothing(row.cell("mitigation")):
             mitigated.update(numbers)
-    for index, vector in enumerate(known):
-        yield from _severity(document, vector.row, SEVERITIES)
-        if any(other.number == vector.number for other in known[:index]):
-            yield UNMITIGATED.at(
-                source, vector.row.offset, f"An earlier vector is number {vector.number} too.", "Renumber it."
-            )
+
+    earlier_numbers = set()
+    for vector in known:
+        yield from _check_severity(document, vector.row, SEVERITIES)
+        if vector.number in earlier_numbers:
+            message = f"An earlier vector is number {vector.number} too."
+            yield UNMITIGATED.at(source, vector.row.offset, message, "Renumber it.")
         elif mitigations and vector.number not in mitigated:
             message = f"Vector {vector.number}, “{clipped(vector.name)}”, has no mitigation."
             yield UNMITIGATED.at(source, vector.row.offset, message, f"Add a row for it under {mitigations_title}.")
+        earlier_numbers.add(vector.number)
 
 
 def check_report(document: Document) -> Iterator[Finding]:
-    if section := document.section("Vector tests"):
-        brief = open_beside(document, document.path.with_name("brief.md")) if document.path else None
-        yield from check_tests(document, section, vectors(brief) if brief else [])
+    """Check a test report against the vectors of the brief that lies beside it."""
+    section = document.section("Vector tests")
+    if not section:
+        return
+    known = []
+    if document.path:
+        brief = open_beside(document, document.path.with_name("brief.md"))
+        if brief:
+            known = vectors(brief)
+    yield from check_tests(document, section, known)
 
 
 def check_tests(document: Document, section: Section, known: list[Vector]) -> Iterator[Finding]:
-    source, tested = document.source, set()
+    """Check that the table in a section names a real test for each of the known vectors."""
+    source = document.source
+    tested = set()
     for row in document.table(section, "test"):
         tested.update(referred_to(row, known))
-        cell = next((text for title, text in row.cells.items() if "test" in title), "")
-        tests = re.findall(r"`([^`]+?)::([^`]+)`", cell) or re.findall(r"([^\s,]+?)::([^\s,]+)", cell)
+        tests = _tests_named_in(row)
         if not tests:
             yield UNTESTED.at(source, row.offset, "This row names no test.", "Write `path::name`.")
         for file, name in tests:
-            path = document.repository.find(file)
-            lines = document.repository.lines(path) if path else None
-            parts = re.split(r"::| > " if " " in name else r"::|[./]", re.sub(r"\[.*\]$", "", name))
-            if not all(defines_test(part, lines or []) for part in parts):
-                lack = (
-                    f"`{clipped(file)}` has no test `{clipped(name)}`" if path else f"`{clipped(file)}` does not exist"
-                )
-                yield UNTESTED.at(
-                    source, row.offset, f"{lack}, so nothing shows this mitigation.", "Name a test that exists."
-                )
+            yield from _check_test_exists(document, row, file, name)
     for vector in known:
         if vector.number not in tested:
             message = f"Vector {vector.number}, “{clipped(vector.name)}”, has no test."
             yield UNTESTED.at(source, section.heading.start, message, "Add it to a table of Vector and Test.")
 
 
+def _tests_named_in(row: Record) -> list[tuple[str, str]]:
+    """The file and the name of each test in a row's Test cell."""
+    for title, cell in row.cells.items():
+        if "test" in title:
+            return _TEST_IN_BACKTICKS.findall(cell) or _BARE_TEST.findall(cell)
+    return []
+
+
+def _check_test_exists(document: Document, row: Record, file: str, name: str) -> Iterator[Finding]:
+    path = document.repository.find(file)
+    if path:
+        lines = document.repository.lines(path) or []
+        problem = f"`{clipped(file)}` has no test `{clipped(name)}`"
+    else:
+        lines = []
+        problem = f"`{clipped(file)}` does not exist"
+    if not all(defines_test(part, lines) for part in _parts_of_test_name(name)):
+        message = f"{problem}, so nothing shows this mitigation."
+        yield UNTESTED.at(document.source, row.offset, message, "Name a test that exists.")
+
+
+def _parts_of_test_name(name: str) -> list[str]:
+    """The suites and the test in a name such as `Suite.test_slash`, or in a title such as `export > refuses it`."""
+    without_parameters = _TEST_PARAMETERS.sub("", name)
+    if " " in name:
+        return re.split(r"::| > ", without_parameters)
+    return re.split(r"::|[./]", without_parameters)
+
+
 def check_audit(document: Document) -> Iterator[Finding]:
-    rows, section = audit_rows(document), document.section("Findings")
-    if section and not rows and not re.fullmatch(r"(?i)\W*(?:none|no findings)\W*", document.body(section)):
+    rows = audit_rows(document)
+    section = document.section("Findings")
+    if section and not rows and not _NO_FINDINGS.fullmatch(document.body(section)):
         help = "Use a table of #, Severity, Finding and Resolution, or write “None.”"
         yield UNRESOLVED.at(document.source, section.heading.start, "These findings cannot be read.", help)
     for row in rows:
-        yield from _severity(document, row, FINDING_SEVERITIES)
+        yield from _check_severity(document, row, FINDING_SEVERITIES)
         if not resolution(row):
-            yield UNRESOLVED.at(
-                document.source, row.offset, "This finding's state is unclear.", "Begin with Open, Fixed or Accepted."
-            )
+            message = "This finding's state is unclear."
+            yield UNRESOLVED.at(document.source, row.offset, message, "Begin with Open, Fixed or Accepted.")
 
 
-def _severity(document: Document, row: Record, allowed: tuple[str, ...]) -> Iterator[Finding]:
+def _check_severity(document: Document, row: Record, allowed: tuple[str, ...]) -> Iterator[Finding]:
     if severity(row) not in allowed:
         message = f"“{clipped(row.cell('severity'))}” is not a severity."
         yield BAD_SEVERITY.at(document.source, row.offset, message, f"Use one of {', '.join(allowed)}.")
