@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from gatewright.errors import RefusedError, UsageError
+from gatewright.profile import survey
 from gatewright.profile.config_file import CONFIG_NAME, create, lacks_project
 from gatewright.profile.render import render_project
 from gatewright.profile.repository import ProjectFiles
-from gatewright.profile.survey import survey
 from gatewright.text.terminal import counted, one_line
 
 
@@ -25,6 +25,7 @@ def run(args: argparse.Namespace) -> int:
     draft = survey(repository)
     for problem in repository.problems:
         print(f"gatewright: skipped {one_line(problem)}", file=sys.stderr)
+
     project = render_project(draft)
     path = args.folder / CONFIG_NAME
     if not create(path, project):
@@ -33,7 +34,9 @@ def run(args: argparse.Namespace) -> int:
             print(project, end="", flush=True)
             raise RefusedError(f"{refusal} It has no `project:`; paste in the draft above.")
         raise RefusedError(f"{refusal} Edit it, or run /project-profile to amend it.")
-    checks, components = counted(len(draft.sources_by_check), "check"), counted(len(draft.components), "component")
+
+    checks = counted(len(draft.sources_by_check), "check")
+    components = counted(len(draft.components), "component")
     print(f"Wrote {one_line(str(path))} with {checks} and {components}. Nothing was run.")
     print("Run /project-profile to try the checks and add trust boundaries and invariants.")
     return 0

@@ -15,6 +15,14 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 
 def show(report: Report, args: argparse.Namespace, *, brief: bool = False) -> int:
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    print(render(report, args.format, colour=colour, brief=brief))
-    return 0 if report.passed(strict=args.strict) else 1
+    """Print a report in the chosen format, and return the exit status."""
+    print(render(report, args.format, colour=_use_colour(), brief=brief))
+    if report.passed(strict=args.strict):
+        return 0
+    return 1
+
+
+def _use_colour() -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return sys.stdout.isatty()

@@ -9,8 +9,9 @@ CONFIG_NAME = "gatewright.yaml"
 
 
 def create(path: Path, project: str) -> bool:
-    """Whether the file was made. Exclusive creation refuses anything of that name, a broken link included."""
+    """Write a new settings file with this profile. Return False if the name is taken."""
     try:
+        # Exclusive creation refuses anything of that name, a broken link included.
         file = path.open("xb")
     except FileExistsError:
         return False
@@ -25,7 +26,7 @@ def create(path: Path, project: str) -> bool:
 
 
 def lacks_project(path: Path) -> bool:
-    """Whether the file is readable settings to which `project:` can be added."""
+    """Whether the file holds readable settings to which `project:` can be added."""
     if not os.path.isfile(path):
         return False
     try:

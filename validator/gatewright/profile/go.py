@@ -13,22 +13,30 @@ _MODULE_LINE = re.compile(r"^[ \t]*module\b", re.MULTILINE)
 
 def survey_go(repository: ProjectFiles, folder: PurePosixPath, draft: Draft) -> None:
     manifest = folder / "go.mod"
-    if (text := repository.text(manifest)) is None:
+    text = repository.text(manifest)
+    if text is None:
         return
     if not _MODULE_LINE.search(text):
         repository.note(manifest, "has no line that starts with `module`")
         return
-    draft.components.update(_packages(repository) if folder == ROOT else [folder])
+    if folder == ROOT:
+        draft.components.update(_packages(repository))
+    else:
+        draft.components.add(folder)
+
     # gofmt exits with 0 even when it lists files.
     draft.add_check(folder, 'test -z "$(gofmt -l .)"', manifest)
     draft.add_check(folder, "go vet ./...", manifest)
     for place in (folder, *folder.parents):
-        if settings := repository.first_file(place, *_LINTER_SETTINGS):
+        settings = repository.first_file(place, *_LINTER_SETTINGS)
+        if settings:
             # The settings can turn fixing on.
             draft.add_check(folder, "golangci-lint run --fix=false", settings)
     draft.add_check(folder, "go test ./...", manifest)
 
 
 def _packages(repository: ProjectFiles) -> list[PurePosixPath]:
-    grouped = [area for name in _GROUPING_FOLDERS for area in repository.areas(ROOT / name)]
-    return [area for area in repository.areas(ROOT) + grouped if repository.files(area, "*.go")]
+    candidates = repository.code_folders(ROOT)
+    for name in _GROUPING_FOLDERS:
+        candidates += repository.code_folders(ROOT / name)
+    return [folder for folder in candidates if repository.files(folder, "*.go")]

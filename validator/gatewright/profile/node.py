@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from gatewright.profile.draft import ROOT, Draft
 from gatewright.profile.node_scripts import MANAGERS, only_reports
-from gatewright.profile.repository import ProjectFiles
+from gatewright.profile.repository import PackageFile, ProjectFiles
 
 _LOCK_FILES = {
     "pnpm-lock.yaml": "pnpm",
@@ -21,35 +21,54 @@ _CHECK_NAME = re.compile(
     r"([:-](check|ci|run|unit|types?|format|lint|js|ts|css))?"
 )
 _BARE_VITEST = re.compile(r"vitest( --coverage)?")
+_SOURCE_FOLDERS = ("src", "lib", "app")
 
 
 def survey_node(repository: ProjectFiles, folder: PurePosixPath, draft: Draft) -> None:
     if not repository.has_file(folder / "package.json"):
         return
-    sources = [area for area in repository.areas(ROOT) if area.name in ("src", "lib", "app")]
-    draft.components.update(sources if folder == ROOT else [folder])
+    if folder == ROOT:
+        draft.components.update(path for path in repository.code_folders(ROOT) if path.name in _SOURCE_FOLDERS)
+    else:
+        draft.components.add(folder)
+
     package = repository.manifest(folder / "package.json")
-    scripts = {name: body for name in package.table("scripts") if (body := package.get(str, "scripts", name))}
-    manager = _manager(repository, folder)
-    for name in filter(_CHECK_NAME.fullmatch, scripts):
-        source = f"{package.path}: scripts.{name}"
-        command, candidate = f"{manager} run {name}", scripts
-        if _BARE_VITEST.fullmatch(scripts[name]):
+    scripts = _scripts(package)
+    manager = _package_manager(repository, folder)
+    for name, body in scripts.items():
+        if not _CHECK_NAME.fullmatch(name):
+            continue
+        command = f"{manager} run {name}"
+        if _BARE_VITEST.fullmatch(body):
             # In a terminal it would wait for changes.
-            command += " -- --run" if manager == "npm" else " --run"
-            candidate = scripts | {name: f"{scripts[name]} --run"}
-        if only_reports(name, candidate):
+            body += " --run"
+            if manager == "npm":
+                command += " --"
+            command += " --run"
+        source = f"{package.path}: scripts.{name}"
+        if only_reports(name, {**scripts, name: body}):
             draft.add_check(folder, command, source)
         else:
             draft.omissions.append(source)
 
 
-def _manager(repository: ProjectFiles, folder: PurePosixPath) -> str:
-    """A workspace names its manager once, at its root."""
+def _scripts(package: PackageFile) -> dict[str, str]:
+    scripts = {}
+    for name in package.table("scripts"):
+        body = package.get(str, "scripts", name)
+        if body:
+            scripts[name] = body
+    return scripts
+
+
+def _package_manager(repository: ProjectFiles, folder: PurePosixPath) -> str:
+    # A workspace names its manager once, at its root.
     for place in (folder, *folder.parents):
         declared = repository.manifest(place / "package.json").get(str, "packageManager") or ""
-        if (name := declared.partition("@")[0]) in MANAGERS:
+        name, _, _version = declared.partition("@")
+        if name in MANAGERS:
             return name
-        if lock := repository.first_file(place, *_LOCK_FILES):
-            return _LOCK_FILES[lock.name]
+        lock_file = repository.first_file(place, *_LOCK_FILES)
+        if lock_file:
+            return _LOCK_FILES[lock_file.name]
     return "npm"

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
@@ -15,7 +14,7 @@ T = TypeVar("T")
 Table = dict[str, object]
 
 # Manifests in these folders belong to dependencies, build output or samples.
-_NOT_AREAS = {
+_NOT_OWN_CODE = {
     *("node_modules", "vendor", "third_party", "third-party", "venv", "__pycache__", "target", "dist", "build"),
     *("example", "examples", "samples", "fixtures", "testdata", "test", "tests", "doc", "docs"),
 }
@@ -28,44 +27,64 @@ def _parse_ini(text: str) -> Table:
     return {name: dict(parser[name]) for name in parser.sections()}
 
 
-_PARSERS: dict[str, Callable[[str], object]] = {".json": json.loads, ".toml": tomllib.loads}
+def _parse_by_suffix(path: PurePosixPath, text: str) -> object:
+    if path.suffix == ".json":
+        return json.loads(text)
+    if path.suffix == ".toml":
+        return tomllib.loads(text)
+    return _parse_ini(text)
 
 
 class ProjectFiles:
+    """A repository's files. Every path that is taken or returned is relative to `root`."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.problems: list[str] = []
 
     def note(self, path: PurePosixPath, problem: str) -> None:
-        if (message := f"{path}: {problem}") not in self.problems:
+        message = f"{path}: {problem}"
+        if message not in self.problems:
             self.problems.append(message)
 
     def has_file(self, path: PurePosixPath) -> bool:
         return os.path.isfile(self.root / path)
 
     def first_file(self, folder: PurePosixPath, *names: str) -> PurePosixPath | None:
-        return next((folder / name for name in names if self.has_file(folder / name)), None)
+        """The first of these files that the folder has."""
+        for name in names:
+            if self.has_file(folder / name):
+                return folder / name
+        return None
+
+    def first_containing(self, paths: list[PurePosixPath], pattern: re.Pattern[str]) -> PurePosixPath | None:
+        """The first of these files in which the pattern is found."""
+        for path in paths:
+            if pattern.search(self.text(path) or ""):
+                return path
+        return None
 
     def files(self, folder: PurePosixPath, pattern: str = "*") -> list[PurePosixPath]:
         return [path for path in self._entries(folder) if path.match(pattern) and self.has_file(path)]
 
     def folders(self, folder: PurePosixPath) -> list[PurePosixPath]:
-        """Links are left out: they lead outside the repository, or to a folder that is found anyway."""
+        """The subfolders, without links: those lead outside the repository, or to a folder that is found anyway."""
         return [path for path in self._entries(folder) if self._is_real_folder(path)]
 
-    def areas(self, folder: PurePosixPath) -> list[PurePosixPath]:
+    def code_folders(self, folder: PurePosixPath) -> list[PurePosixPath]:
         """The subfolders that may hold the project's own code."""
-        return [
-            path
-            for path in self.folders(folder)
-            if not path.name.startswith(".") and path.name not in _NOT_AREAS and not self.has_file(path / "pyvenv.cfg")
-        ]
+        return [path for path in self.folders(folder) if self._may_hold_own_code(path)]
 
     def project_folders(self) -> list[PurePosixPath]:
-        """The root, and the areas one and two folders down."""
-        return [ROOT, *(folder for area in self.areas(ROOT) for folder in (area, *self.areas(area)))]
+        """The folders that may hold a manifest: the root, and the code folders one and two levels down."""
+        found = [ROOT]
+        for folder in self.code_folders(ROOT):
+            found.append(folder)
+            found.extend(self.code_folders(folder))
+        return found
 
     def text(self, path: PurePosixPath) -> str | None:
+        """A file's text, or None if it is missing or cannot be read."""
         if not self.has_file(path):
             return None
         try:
@@ -77,17 +96,18 @@ class ProjectFiles:
         return None
 
     def manifest(self, path: PurePosixPath) -> "PackageFile":
-        """A JSON, TOML or INI file; an empty manifest when it is missing or unusable."""
+        """Read a JSON, TOML or INI file. One that is missing or unusable reads as empty."""
         return PackageFile(self, path, self._parse(path))
 
     def _parse(self, path: PurePosixPath) -> Table:
-        if (text := self.text(path)) is None:
+        text = self.text(path)
+        if text is None:
             return {}
         if text.startswith("\ufeff"):
             self.note(path, "starts with a byte order mark")
             return {}
         try:
-            content = _PARSERS.get(path.suffix, _parse_ini)(text)
+            content = _parse_by_suffix(path, text)
         # configparser raises AttributeError for a line that continues a key with no value.
         except (ValueError, RecursionError, AttributeError, configparser.Error) as error:
             reason = str(error).partition("\n")[0]
@@ -97,6 +117,11 @@ class ProjectFiles:
             self.note(path, "is not a mapping")
             return {}
         return content
+
+    def _may_hold_own_code(self, folder: PurePosixPath) -> bool:
+        if folder.name.startswith(".") or folder.name in _NOT_OWN_CODE:
+            return False
+        return not self.has_file(folder / "pyvenv.cfg")  # a virtual environment
 
     def _is_real_folder(self, path: PurePosixPath) -> bool:
         return os.path.isdir(self.root / path) and not os.path.islink(self.root / path)
@@ -109,9 +134,13 @@ class ProjectFiles:
         except OSError as error:
             self.note(folder, f"cannot be listed ({error.strerror})")
             return []
-        for name in filter(_UNDECODED_BYTE.search, names):
-            self.note(folder / name, "has a name that is not UTF-8")
-        return [folder / name for name in names if not _UNDECODED_BYTE.search(name)]
+        entries = []
+        for name in names:
+            if _UNDECODED_BYTE.search(name):
+                self.note(folder / name, "has a name that is not UTF-8")
+            else:
+                entries.append(folder / name)
+        return entries
 
 
 class PackageFile:
@@ -123,8 +152,12 @@ class PackageFile:
         self.content = content
 
     def get(self, kind: type[T], *keys: str) -> T | None:
-        parent = self.table(*keys[:-1]) if len(keys) > 1 else self.content
-        value = parent.get(keys[-1])
+        """The value below these nested keys, if there is one of this type."""
+        *outer_keys, key = keys
+        parent = self.content
+        if outer_keys:
+            parent = self.table(*outer_keys)
+        value = parent.get(key)
         if value is None or isinstance(value, kind):
             return value
         self.repository.note(self.path, f"`{'.'.join(keys)}` has an unexpected type")
@@ -136,5 +169,7 @@ class PackageFile:
     def table(self, *keys: str) -> Table:
         return self.get(dict, *keys) or {}
 
-    def texts(self, *keys: str) -> list[str]:
-        return [item for item in self.get(list, *keys) or [] if isinstance(item, str)]
+    def strings(self, *keys: str) -> list[str]:
+        """The strings in the list below these keys. Its other items are passed over."""
+        items = self.get(list, *keys) or []
+        return [item for item in items if isinstance(item, str)]

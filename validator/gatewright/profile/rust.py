@@ -13,22 +13,30 @@ def survey_rust(repository: ProjectFiles, folder: PurePosixPath, draft: Draft) -
         return
     if folder != ROOT:
         draft.components.add(folder)
-    elif ROOT / "src" in repository.areas(ROOT):
+    elif ROOT / "src" in repository.code_folders(ROOT):
         draft.components.add(ROOT / "src")
     if not is_workspace and _workspace_covers(repository, folder):
         return
-    scope = " --workspace" if is_workspace else ""
-    # Without --locked, cargo brings the lock file up to date.
-    locked = " --locked" if repository.has_file(folder / "Cargo.lock") else ""
-    draft.add_check(folder, f"cargo fmt{' --all' if is_workspace else ''} --check", cargo.path)
-    draft.add_check(folder, f"cargo clippy{scope}{locked} --all-targets", cargo.path)
-    draft.add_check(folder, f"cargo test{scope}{locked}", cargo.path)
+
+    format_options = ""
+    build_options = ""
+    if is_workspace:
+        format_options += " --all"
+        build_options += " --workspace"
+    if repository.has_file(folder / "Cargo.lock"):
+        # Without --locked, cargo brings the lock file up to date.
+        build_options += " --locked"
+    draft.add_check(folder, f"cargo fmt{format_options} --check", cargo.path)
+    draft.add_check(folder, f"cargo clippy{build_options} --all-targets", cargo.path)
+    draft.add_check(folder, f"cargo test{build_options}", cargo.path)
 
 
 def _workspace_covers(repository: ProjectFiles, crate: PurePosixPath) -> bool:
-    """Cargo refuses a crate below a workspace unless it is a member or excluded, so the exclusions decide."""
+    """Whether the checks of a workspace above this crate take it in."""
     for parent in crate.parents:
         cargo = repository.manifest(parent / "Cargo.toml")
         if cargo.has_table("workspace"):
-            return not any(crate.is_relative_to(parent / path) for path in cargo.texts("workspace", "exclude"))
+            # Cargo refuses a crate below a workspace unless it is a member or excluded, so the exclusions decide.
+            excluded = cargo.strings("workspace", "exclude")
+            return not any(crate.is_relative_to(parent / path) for path in excluded)
     return False
