@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gatewright.running import run_command
-from gatewright.strict_shell import strict
+from gatewright.text.shell.strict import strict
 from support.files import REPOSITORY
 
 LONG = f"{sys.executable} -c 'for n in range(200000): print(n)'"

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from gatewright.strict_shell import strict
+from gatewright.text.shell.strict import strict
 
 _OUTPUT_KEPT = 1 << 20
 _SUPERVISOR = os.path.join(os.path.dirname(os.path.abspath(__file__)), "supervisor.py")
