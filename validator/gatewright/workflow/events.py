@@ -72,14 +72,14 @@ class Event:
         """The programs that the command runs, read as the tool's own shell would read it."""
         from gatewright.workflow.shell.calls import calls
 
-        return list(calls(self.command, self.cwd, is_powershell=self.tool == "PowerShell"))
+        return calls(self.command, self.cwd, is_powershell=self.tool == "PowerShell")
 
     @property
     def changes(self) -> "list[Write]":
         """What the call plainly writes, with an edit tool or in a shell."""
         from gatewright.workflow.shell.writes import Write, writes
 
-        return [*map(Write, self.edited), *writes(self.command, self.cwd, is_powershell=self.tool == "PowerShell")]
+        return [*map(Write, self.edited), *writes(self.calls)]
 
     @property
     def mcp_action(self) -> str:

@@ -1,1 +1,1 @@
-"""What a shell command plainly does. Programs can do what no reading shows; the tree shows that afterwards."""
+"""What a shell command plainly does. A program can do more than its command line shows; the tree shows that later."""
