@@ -1,4 +1,7 @@
-"""The rules, one family to a file, and the order in which they see a file."""
+"""The rules, one family to a file, and the order in which they see a file.
+
+`setup` is imported only where it is used, so that a run on skills alone starts without loading it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,50 +29,76 @@ from gatewright.report.sections import require_sections
 
 
 def check_unit(unit: Unit) -> Iterator[Finding]:
-    """The rules for a main file. What is wrong only on Claude Code is a warning where that host is not selected."""
-    is_selected = DEFAULT_HOST in unit.hosts
-    if unit.kind not in PROMPTS:
-        from gatewright.lint.rules import setup  # which a run on skills alone need not load
+    """Run the rules for a main file.
 
-        is_selected |= unit.kind == "instruction file" and not unit.place.belongs
-        yield from (found if is_selected else replace(found, severity="warning") for found in setup.check(unit))
+    What is wrong only on Claude Code is a warning where that host is not selected.
+    """
+    if unit.kind in PROMPTS:
+        return _check_prompt(unit)
+    return _check_setup(unit)
+
+
+def check_page(page: Page) -> Iterator[Finding]:
+    """Run the rules for every file that the model reads, the main one included."""
+    unit = page.unit
+    yield from content.check(page.source)
+    if not unit.place.is_markdown or unit.place.belongs:
         return
+
+    yield from require_sections(page.markdown, unit.config.required_sections(page.path))
+    yield from links.check(page)
+    if unit.kind in PROMPTS:
+        yield from bundled.check(page)
+        if not unit.pack.is_unclaimed:
+            yield from calls.check(page)
+    elif unit.kind != "output style":
+        from gatewright.lint.rules import setup  # keeps start-up fast
+
+        yield from setup.instructions.check_imports(page)
+
+
+def _check_setup(unit: Unit) -> Iterator[Finding]:
+    from gatewright.lint.rules import setup  # keeps start-up fast
+
+    findings = setup.check(unit)
+    is_for_any_host = unit.kind == "instruction file" and not unit.place.belongs
+    if DEFAULT_HOST not in unit.hosts and not is_for_any_host:
+        findings = _as_warnings(findings)
+    yield from findings
+
+
+def _check_prompt(unit: Unit) -> Iterator[Finding]:
     if unit.is_for_claude and (unit.kind == "skill" or not unit.is_for_others):
-        findings = _for_claude(unit)
-        yield from findings if is_selected else (replace(found, severity="warning") for found in findings)
+        findings = _check_for_claude(unit)
+        if DEFAULT_HOST not in unit.hosts:
+            findings = _as_warnings(findings)
+        yield from findings
     if unit.place.is_markdown and not unit.pack.is_unclaimed:
         yield from names.check_duplicates(unit)
     yield from portability.check(unit)
 
 
-def check_page(page: Page) -> Iterator[Finding]:
-    """The rules for every file that the model reads, the main one included."""
-    unit = page.unit
-    yield from content.check(page.source)
-    if not unit.place.is_markdown or unit.place.belongs:
-        return
-    yield from require_sections(page.markdown, unit.config.required_sections(page.path))
-    yield from links.check(page)
-    if unit.kind in PROMPTS:
-        yield from bundled.check(page)
-        yield from () if unit.pack.is_unclaimed else calls.check(page)
-    elif unit.kind != "output style":
-        from gatewright.lint.rules import setup
-
-        yield from setup.instructions.check_imports(page)
-
-
-def _for_claude(unit: Unit) -> Iterator[Finding]:
+def _check_for_claude(unit: Unit) -> Iterator[Finding]:
     if unit.place.why_unread:
         yield from names.check_place(unit)
         return
-    parsing = list(header.check(unit))
-    yield from parsing
-    yield from keys.check(unit, {finding.line for finding in parsing if finding.rule != header.DUPLICATE_KEY.id})
+
+    header_findings = list(header.check(unit))
+    yield from header_findings
+    faulty_lines = {finding.line for finding in header_findings if finding.rule != header.DUPLICATE_KEY.id}
+    yield from keys.check(unit, faulty_lines)
     yield from calls.check_header(unit)
-    for family in (names, tools, budgets, arguments, shell):
-        yield from family.check(unit)
+    yield from names.check(unit)
+    yield from tools.check(unit)
+    yield from budgets.check(unit)
+    yield from arguments.check(unit)
+    yield from shell.check(unit)
     if "hooks" in unit.claude.fields:
-        from gatewright.lint.rules import setup
+        from gatewright.lint.rules import setup  # keeps start-up fast
 
         yield from setup.hooks.check_header(unit)
+
+
+def _as_warnings(findings: Iterator[Finding]) -> Iterator[Finding]:
+    for finding in findings:
+        yield replace(finding, severity="warning")

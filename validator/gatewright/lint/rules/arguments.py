@@ -35,9 +35,20 @@ NOT_EXPANDED = Rule(
     good=skill_saying("Work in ${CLAUDE_SKILL_DIR}/."),
 )
 
-_VARIABLE = lazy_pattern(r"\$(\{)?CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID)\b(?(1)\})")
+# People seldom type ten words of arguments, and next to never thirty.
+_UNLIKELY_INDEX = 10
+_IGNORED_INDEX = 30
+
+_VARIABLE = lazy_pattern(
+    r"\$(?P<brace>\{)?(?P<name>CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID))\b(?(brace)\})"
+)
+_VARIABLE_IN_PATH = lazy_pattern(r"\$\{(?P<name>CLAUDE_\w+)\}/")
 _PATH_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR")
-_NAMED = lazy_pattern(r"(?<!\\)\$([A-Za-z]\w*)")
+_NAMED_ARGUMENT = lazy_pattern(r"(?<!\\)\$(?P<name>[A-Za-z]\w*)")
+_FIRST_ARGUMENT = lazy_pattern(r"\$0\b(?!\.\d)")
+_SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first|second|argument)")
+
+# These match the text before a `$1`, or after it, on its line.
 _PRICE_BEFORE = lazy_pattern(
     r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth"
     r"|saves?|charges?|usd|every)\b[^$`]{0,20}|[~<>+\u2248])$"
@@ -46,115 +57,174 @@ _PRICE_AFTER = lazy_pattern(
     r"(?i)\s*(?:per\b|each\b|a (?:day|month|year)|/ ?(?:mo|month|year|day|hour|hr|user)\b"
     r"|[-\u2013]\$?\d|\+|million|billion)"
 )
-_OWN_DOLLARS = lazy_pattern(
-    r"""(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage|local)\b"""
-    r"""|^\s*\w+=["']?$|\bcase "?$|\[\[? (?:-\w )?"?$|\bset \w+ = |\w (?:[<>]=?|<>|!=) $"""
+_OPEN_AWK_PROGRAM = lazy_pattern(r"awk [^|]*'[^']*$")
+_CODE_BEFORE = lazy_pattern(
+    r"(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage|local)\b"
+    r"""|^\s*\w+=["']?$"""  # name="$1"
+    r'|\bcase "?$'  # case "$1"
+    r'|\[\[? (?:-\w )?"?$'  # [ -z "$1" ]
+    r"|\bset \w+ = "  # SET name = $1
+    r"|\w (?:[<>]=?|<>|!=) $"  # age > $1
 )
-_SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "text", "markdown", "md", "!")
+
+_SHEBANG_OR_FUNCTION = lazy_pattern(r"#!/|\(\) *\{")
+# In a fence of any other language, `$1` is that language's own.
+_PROMPT_LANGUAGES = ("", "sh", "bash", "shell", "zsh", "console", "text", "markdown", "md", "!")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    text = unit.source.text
-    if (
-        unit.kind == "skill"
-        and unit.source.has(b"{baseDir}")
-        and (at := text.find("{baseDir}/", unit.claude.body_start)) >= 0
-    ):
-        message = "Claude Code leaves `{baseDir}` as written, so the model must guess the path."
-        yield NOT_EXPANDED.at(unit.source, at, message, "Write `${CLAUDE_SKILL_DIR}`.", doubtful=True)
-    if "$" not in text:
+    if unit.kind == "skill" and unit.source.has(b"{baseDir}"):
+        yield from _check_base_dir(unit)
+    if "$" not in unit.source.text:
         return
     if unit.kind != "agent":
-        yield from _positionals(unit)
-        yield from _misspelt_names(unit)
+        yield from _check_positional_arguments(unit)
+        yield from _check_named_arguments(unit)
     if unit.source.has(b"CLAUDE_"):
-        yield from _variables(unit)
+        yield from _check_misspelt_variables(unit)
+        yield from _check_unexpanded_variables(unit)
 
 
-def _positionals(unit: Unit) -> Iterator[Finding]:
-    source, fields = unit.source, unit.claude.fields
-    found = [each for each in positional_placeholders(source.text, unit.claude.body_start) if int(each["index"]) < 30]
-    if not found:
+def _check_base_dir(unit: Unit) -> Iterator[Finding]:
+    offset = unit.source.text.find("{baseDir}/", unit.claude.body_start)
+    if offset >= 0:
+        message = "Claude Code leaves `{baseDir}` as written, so the model must guess the path."
+        yield NOT_EXPANDED.at(unit.source, offset, message, "Write `${CLAUDE_SKILL_DIR}`.", doubtful=True)
+
+
+def _check_positional_arguments(unit: Unit) -> Iterator[Finding]:
+    matches = positional_placeholders(unit.source.text, unit.claude.body_start)
+    placeholders = [match for match in matches if int(match["index"]) < _IGNORED_INDEX]
+    if not placeholders:
         return
-    takes_arguments = "argument-hint" in fields or "arguments" in fields or unit.kind == "command"
-    accidents = [each for each in found if _is_accident(unit, each, takes_arguments)]
-    spoilt = {source.position(each.start())[0] for each in accidents}
-    meant = [each for each in found if source.position(each.start())[0] not in spoilt]
-    if takes_arguments:
-        in_prose = {each[0] for each in meant}
-        accidents = [each for each in accidents if each[0] not in in_prose or _is_certain_accident(unit, each)]
-    for each in {source.position(each.start())[0]: each for each in reversed(accidents)}.values():
-        index = int(each["index"])
-        message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{each[0]}`."
-        yield BY_ACCIDENT.at(source, each.start(), message, f"Write `\\{each[0]}`.", doubtful=index > 9)
-    uses_first = "$ARGUMENTS[0]" in source.text or "arguments" in fields or any(each[0] == "$0" for each in meant)
-    if meant and not uses_first:
-        first = meant[0]
-        index = int(first["index"])
-        message = f"Claude Code counts arguments from `$0`, so `{first[0]}` is word {index + 1} and word 1 is not used."
-        help = f"Write `${index - 1}` and renumber the rest, or `\\{first[0]}` if it is no argument."
-        yield OFF_BY_ONE.at(source, first.start(), message, help)
+
+    accidents = [match for match in placeholders if _is_accident(unit, match)]
+    lines_with_accidents = {_line_of(unit, match) for match in accidents}
+    intended = [match for match in placeholders if _line_of(unit, match) not in lines_with_accidents]
+    if _takes_arguments(unit):
+        # A `$1` that is an argument in one place is likely to be one in code too.
+        arguments = {match[0] for match in intended}
+        accidents = [match for match in accidents if match[0] not in arguments or _is_certain_accident(unit, match)]
+
+    yield from _report_accidents(unit, accidents)
+    if intended:
+        yield from _check_numbering(unit, intended)
 
 
-def _is_certain_accident(unit: Unit, found: re.Match[str]) -> bool:
-    before, after = unit.source.line_around(found.start())
-    is_price = _PRICE_AFTER.match(after, len(found[0])) or _PRICE_BEFORE.search(before[-40:])
-    return int(found["index"]) > 9 or bool(is_price or re.search(r"awk [^|]*'[^']*$", before))
+def _line_of(unit: Unit, match: re.Match[str]) -> int:
+    line, _ = unit.source.position(match.start())
+    return line
 
 
-def _is_accident(unit: Unit, found: re.Match[str], takes_arguments: bool) -> bool:
-    before, after = unit.source.line_around(found.start())
-    index = int(found["index"])
-    if _is_certain_accident(unit, found):
+def _takes_arguments(unit: Unit) -> bool:
+    fields = unit.claude.fields
+    return "argument-hint" in fields or "arguments" in fields or unit.kind == "command"
+
+
+def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:
+    first_on_each_line = {_line_of(unit, match): match for match in reversed(accidents)}
+    for match in first_on_each_line.values():
+        index = int(match["index"])
+        message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
+        help = f"Write `\\{match[0]}`."
+        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, doubtful=index >= _UNLIKELY_INDEX)
+
+
+def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[Finding]:
+    """Report placeholders that leave the first word of the arguments unused."""
+    if "$ARGUMENTS[0]" in unit.source.text or "arguments" in unit.claude.fields:
+        return
+    if any(match[0] == "$0" for match in placeholders):
+        return
+    first = placeholders[0]
+    index = int(first["index"])
+    message = f"Claude Code counts arguments from `$0`, so `{first[0]}` is word {index + 1} and word 1 is not used."
+    help = f"Write `${index - 1}` and renumber the rest, or `\\{first[0]}` if it is no argument."
+    yield OFF_BY_ONE.at(unit.source, first.start(), message, help)
+
+
+def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether a placeholder is a price, a field in awk, or too high a number to be an argument."""
+    if int(match["index"]) >= _UNLIKELY_INDEX:
         return True
-    if not takes_arguments and index > 0 and not re.search(r"\$0\b(?!\.\d)", unit.source.text):
-        return not (index < 4 and re.search(r"(?i)\b(?:first|second|argument)", before + after))
-    if unit.markdown.context(found.start()) == "prose":
+    before, after = unit.source.line_around(match.start())
+    if _PRICE_AFTER.match(after, len(match[0])) or _PRICE_BEFORE.search(before[-40:]):
+        return True
+    return bool(_OPEN_AWK_PROGRAM.search(before))
+
+
+def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether the author probably did not mean this placeholder as an argument."""
+    if _is_certain_accident(unit, match):
+        return True
+
+    before, after = unit.source.line_around(match.start())
+    index = int(match["index"])
+    if not _takes_arguments(unit) and index > 0 and not _FIRST_ARGUMENT.search(unit.source.text):
+        return index >= 4 or not _SPEAKS_OF_ARGUMENTS.search(before + after)
+    if unit.markdown.context(match.start()) == "prose":
         return False
-    fence = unit.markdown.fence_at(found.start())
-    is_program = fence is not None and (
-        fence.language not in _SHELLS or bool(re.search(r"#!/|\(\) *\{", fence.content))
-    )
-    return is_program or bool(_OWN_DOLLARS.search(before))
+
+    fence = unit.markdown.fence_at(match.start())
+    if fence and (fence.language not in _PROMPT_LANGUAGES or _SHEBANG_OR_FUNCTION.search(fence.content)):
+        return True
+    return bool(_CODE_BEFORE.search(before))
 
 
-def _misspelt_names(unit: Unit) -> Iterator[Finding]:
+def _check_named_arguments(unit: Unit) -> Iterator[Finding]:
     names = argument_names(unit.claude.fields.get("arguments"))
-    for found in _NAMED.finditer(unit.source.text, unit.claude.body_start) if names else ():
-        if (
-            found[1] not in names
-            and (meant := near_miss(found[1], names))
-            and unit.markdown.context(found.start()) == "prose"
-        ):
-            message = f"Claude Code leaves `{found[0]}` as written: it is not among `arguments`."
-            yield NOT_EXPANDED.at(unit.source, found.start(), message, f"Did you mean `${meant}`?")
+    if not names:
+        return
+    for match in _NAMED_ARGUMENT.finditer(unit.source.text, unit.claude.body_start):
+        if match["name"] in names:
+            continue
+        meant = near_miss(match["name"], names)
+        if meant and unit.markdown.context(match.start()) == "prose":
+            message = f"Claude Code leaves `{match[0]}` as written: it is not among `arguments`."
+            yield NOT_EXPANDED.at(unit.source, match.start(), message, f"Did you mean `${meant}`?")
 
 
-def _variables(unit: Unit) -> Iterator[Finding]:
-    source = unit.source
-    for found in re.finditer(r"\$\{(CLAUDE_\w+)\}/", source.text):
-        if found[1] not in _PATH_VARIABLES and (meant := near_miss(found[1], _PATH_VARIABLES)):
-            message = f"Claude Code has no variable `{found[1]}`, and leaves it as written."
-            yield NOT_EXPANDED.at(source, found.start(), message, f"Did you mean `{meant}`?")
-    for found in _VARIABLE.finditer(source.text, unit.claude.body_start):
-        before, after = source.line_around(found.start())
-        name = f"CLAUDE_{found[2]}"
-        if found[2] == "SKILL_DIR" and unit.kind != "skill":
-            cause, help = "it is set only in a skill", "Make this a skill, or use a path from the project's root."
-        elif found[2].startswith("PLUGIN") and not unit.pack.plugin and unit.pack.host:
-            cause, help = "it is set only in a plugin", "In a skill, write `${CLAUDE_SKILL_DIR}`."
-        elif not found[1]:
-            cause, help = "it has no braces", f"Write `${{{name}}}`."
+def _check_misspelt_variables(unit: Unit) -> Iterator[Finding]:
+    for match in _VARIABLE_IN_PATH.finditer(unit.source.text):
+        name = match["name"]
+        if name in _PATH_VARIABLES:
+            continue
+        meant = near_miss(name, _PATH_VARIABLES)
+        if meant:
+            message = f"Claude Code has no variable `{name}`, and leaves it as written."
+            yield NOT_EXPANDED.at(unit.source, match.start(), message, f"Did you mean `{meant}`?")
+
+
+def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
+    for match in _VARIABLE.finditer(unit.source.text, unit.claude.body_start):
+        name = match["name"]
+        if name == "CLAUDE_SKILL_DIR" and unit.kind != "skill":
+            cause = "it is set only in a skill"
+            help = "Make this a skill, or use a path from the project's root."
+        elif name.startswith("CLAUDE_PLUGIN") and not unit.pack.plugin and unit.pack.host:
+            cause = "it is set only in a plugin"
+            help = "In a skill, write `${CLAUDE_SKILL_DIR}`."
+        elif not match["brace"]:
+            cause = "it has no braces"
+            help = f"Write `${{{name}}}`."
         else:
             continue
-        # Text about writing hooks or plugins names these variables without meaning to use them.
-        fence = unit.markdown.fence_at(found.start())
-        is_named_only = before.endswith("`") and after[len(found[0]) :].startswith("`")
-        is_handled = f"${{{name}:" in before + after or (before.endswith("echo ") and not found[1])
-        if (
-            is_named_only
-            or is_handled
-            or (fence and (fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content))
-        ):
-            continue
-        yield NOT_EXPANDED.at(source, found.start(), f"Claude Code leaves `{found[0]}` as written: {cause}.", help)
+        if not _is_meant_literally(unit, match):
+            message = f"Claude Code leaves `{match[0]}` as written: {cause}."
+            yield NOT_EXPANDED.at(unit.source, match.start(), message, help)
+
+
+def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:
+    """Text about writing hooks or plugins names these variables without meaning to use them."""
+    before, after = unit.source.line_around(match.start())
+    if before.endswith("`") and after.startswith("`", len(match[0])):
+        return True
+    has_default = f"${{{match['name']}:" in before + after
+    is_echoed = before.endswith("echo ") and not match["brace"]
+    if has_default or is_echoed:
+        return True
+
+    fence = unit.markdown.fence_at(match.start())
+    if not fence:
+        return False
+    return fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content

@@ -8,10 +8,12 @@ from gatewright.report.examples import skill, skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 
-_A_CLOSING_PARAGRAPH = 500
+# Losing a closing paragraph, of about this many characters, is not worth a warning.
+_TOLERATED_LOSS = 500
 
 
 def _skills(count: int, keys: str = "") -> dict[str, str]:
+    """An example with many skills, each with a long description."""
     text = f"---\ndescription: {'Long. ' * 200}\n{keys}---\nWork.\n"
     return {f".claude/skills/job-{number:02}/SKILL.md": text for number in range(count, 0, -1)}
 
@@ -45,20 +47,38 @@ LOST_AT_COMPACTION = Rule(
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    claude, source = unit.claude, unit.source
     if unit.kind == "agent" or unit.is_for_others:
         return
-    if claude.model_may_call and (excess := len(claude.uncut_description) - known.DESCRIPTION_LIMIT) > 0:
-        message = (
-            f"Claude Code cuts the description at {known.DESCRIPTION_LIMIT:,} characters, losing the last {excess:,}."
-        )
-        yield DESCRIPTION_CUT.at(source, unit.value_offset("description"), message, "Move the detail into the body.")
-    if (cut := claude.body_start + known.KEPT_AT_COMPACTION) + _A_CLOSING_PARAGRAPH < len(source.text.rstrip()):
-        message = f"After compaction Claude Code loses everything from here on: {len(source.text) - cut:,} characters."
-        yield LOST_AT_COMPACTION.at(source, cut, message, "Keep what must last above here, and link to the rest.")
+    yield from _check_description(unit)
+    yield from _check_body(unit)
     if unit.pack.host == "claude-code":
-        overflow = unit.index.name_only
-        if overflow and overflow[-1] == unit.place.path:
-            message = f"Claude Code's listing is full: the model sees about {len(overflow)} skills here by name alone."
-            help = "Shorten descriptions, or set `disable-model-invocation: true` on those that only people start."
-            yield LISTING_FULL.at(source, unit.value_offset("description"), message, help)
+        yield from _check_listing(unit)
+
+
+def _check_description(unit: Unit) -> Iterator[Finding]:
+    if not unit.claude.model_may_call:
+        return
+    limit = known.DESCRIPTION_LIMIT
+    excess = len(unit.claude.uncut_description) - limit
+    if excess > 0:
+        message = f"Claude Code cuts the description at {limit:,} characters, losing the last {excess:,}."
+        help = "Move the detail into the body."
+        yield DESCRIPTION_CUT.at(unit.source, unit.value_offset("description"), message, help)
+
+
+def _check_body(unit: Unit) -> Iterator[Finding]:
+    text = unit.source.text
+    cut = unit.claude.body_start + known.KEPT_AT_COMPACTION
+    if len(text.rstrip()) > cut + _TOLERATED_LOSS:
+        message = f"After compaction Claude Code loses everything from here on: {len(text) - cut:,} characters."
+        help = "Keep what must last above here, and link to the rest."
+        yield LOST_AT_COMPACTION.at(unit.source, cut, message, help)
+
+
+def _check_listing(unit: Unit) -> Iterator[Finding]:
+    """Report a full listing once, on the last skill that does not fit."""
+    overflow = unit.index.name_only
+    if overflow and overflow[-1] == unit.place.path:
+        message = f"Claude Code's listing is full: the model sees about {len(overflow)} skills here by name alone."
+        help = "Shorten descriptions, or set `disable-model-invocation: true` on those that only people start."
+        yield LISTING_FULL.at(unit.source, unit.value_offset("description"), message, help)

@@ -31,211 +31,289 @@ NOT_ATTACHED = Rule(
 )
 
 _BUNDLE_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "resources", "examples")
-# One pass for a slash is quicker than one for each name.
-_BUNDLE_SLASH = lazy_pattern(f"/(?<=[es]/)(?:{'|'.join(f'(?<={name}/)()' for name in _BUNDLE_FOLDERS)})")
+# The slash after one of those folders: one pass for a slash is quicker than one for each name. The number of the
+# empty group that matched says which folder it is.
+_AFTER_BUNDLE_FOLDER = "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS)
+_BUNDLE_SLASH = lazy_pattern(f"/(?<=[es]/)(?:{_AFTER_BUNDLE_FOLDER})")
+
+# A path that ends in an extension, and does not go on as a glob or a placeholder.
 _FILE = r"[\w./@+-]*\.[A-Za-z]\w{0,9}(?![\w/*{<-]|\.\w)"
 _FILE_NAME = lazy_pattern(_FILE)
-_BEHIND_VARIABLE = lazy_pattern(
-    r"(?:\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\{(?<!\$\{)baseDir\})/[\w./@+-]*\w(?![\w./-]*[*{<$\[])"
-)
+_LONGEST_PATH = 200
 _BEFORE_A_PATH = ("`", " ", "\n", "\t", '"', "'", "(")
-_NEARBY_MARKDOWN = lazy_pattern(r"(?:\./|\.\./[\w-]+/(?:[\w-]+/)?)?\w[\w.-]*")
 _ATTACHMENT = lazy_pattern(rf"@(?<!\S@)({_FILE})")
-_RUNNER = lazy_pattern(
-    r"(?:^|[`|;&(]|\$ )\s*(?:\w+=\S+ +)*(?:(?:python[\d.]*|bash|sh|zsh|node|ruby|perl|Rscript|pwsh|source|tsx|bun|cat"
-    r"""|uv run(?: --with \S+)*(?: python)?|npx tsx|deno run)(?: +-[\w-]+)* +["']?)?$"""
+_PATH_AFTER_VARIABLE = lazy_pattern(
+    r"(?:\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\{(?<!\$\{)baseDir\})"
+    r"/[\w./@+-]*\w"
+    r"(?![\w./-]*[*{<$\[])"  # not a glob or a placeholder
 )
-# From there on, scripts/ may be that program's.
-_FETCHES_A_PROGRAM = lazy_pattern(
+# `forms.md`, `./forms.md` or `../other/forms.md`.
+_NEARBY_MARKDOWN = lazy_pattern(r"(?:\./|\.\./[\w-]+/(?:[\w-]+/)?)?\w[\w.-]*")
+
+# These match the text before a path, or after it, on its line. That is Markdown and not a whole command, so
+# `split_commands` cannot read it.
+_COMMAND_BEFORE = lazy_pattern(
+    r"(?:^|[`|;&(]|\$ )\s*"  # where a command begins
+    r"(?:\w+=\S+ +)*"  # its variables
+    r"(?:(?:python[\d.]*|bash|sh|zsh|node|ruby|perl|Rscript|pwsh|source|tsx|bun|cat"
+    r"|uv run(?: --with \S+)*(?: python)?|npx tsx|deno run)"
+    r"""(?: +-[\w-]+)* +["']?)?$"""  # the runner's options
+)
+_INTERPRETER_BEFORE = lazy_pattern(r"(?:python3?|bash|node) +$")
+_INTRODUCTION_BEFORE = lazy_pattern(
+    r"(?i)(?:\b(?:see|read|load|run|use|bundled|reference|template(?: in| at)?)\W{1,6}|^\W*)`$"
+)
+_READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load)\W+$")
+_BUNDLED_BEFORE = lazy_pattern(r"(?i)bundled\W+$")
+_BUNDLED_AFTER = lazy_pattern(r"\S+ in this (?:skill|folder|directory)")
+_LINK_TEXT_AFTER = lazy_pattern(r"[^`]*`\]\(")
+
+# `./anything`, or a script with options or nothing after it.
+_EXECUTABLE = lazy_pattern(r"\./|scripts/\S*\.(?:sh|py)(?:\s+-|[ \t]*$)", re.MULTILINE)
+_CHANGES_FOLDER = lazy_pattern(r"\b(?:cd|git clone) ")
+_CLONES_A_REPOSITORY = lazy_pattern(
     r"(?:git|gh repo) clone \S|\bclone of\b|(?i:\bclone\b[^.\n]{0,40}(?:https?://|\brepo))"
 )
-_INSTALLS = lazy_pattern(r"pip3? install (.*)")
-_SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
+_PIP_INSTALL = lazy_pattern(r"pip3? install (.*)")
+_SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
 
 
 def check(page: Page) -> Iterator[Finding]:
     unit = page.unit
     if page.source.has(b"${CLAUDE_") or page.source.has(b"{baseDir}"):
-        yield from _behind_variables(page)
+        yield from _check_paths_after_variables(page)
     if unit.kind == "skill" and not page.is_specimen:
-        yield from _by_relative_path(page)
-        yield from _markdown_by_name(page)
+        yield from _check_paths_in_folders(page)
+        yield from _check_markdown_names(page)
     if page.is_main and unit.kind != "agent" and unit.is_for_claude:
-        yield from _attachments(page)
+        yield from _check_attachments(page)
 
 
-def _behind_variables(page: Page) -> Iterator[Finding]:
-    for found in _BEHIND_VARIABLE.finditer(page.source.text):
-        root, relative = page.rooted(found[0])
-        if not root or is_stand_in(relative) or page.source.text[found.start() - 2 : found.start()] == "](":
+def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
+    """Check paths such as `${CLAUDE_SKILL_DIR}/forms.md`."""
+    text = page.source.text
+    for match in _PATH_AFTER_VARIABLE.finditer(text):
+        offset = match.start()
+        root, relative = page.rooted(match[0])
+        is_link = text.endswith("](", 0, offset)
+        if not root or is_stand_in(relative) or is_link:
             continue
-        if match := page.find(relative, [root]):
-            page.follow(match[0])
-            if match[1] != relative:
-                yield page.wrong_case(found.start(), relative, match[1])
-        elif not _teaches_plugins(page, found[0]) and is_claimed(page.markdown, found.start(), relative):
-            yield _missing(page, found.start(), relative, doubtful=False)
+        found = page.find(relative, [root])
+        if found:
+            path, spelt = found
+            page.follow(path)
+            if spelt != relative:
+                yield page.wrong_case(offset, relative, spelt)
+        elif "PLUGIN_ROOT" in match[0] and _teaches_plugins(page):
+            continue
+        elif is_claimed(page.markdown, offset, relative):
+            yield _missing_file(page, offset, relative, doubtful=False)
 
 
-def _teaches_plugins(page: Page, path: str) -> bool:
-    """A skill about writing plugins is full of paths in the reader's plugin."""
-    return "PLUGIN_ROOT" in path and any(
-        "`${CLAUDE_PLUGIN_ROOT}`" in text or re.search(r"\$\{CLAUDE_PLUGIN_ROOT\} ", text)
-        for text in (page.source.text, page.unit.source.text)
-    )
+def _teaches_plugins(page: Page) -> bool:
+    """A skill about writing plugins names the variable by itself, and is full of paths in the reader's plugin."""
+    texts = (page.source.text, page.unit.source.text)
+    return any("`${CLAUDE_PLUGIN_ROOT}`" in text or "${CLAUDE_PLUGIN_ROOT} " in text for text in texts)
 
 
-def _by_relative_path(page: Page) -> Iterator[Finding]:
-    unit, text = page.unit, page.source.text
-    own = [name for name, entry in page.layout.listing(unit.folder).items() if entry.is_dir(follow_symlinks=False)]
-    slashes = _usual_slashes(text, page.markdown.body) if page.is_main else []
-    for folder in (name for name in {"references", *own} if not page.is_main or name not in _BUNDLE_FOLDERS):
-        slashes += _slashes(text, folder, page.markdown.body)
-    for slash, folder in sorted(slashes):
+def _check_paths_in_folders(page: Page) -> Iterator[Finding]:
+    """Check paths such as `references/forms.md`, which begin with a usual folder or one of the skill's own."""
+    text = page.source.text
+    listing = page.layout.listing(page.unit.folder)
+    own_folders = [name for name, entry in listing.items() if entry.is_dir(follow_symlinks=False)]
+    for slash, folder in _slashes_after_folders(page, own_folders):
         start = slash - len(folder)
-        start -= 2 * text.endswith("./", 0, start)
-        name = text[start - 1 : start] in _BEFORE_A_PATH and _FILE_NAME.match(text, slash + 1, slash + 201)
+        if text.endswith("./", 0, start):
+            start -= len("./")
+        if text[start - 1 : start] not in _BEFORE_A_PATH:
+            continue
+        name = _FILE_NAME.match(text, slash + 1, slash + 1 + _LONGEST_PATH)
         if not name:
             continue
+
         relative = text[start : name.end()]
-        if match := page.find(relative, [unit.folder, page.folder]):
-            page.follow(match[0])
-        if not match or match[1] != relative:
-            yield from _unfound(page, start, relative, match and match[1], folder, folder in own)
+        found = page.find(relative, [page.unit.folder, page.folder])
+        if not found:
+            yield from _check_absent_path(page, start, relative, folder, has_folder=folder in own_folders)
+            continue
+        path, spelt = found
+        page.follow(path)
+        if spelt != relative and (_is_in_backticks(page, start, relative) or _is_run(page, start)):
+            yield page.wrong_case(start, relative, spelt)
 
 
-def _unfound(page: Page, start: int, relative: str, spelt: str | None, folder: str, is_own: bool) -> Iterator[Finding]:
-    """`spelt` is the path in the letter case that it has on disk, and `is_own` says that the skill has the folder."""
-    before, after = page.source.line_around(start)
-    is_quoted = before.endswith("`") and after[len(relative) : len(relative) + 1] in ("`", " ", "#", ":")
-    if spelt:
-        yield from [page.wrong_case(start, relative, spelt)] if is_quoted or _is_run(page, start, before) else ()
-        return
+def _slashes_after_folders(page: Page, own_folders: list[str]) -> list[tuple[int, str]]:
+    """The offset of each slash that follows a folder's name, with that name, in order."""
+    text = page.source.text
+    slashes = []
+    folders = {"references", *own_folders}
+    if page.is_main:
+        for match in _BUNDLE_SLASH.finditer(text, page.markdown.body):
+            assert match.lastindex
+            slashes.append((match.start(), _BUNDLE_FOLDERS[match.lastindex - 1]))
+        folders.difference_update(_BUNDLE_FOLDERS)
+
+    for folder in folders:
+        start = text.find(f"{folder}/", page.markdown.body)
+        while start >= 0:
+            slash = start + len(folder)
+            slashes.append((slash, folder))
+            start = text.find(f"{folder}/", slash)
+    return sorted(slashes)
+
+
+def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, has_folder: bool) -> Iterator[Finding]:
+    """Report a path that leads nowhere, if the text means a bundled file by it."""
     # Any project may have scripts/ or examples/; only skills have references/.
-    is_bundle = folder == "references" or (is_own and folder in _BUNDLE_FOLDERS)
-    if not (is_own or is_bundle or (page.is_main and _is_presented(page, start, before, folder))):
+    is_bundle_folder = folder == "references" or (has_folder and folder in _BUNDLE_FOLDERS)
+    before, after = page.source.line_around(offset)
+    if not (has_folder or is_bundle_folder or (page.is_main and _is_introduced(page, offset, before, folder))):
         return
-    if is_stand_in(relative) or not (is_quoted or _RUNNER.search(before)) or _is_elsewhere(page, start, relative):
+    in_backticks = _is_in_backticks(page, offset, relative)
+    if is_stand_in(relative) or not (in_backticks or _COMMAND_BEFORE.search(before)):
         return
-    is_named = (is_quoted and _is_span(page, start, after)) or _is_run(page, start, before)
-    if (
-        is_named
-        and not page.teaches_skills
-        and not page.is_made_later(relative)
-        and is_claimed(page.markdown, start, relative)
-    ):
-        yield _missing(page, start, relative, doubtful=not is_bundle)
+    if _exists_elsewhere(page, offset, relative):
+        return
+
+    is_named = in_backticks and _is_code_span(page, offset, after)
+    if not is_named and not _is_run(page, offset):
+        return
+    if page.teaches_skills or page.is_made_later(relative):
+        return
+    if is_claimed(page.markdown, offset, relative):
+        yield _missing_file(page, offset, relative, doubtful=not is_bundle_folder)
 
 
-def _markdown_by_name(page: Page) -> Iterator[Finding]:
-    """`forms.md`, `./forms.md` and `../other/forms.md`. A bare name is often the project's, such as README.md."""
-    text, end = page.source.text, 0
-    while (end := text.find(".md`", end + 1)) >= 0:
-        relative = text[max(0, end - 100) : end].rpartition("`")[2] + ".md"
-        if not _NEARBY_MARKDOWN.fullmatch(relative):
+def _check_markdown_names(page: Page) -> Iterator[Finding]:
+    """Check names such as `forms.md`. A bare name is often the project's, such as README.md."""
+    for offset, relative in _markdown_names(page.source.text):
+        found = page.find(relative, [page.folder, page.unit.folder])
+        if found and found[1] == relative:
+            page.follow(found[0])
             continue
-        start = end + 3 - len(relative)
-        match = page.find(relative, [page.folder, page.unit.folder])
-        if match and match[1] == relative:
-            page.follow(match[0])
+
+        before, after = page.source.line_around(offset, 80)
+        is_bundled = _BUNDLED_BEFORE.search(before) or _BUNDLED_AFTER.match(after)
+        if not is_bundled and not _READ_BEFORE.search(before):
             continue
-        before, after = page.source.line_around(start, 80)
-        is_bundled = re.search(r"(?i)bundled\W+$", before) or re.match(r"\S+ in this (?:skill|folder|directory)", after)
-        is_read = re.search(r"(?i)\b(?:read|see|follow|load)\W+$", before)
-        if not (is_bundled or is_read) or is_stand_in(relative) or not _is_span(page, start, after):
+        if is_stand_in(relative) or not _is_code_span(page, offset, after):
             continue
-        if match:
-            yield page.wrong_case(start, relative, match[1])
-        elif (is_bundled or relative[0] == ".") and is_claimed(page.markdown, start, relative):
-            yield _missing(page, start, relative, doubtful=not is_bundled and relative.startswith("./"))
+        if found:
+            yield page.wrong_case(offset, relative, found[1])
+        elif (is_bundled or relative.startswith(".")) and is_claimed(page.markdown, offset, relative):
+            yield _missing_file(page, offset, relative, doubtful=not is_bundled and relative.startswith("./"))
 
 
-def _usual_slashes(text: str, start: int) -> list[tuple[int, str]]:
-    """Where a slash follows one of the usual folders, and which."""
-    return [
-        (found.start(), _BUNDLE_FOLDERS[(found.lastindex or 0) - 1]) for found in _BUNDLE_SLASH.finditer(text, start)
-    ]
+def _markdown_names(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the offset and text of each nearby Markdown file's name that ends a code span."""
+    dot = text.find(".md`", 1)
+    while dot >= 0:
+        stem = text[max(0, dot - 100) : dot].rpartition("`")[2]
+        name = f"{stem}.md"
+        if _NEARBY_MARKDOWN.fullmatch(name):
+            yield dot - len(stem), name
+        dot = text.find(".md`", dot + 1)
 
 
-def _slashes(text: str, folder: str, start: int) -> Iterator[tuple[int, str]]:
-    while (start := text.find(f"{folder}/", start)) >= 0:
-        start += len(folder)
-        yield start, folder
-
-
-def _is_presented(page: Page, offset: int, before: str, folder: str) -> bool:
-    if folder == "scripts" and _is_about_another_program(page, offset):
-        return False
-    if folder == "scripts" and re.search(r"(?:python3?|bash|node) +$", before):
-        return True
-    return bool(
-        re.search(r"(?i)(?:\b(?:see|read|load|run|use|bundled|reference|template(?: in| at)?)\W{1,6}|^\W*)`$", before)
-    )
+def _is_introduced(page: Page, offset: int, before: str, folder: str) -> bool:
+    """Whether the words before a path present it as the skill's own, as "see" and "run" do."""
+    if folder == "scripts":
+        if _is_about_another_program(page, offset):
+            return False
+        if _INTERPRETER_BEFORE.search(before):
+            return True
+    return bool(_INTRODUCTION_BEFORE.search(before))
 
 
 def _is_about_another_program(page: Page, offset: int) -> bool:
-    """It has the agent clone a repository, or install the package that it is named after."""
-    text, name = page.source.text, squashed(os.path.basename(page.unit.folder))
-    packages = (squashed(package) for line in _INSTALLS.findall(text) for package in re.findall(r"[\w-]{4,}", line))
-    is_cloned = "lone" in text and _FETCHES_A_PROGRAM.search(text, 0, offset)
-    return bool(is_cloned) or any(name.endswith(package) for package in packages)
+    """Whether the skill has the agent clone a repository, or install the package that the skill is named after."""
+    text = page.source.text
+    # "lone" is a quick test for both "Clone" and "clone".
+    if "lone" in text and _CLONES_A_REPOSITORY.search(text, 0, offset):
+        return True
+    skill_name = squashed(os.path.basename(page.unit.folder))
+    for arguments in _PIP_INSTALL.findall(text):
+        packages = re.findall(r"[\w-]{4,}", arguments)
+        if any(skill_name.endswith(squashed(package)) for package in packages):
+            return True
+    return False
 
 
-def _is_span(page: Page, offset: int, after: str) -> bool:
-    """In backticks, and not merely the text of a link, which the link rules judge."""
-    return not re.match(r"[^`]*`\]\(", after) and page.markdown.context(offset) == "code"
+def _is_in_backticks(page: Page, offset: int, relative: str) -> bool:
+    """Whether the path looks like the first word of a code span. This needs no parse."""
+    before, after = page.source.line_around(offset)
+    return before.endswith("`") and after.startswith(("`", " ", "#", ":"), len(relative))
 
 
-def _is_run(page: Page, offset: int, before: str) -> bool:
-    runner = _RUNNER.search(before)
-    is_executable = re.compile(r"\./|scripts/\S*\.(?:sh|py)(?:\s+-|[ \t]*$)", re.MULTILINE).match(
-        page.source.text, offset
-    )
-    if not runner or not (runner[0].strip("`|;&($ \t") or is_executable):
+def _is_code_span(page: Page, offset: int, after: str) -> bool:
+    """Whether this is a code span, and not the text of a link, which the link rules judge."""
+    return not _LINK_TEXT_AFTER.match(after) and page.markdown.context(offset) == "code"
+
+
+def _is_run(page: Page, offset: int) -> bool:
+    """Whether the path is run as a command, before anything has changed the working directory."""
+    text = page.source.text
+    before, _ = page.source.line_around(offset)
+    command = _COMMAND_BEFORE.search(before)
+    if not command:
         return False
+    has_words_before = command[0].strip("`|;&($ \t")
+    if not has_words_before and not _EXECUTABLE.match(text, offset):
+        return False
+
     fence = page.markdown.fence_at(offset)
     if not fence:
         return page.markdown.context(offset) == "code"
-    return fence.language in _SHELLS and not re.search(r"\b(?:cd|git clone) ", page.source.text[fence.start : offset])
+    return fence.language in _SHELL_LANGUAGES and not _CHANGES_FOLDER.search(text[fence.start : offset])
 
 
-def _is_elsewhere(page: Page, offset: int, relative: str) -> bool:
+def _exists_elsewhere(page: Page, offset: int, relative: str) -> bool:
     """Whether the file is in the project, in a folder above the skill, or in another skill that is named close by."""
     unit = page.unit
     if page.find(relative, [unit.pack.root, *unit.folders_above]):
         return True
-    nearby = page.source.text[max(0, offset - 200) : offset + 200].replace(relative, "")
-    siblings = os.path.dirname(unit.folder)
-    named = [word for word in re.findall(r"[\w-]{3,}", nearby) if word in page.layout.listing(siblings)]
-    return bool(page.find(relative, [os.path.join(siblings, word) for word in named]))
+    nearby_text = page.source.text[max(0, offset - 200) : offset + 200].replace(relative, "")
+    skills_folder = os.path.dirname(unit.folder)
+    named_skills = []
+    for word in re.findall(r"[\w-]{3,}", nearby_text):
+        if word in page.layout.listing(skills_folder):
+            named_skills.append(os.path.join(skills_folder, word))
+    return bool(page.find(relative, named_skills))
 
 
-def _missing(page: Page, offset: int, relative: str, doubtful: bool) -> Finding:
-    message = f"`{relative}` is not among the bundled files, so the agent will not find it."
-    help = page.suggestion(relative) or "Add the file, or remove the mention."
+def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> Finding:
     unit = page.unit
-    if above := page.find(relative, unit.folders_above[1:]):
-        folder = os.path.relpath(above[0].removesuffix(relative), unit.folder).replace(os.sep, "/")
-        message = f"`{relative}` is in `{folder}`, and this path looks for it in the skill's own folder."
-        is_plugins = unit.pack.plugin and above[0] == os.path.join(unit.pack.root, relative)
-        help = f"Write `${{CLAUDE_PLUGIN_ROOT}}/{relative}`." if is_plugins else "Move it, unless an installer does."
-        doubtful = not is_plugins
-    return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful)
+    found_above = page.find(relative, unit.folders_above[1:])
+    if not found_above:
+        message = f"`{relative}` is not among the bundled files, so the agent will not find it."
+        help = page.suggestion(relative) or "Add the file, or remove the mention."
+        return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful)
+
+    path, _ = found_above
+    folder = os.path.relpath(path.removesuffix(relative), unit.folder).replace(os.sep, "/")
+    message = f"`{relative}` is in `{folder}`, and this path looks for it in the skill's own folder."
+    if unit.pack.plugin and path == os.path.join(unit.pack.root, relative):
+        return MISSING_FILE.at(page.source, offset, message, f"Write `${{CLAUDE_PLUGIN_ROOT}}/{relative}`.")
+    return MISSING_FILE.at(page.source, offset, message, "Move it, unless an installer does.", doubtful=True)
 
 
-def _attachments(page: Page) -> Iterator[Finding]:
+def _check_attachments(page: Page) -> Iterator[Finding]:
     unit = page.unit
     first = page.source.text.find("@", page.markdown.body)
-    for found in _ATTACHMENT.finditer(page.source.text, first) if first >= 0 else ():
-        relative = found[1]
-        if not page.find(relative, [unit.folder]) or (unit.pack.project and page.find(relative, [unit.pack.project])):
+    if first < 0:
+        return
+    for match in _ATTACHMENT.finditer(page.source.text, first):
+        relative = match[1]
+        if not page.find(relative, [unit.folder]):
+            continue
+        if unit.pack.project and page.find(relative, [unit.pack.project]):
             continue
         if unit.kind == "command" and os.path.basename(relative) in ("README.md", "CLAUDE.md", "CHANGELOG.md"):
             continue
+
         message = f"Claude Code looks for `{relative}` in the working directory, so this file is not attached."
-        help = (
-            f"Write `@${{CLAUDE_SKILL_DIR}}/{relative}`."
-            if unit.kind == "skill"
-            else "Give its path from the project's root."
-        )
-        yield NOT_ATTACHED.at(page.source, found.start(), message, help, doubtful="claude-code" not in unit.hosts)
+        if unit.kind == "skill":
+            help = f"Write `@${{CLAUDE_SKILL_DIR}}/{relative}`."
+        else:
+            help = "Give its path from the project's root."
+        yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful="claude-code" not in unit.hosts)

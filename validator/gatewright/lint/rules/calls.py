@@ -57,47 +57,63 @@ NOT_CALLABLE = Rule(
 
 _CATALOGUE_SIZE = 100
 _NAME = r"[A-Za-z][\w-]*(?::[\w-]+)*"
-_SLASH = lazy_pattern(rf"/(?<![^\s`(\"'*]/)({_NAME})(?![\w/<{{*:-]|\.\w)")
-_QUALIFIED = lazy_pattern(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)")
-_SUBAGENT = lazy_pattern(
-    rf"""subagent_type(?:["'`*]*\s*[:=]\s*["'`]*|`? ["'`])"""
-    rf"""({_NAME}(?:::[\w-]+)?)(?![\w<{{$(\[/-]|\.\w)(?:(?<=[a-z]{{4}})|(?! \w))"""
+# `/name`, where it is not part of a path.
+_SLASH_COMMAND = lazy_pattern(rf"/(?<![^\s`(\"'*]/)({_NAME})(?![\w/<{{*:-]|\.\w)")
+# `plugin:name` is found by its colon, which is quicker, and the prefix is then read backwards.
+_NAME_AFTER_PREFIX = lazy_pattern(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)")
+_PREFIX_BEFORE = lazy_pattern(r"(?:^|[\s`*(\"'])([\w-]+)$")
+_SUBAGENT_TYPE = lazy_pattern(
+    r"""subagent_type(?:["'`*]*\s*[:=]\s*["'`]*|`? ["'`])"""
+    rf"({_NAME}(?:::[\w-]+)?)"
+    r"(?![\w<{$(\[/-]|\.\w)"  # not a placeholder, a call or a path
+    r"(?:(?<=[a-z]{4})|(?! \w))"  # not a short word that begins a phrase, as in "the agent's name"
 )
+_SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _SKILL_CALLS = (
     lazy_pattern(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({_NAME})["']?[,)]"""),
     lazy_pattern(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
 )
 _SKILL_IN_WORDS = lazy_pattern(rf"""[`*]/?({_NAME})[`*]+ skill\b""")
-_SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _AGENT_IN_WORDS = lazy_pattern(r"`([a-z]+-[a-z-]+)` (?:sub)?agent\b")
-_ORDER = lazy_pattern(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")
-_FOR_A_PERSON = lazy_pattern(
-    r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b"
-)
-_FORBIDS = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
 _ORDINARY_WORD = lazy_pattern(
     r"about|admin|apps|auth|blog|book|build|chat|code|data|date|dist|docs|edit|files?|home|html|items|lang|list|live"
     r"|load|logs|main|media|news|note|pages?|path|play|posts?|read|ready|site|spec|start|state|task|temp|tests?|text"
     r"|time|tools?|users?|view|work"
 )
-_AFTER_A_RUNNER = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|rake|docker|image)\b.{0,20}$")
+
+# These match the text around a name, on its line.
+_ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")
+_PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
+_TASK_RUNNER_BEFORE = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|rake|docker|image)\b.{0,20}$")
+_LABEL_BEFORE = lazy_pattern(r"(?i)\b(?:event|scope|label|key|tag|channel|topic)s?\W+$")
+_ROUTE_BEFORE = lazy_pattern(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b")
+_ROUTE_AFTER = lazy_pattern(r"\W* (?:route|endpoint|path|folder|directory|page)")
+_SPEAKS_OF_PROMPTS = lazy_pattern(r"(?i)skill|agent|command")
+_FOR_A_PERSON = lazy_pattern(
+    r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b"
+)
 
 
 def check_header(unit: Unit) -> Iterator[Finding]:
     fields = unit.claude.fields
-    if unit.kind != "agent" and fields.get("context") == "fork" and isinstance(name := fields.get("agent"), str):
-        effect = "so Claude Code runs a general agent that can write"
-        yield from _agent(unit, Page(unit, (unit.place.path,), unit.markdown), unit.value_offset("agent"), name, effect)
-    if unit.kind != "agent":
-        return
-    for name in tool_list(fields.get("skills")):
-        index, bare = _scope(unit, name)
+    if unit.kind == "agent":
+        yield from _check_preloaded_skills(unit)
+    elif fields.get("context") == "fork" and isinstance(fields.get("agent"), str):
+        page = Page(unit, (unit.place.path,), unit.markdown)
+        effect = "Claude Code runs a general agent that can write"
+        yield from _check_agent(page, unit.value_offset("agent"), fields["agent"], effect)
+
+
+def _check_preloaded_skills(unit: Unit) -> Iterator[Finding]:
+    for name in tool_list(unit.claude.fields.get("skills")):
+        index, local_name = _resolve(unit, name)
         if index is None or name in known.SKILLS:
             continue
-        offset, member = unit.value_offset("skills", name), index.callable.get(bare)
+        offset = unit.value_offset("skills", name)
+        member = index.callable.get(local_name)
         if member is None:
             message = f"This pack has no skill `{name}`, so the agent starts without it."
-            help = did_you_mean(bare, index.callable) or "Add the skill, or remove the name."
+            help = did_you_mean(local_name, index.callable) or "Add the skill, or remove the name."
             yield UNKNOWN_SKILL.at(unit.source, offset, message, help, doubtful=not unit.pack.host)
         elif not member.model_may_call:
             message = f"`{name}` has `disable-model-invocation`, so the agent starts without it."
@@ -105,126 +121,230 @@ def check_header(unit: Unit) -> Iterator[Finding]:
 
 
 def check(page: Page) -> Iterator[Finding]:
-    unit, text, start = page.unit, page.source.text, page.markdown.body
-    if "subagent_type" in text:
-        for found in _SUBAGENT.finditer(text, start):
-            if text.startswith(":", found.end(1)) or _FORBIDS.search(page.source.line_around(found.start())[0]):
-                continue
-            if not is_generic(found[1]) or near_miss(found[1], unit.index.agents):
-                yield from _agent(unit, page, found.start(1), found[1], "so the call fails")
-    for pattern in _SKILL_CALLS if _SKILL_TOOL.search(page.source.data) else ():
-        for found in pattern.finditer(text, start):
-            if len(found[1]) > 1:  # not "Skill(s)"
-                yield from _mention(page, found.start(1), found[1], is_call=True)
+    unit = page.unit
+    if "subagent_type" in page.source.text:
+        yield from _check_agent_calls(page)
+    if _SKILL_TOOL.search(page.source.data):
+        yield from _check_skill_calls(page)
     # In a catalogue of hundreds, some name is near any word, and nobody installs them all together.
     if unit.pack.host or len(unit.index.places) <= _CATALOGUE_SIZE:
-        yield from _in_prose(page)
+        yield from _check_prose(page)
+        if unit.pack.plugin or unit.pack.marketplace:
+            yield from _check_prefixed_names(page)
 
 
-def _in_prose(page: Page) -> Iterator[Finding]:
-    unit, text, start = page.unit, page.source.text, page.markdown.body
-    for found in _AGENT_IN_WORDS.finditer(text, start):
-        if near_miss(found[1], unit.index.agents) and found[1].removesuffix("s") not in unit.index.agents:
-            yield from _agent(unit, page, found.start(1), found[1], "so the call fails")
-    for pattern in (_SKILL_IN_WORDS, _SLASH) if " skill" in text else (_SLASH,):
-        for found in pattern.finditer(text, start):
-            yield from _mention(page, found.start(1), found[1])
-    if unit.pack.plugin or unit.pack.marketplace:
-        for found in _QUALIFIED.finditer(text, start):
-            prefix = re.search(r"(?:^|[\s`*(\"'])([\w-]+)$", text[max(0, found.start() - 80) : found.start()])
-            if prefix and (prefix[1] == unit.pack.plugin or prefix[1] in unit.pack.marketplace):
-                yield from _mention(page, found.start() - len(prefix[1]), prefix[1] + found[0])
+def _check_agent_calls(page: Page) -> Iterator[Finding]:
+    text = page.source.text
+    for match in _SUBAGENT_TYPE.finditer(text, page.markdown.body):
+        name = match[1]
+        before, _ = page.source.line_around(match.start())
+        if text.startswith(":", match.end(1)) or _PROHIBITION_BEFORE.search(before):
+            continue
+        if not is_generic(name) or near_miss(name, page.unit.index.agents):
+            yield from _check_agent(page, match.start(1), name, "the call fails")
 
 
-def _scope(unit: Unit, name: str) -> tuple[PackIndex | None, str]:
-    """The pack in which a name must be found, and the name within it. None if it is some other pack's."""
+def _check_skill_calls(page: Page) -> Iterator[Finding]:
+    for pattern in _SKILL_CALLS:
+        for match in pattern.finditer(page.source.text, page.markdown.body):
+            if len(match[1]) > 1:  # not "Skill(s)"
+                yield from _check_name(page, match.start(1), match[1], is_call=True)
+
+
+def _check_prose(page: Page) -> Iterator[Finding]:
+    text = page.source.text
+    start = page.markdown.body
+    for match in _AGENT_IN_WORDS.finditer(text, start):
+        name = match[1]
+        agents = page.unit.index.agents
+        if near_miss(name, agents) and name.removesuffix("s") not in agents:
+            yield from _check_agent(page, match.start(1), name, "the call fails")
+    if " skill" in text:
+        for match in _SKILL_IN_WORDS.finditer(text, start):
+            yield from _check_name(page, match.start(1), match[1])
+    for match in _SLASH_COMMAND.finditer(text, start):
+        yield from _check_name(page, match.start(1), match[1])
+
+
+def _check_prefixed_names(page: Page) -> Iterator[Finding]:
+    text = page.source.text
+    pack = page.unit.pack
+    for match in _NAME_AFTER_PREFIX.finditer(text, page.markdown.body):
+        colon = match.start()
+        before = _PREFIX_BEFORE.search(text[max(0, colon - 80) : colon])
+        if not before:
+            continue
+        prefix = before[1]
+        if prefix == pack.plugin or prefix in pack.marketplace:
+            yield from _check_name(page, colon - len(prefix), prefix + match[0])
+
+
+def _resolve(unit: Unit, name: str) -> tuple[PackIndex | None, str]:
+    """The pack in which a name must be found, and the name within it. The pack is None if lint cannot see it."""
     prefix, colon, rest = name.partition(":")
     if not colon:
         return unit.index, name
-    if plugin := unit.workspace.plugin(prefix, unit.pack):
+    plugin = unit.workspace.plugin(prefix, unit.pack)
+    if plugin:
         return plugin, rest.lstrip(":")
-    is_own_folder = unit.pack.host and any(other.startswith(f"{prefix}:") for other in unit.index.callable)
-    return unit.index if is_own_folder else None, name
+    # A folder of commands gives them a prefix too.
+    if unit.pack.host and any(other.startswith(f"{prefix}:") for other in unit.index.callable):
+        return unit.index, name
+    return None, name
 
 
-def _agent(unit: Unit, page: Page, offset: int, name: str, effect: str) -> Iterator[Finding]:
-    index, bare = _scope(unit, name)
-    if index is None and unit.pack.plugin and (own := name.partition(":")[2]) in unit.index.agents:
-        message = f"This plugin is called `{unit.pack.plugin}`, so `{name}` is some other plugin's agent, if anyone's."
-        yield UNKNOWN_AGENT.at(page.source, offset, message, f"Write `{unit.pack.plugin}:{own}`.", doubtful=True)
-    if index is None or name in known.AGENTS or bare in index.agents or is_stand_in(name):
+def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Finding]:
+    unit = page.unit
+    index, local_name = _resolve(unit, name)
+    if index is None:
+        yield from _check_agent_prefix(page, offset, name)
         return
-    meant = near_miss(bare, [*index.agents, *known.AGENTS])
-    if ":" not in name:
-        siblings = (unit.workspace.plugin(plugin, unit.pack) for plugin in unit.pack.marketplace)
-        if any(sibling and name in sibling.agents for sibling in siblings):
-            return
-    help = f"Did you mean `{name.removesuffix(bare)}{meant}`?" if meant else "Add the agent, or name one that exists."
-    is_certain = bool(meant) or ":" in name or (offset < page.markdown.body and bool(unit.pack.host))
-    if not is_certain and not (unit.pack.project and page.is_main) and page.markdown.context(offset) == "fence":
+    if name in known.AGENTS or local_name in index.agents or is_stand_in(name):
+        return
+    if ":" not in name and _is_agent_in_marketplace(unit, name):
+        return
+
+    meant = near_miss(local_name, [*index.agents, *known.AGENTS])
+    is_in_header = offset < page.markdown.body
+    is_certain = meant or ":" in name or (is_in_header and unit.pack.host)
+    is_main_file_of_project = unit.pack.project and page.is_main
+    if not is_certain and not is_main_file_of_project and page.markdown.context(offset) == "fence":
         return  # an example, or an agent that the user has from elsewhere
-    message = f"Neither this pack nor Claude Code has an agent `{name}`, {effect}."
+
+    message = f"Neither this pack nor Claude Code has an agent `{name}`, so {effect}."
+    help = "Add the agent, or name one that exists."
+    if meant:
+        help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
     yield UNKNOWN_AGENT.at(page.source, offset, message, help, doubtful=not is_certain)
 
 
-def _mention(page: Page, offset: int, name: str, is_call: bool = False) -> Iterator[Finding]:
-    index, bare = _scope(page.unit, name)
-    if index is None or (_ORDINARY_WORD.fullmatch(name) and not is_call and name not in index.callable):
+def _check_agent_prefix(page: Page, offset: int, name: str) -> Iterator[Finding]:
+    """Report one of the plugin's own agents that is named with some other plugin's prefix."""
+    plugin = page.unit.pack.plugin
+    local_name = name.partition(":")[2]
+    if plugin and local_name in page.unit.index.agents:
+        message = f"This plugin is called `{plugin}`, so `{name}` is some other plugin's agent, if anyone's."
+        yield UNKNOWN_AGENT.at(page.source, offset, message, f"Write `{plugin}:{local_name}`.", doubtful=True)
+
+
+def _is_agent_in_marketplace(unit: Unit, name: str) -> bool:
+    for plugin in unit.pack.marketplace:
+        index = unit.workspace.plugin(plugin, unit.pack)
+        if index and name in index.agents:
+            return True
+    return False
+
+
+def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) -> Iterator[Finding]:
+    """Check what may be the name of a skill or a command. `is_call` says that it is given to the Skill tool."""
+    index, local_name = _resolve(page.unit, name)
+    if index is None:
         return
-    if member := index.callable.get(bare):
+    if not is_call and _ORDINARY_WORD.fullmatch(name) and name not in index.callable:
+        return
+    member = index.callable.get(local_name)
+    if member:
         if not member.model_may_call and member.place.path != page.unit.place.path:
-            yield from _not_callable(page, offset, member, is_call)
+            yield from _check_not_callable(page, offset, member, is_call=is_call)
         return
-    if name in known.COMMANDS or bare in index.agents or bare in index.workflows or is_generic(bare.rpartition(":")[2]):
+    if name in known.COMMANDS or local_name in index.agents or local_name in index.workflows:
         return
-    before = page.source.line_around(offset)[0]
+    if is_generic(local_name.rpartition(":")[2]):
+        return
+
     if ":" in name:
-        is_example = page.markdown.context(offset) in ("fence", "comment") and not before.endswith("/") and not is_call
-        if is_example or bare in ("latest", "start", "end") or _AFTER_A_RUNNER.search(before):
-            return
-        meant = near_miss(bare, [*index.callable, *index.agents])
-        # Scopes, labels and cache keys look the same, and another plugin of the marketplace may have a common name.
-        is_foreign = not name.startswith(f"{page.unit.pack.plugin}:") or ":" in bare
-        line = "".join(page.source.line_around(offset, 60))
-        if is_foreign and not (meant or is_call or before.endswith("/") or re.search(r"(?i)skill|agent|command", line)):
-            return
-        if not meant and re.search(r"(?i)\b(?:event|scope|label|key|tag|channel|topic)s?\W+$", before):
-            return
+        meant = near_miss(local_name, [*index.callable, *index.agents])
+        is_reference = _is_prefixed_reference(page, offset, name, local_name, meant, is_call=is_call)
     else:
-        meant = index.near_miss(bare)
-        if not is_call and (not meant or not _is_slip(page, offset, bare, meant, before)):
-            return
-        if not meant and not page.unit.pack.project and page.markdown.context(offset) == "fence":
-            return  # an example, or a skill that the user has from elsewhere
-    if (host := HOSTS.get(page.unit.pack.host)) and bare in host.renames.values():
-        return  # the host's own name for a skill whose name a built-in has
+        meant = index.near_miss(name)
+        is_reference = _is_bare_reference(page, offset, name, meant, is_call=is_call)
+    if not is_reference or _is_renamed_by_host(page.unit, local_name):
+        return
+
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
-    help = f"Did you mean `{name.removesuffix(bare)}{meant}`?" if meant else "Add it, or name one that exists."
     message = f"This pack has no skill, command or agent `{name}`, so calling it fails."
+    help = "Add it, or name one that exists."
+    if meant:
+        help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
     yield rule.at(page.source, offset, message, help, doubtful=":" not in name)
 
 
-def _is_slip(page: Page, offset: int, name: str, meant: str, before: str) -> bool:
-    """`/users` beside a skill called `user` is a route, and so is anything after GET."""
-    if name.lower() in (f"{meant}s", meant.removesuffix("s")) and name.lower() != meant and "-" not in name:
+def _is_renamed_by_host(unit: Unit, name: str) -> bool:
+    """Whether this is the host's own name for a skill whose name a built-in has."""
+    host = HOSTS.get(unit.pack.host)
+    return host is not None and name in host.renames.values()
+
+
+def _is_prefixed_reference(
+    page: Page, offset: int, name: str, local_name: str, meant: str | None, *, is_call: bool
+) -> bool:
+    """Whether an unknown `plugin:name` is meant to be called. Scopes, labels and cache keys look the same."""
+    before, _ = page.source.line_around(offset)
+    is_invoked = is_call or before.endswith("/")
+    if not is_invoked and page.markdown.context(offset) in ("fence", "comment"):
         return False
-    if re.search(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b", before[-30:]):
+    if local_name in ("latest", "start", "end") or _TASK_RUNNER_BEFORE.search(before):
         return False
-    if re.match(r"\W* (?:route|endpoint|path|folder|directory|page)", page.source.line_around(offset + len(name))[1]):
+    if meant:
+        return True
+    if _LABEL_BEFORE.search(before):
         return False
+
+    # Another plugin of the marketplace may have a common word for its name, so its prefix alone shows little.
+    has_own_prefix = name.startswith(f"{page.unit.pack.plugin}:") and ":" not in local_name
+    if has_own_prefix or is_invoked:
+        return True
+    nearby_text = "".join(page.source.line_around(offset, 60))
+    return bool(_SPEAKS_OF_PROMPTS.search(nearby_text))
+
+
+def _is_bare_reference(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> bool:
+    """Whether an unknown name with no prefix is meant to be one of this pack's."""
+    if meant:
+        return is_call or _is_slip(page, offset, name, meant)
+    if not is_call:
+        return False
+    # Outside a project, a call in a fence is an example, or a skill that the user has from elsewhere.
+    return bool(page.unit.pack.project) or page.markdown.context(offset) != "fence"
+
+
+def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
+    """Whether `name` is a slip for `meant`. `/users` beside a skill `user` is a route, as is anything after GET."""
+    differs_in_number = name.lower() != meant and name.lower() in (f"{meant}s", meant.removesuffix("s"))
+    if differs_in_number and "-" not in name:
+        return False
+    before, _ = page.source.line_around(offset)
+    _, after = page.source.line_around(offset + len(name))
+    if _ROUTE_BEFORE.search(before[-30:]) or _ROUTE_AFTER.match(after):
+        return False
+
     context = page.markdown.context(offset)
-    is_typed_alone = context == "fence" and before.strip() == "/" and "-" in name
-    return is_typed_alone or context == ("code" if before.endswith(("`/", "`")) else "prose")
+    if context == "fence":
+        return before.strip() == "/" and "-" in name
+    if before.endswith(("`/", "`")):
+        return context == "code"
+    return context == "prose"
 
 
-def _not_callable(page: Page, offset: int, member: Member, is_call: bool) -> Iterator[Finding]:
-    before, after = page.source.line_around(offset)
-    # Words in quotes are often for the person, as what introduces them says.
-    sentence = before if before.count('"') % 2 else re.split(r"[.!?] ", before)[-1]
-    names_the_tool = "Skill tool" in sentence + after
-    is_order = (_ORDER.search(sentence) or names_the_tool) and not _FOR_A_PERSON.search(sentence.replace("tool to", ""))
-    # "Run /deploy" is as often said to the person as to the model.
-    is_order = is_order and (names_the_tool or not before.endswith("/") or "nvoke" in sentence)
-    if is_call or (is_order and page.markdown.context(offset) in ("code", "prose")):
+def _check_not_callable(page: Page, offset: int, member: Member, *, is_call: bool) -> Iterator[Finding]:
+    if is_call or _is_order_to_model(page, offset):
         message = f"`{member.name}` has `disable-model-invocation`, so Claude Code refuses the model's call."
         yield NOT_CALLABLE.at(page.source, offset, message, "Have the person type it, or remove that key.")
+
+
+def _is_order_to_model(page: Page, offset: int) -> bool:
+    """Whether the sentence tells the model, and not the person, to start what is named at this offset."""
+    before, after = page.source.line_around(offset)
+    sentence = re.split(r"[.!?] ", before)[-1]
+    if before.count('"') % 2 == 1:
+        sentence = before  # words in quotes are often for the person, as what introduces them says
+
+    if _FOR_A_PERSON.search(sentence.replace("tool to", "")):
+        return False
+    if "Skill tool" not in sentence + after:
+        if not _ORDER_BEFORE.search(sentence):
+            return False
+        # "Run /deploy" is as often said to the person as to the model. "Invoke" or "invoke" is not.
+        if before.endswith("/") and "nvoke" not in sentence:
+            return False
+    return page.markdown.context(offset) in ("code", "prose")

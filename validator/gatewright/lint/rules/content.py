@@ -34,10 +34,22 @@ SECRET = Rule(
     good=skill_saying("Use ghp_" + "x" * 36 + "."),
 )
 
-_ODD = lazy_pattern(
-    "[\0-\x08\x0b-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\udc80-\udcff"
-    "\U000e0000-\U000e007f]+"
+_HIDDEN_CHARACTERS = lazy_pattern(
+    "["
+    "\0-\x08\x0b-\x1f\x7f"  # control characters, but for tab and line feed
+    "\xad"  # soft hyphen
+    "\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"  # zero-width characters and direction marks
+    "\udc80-\udcff"  # bytes that are not UTF-8, as `surrogateescape` decodes them
+    "\U000e0000-\U000e007f"  # tag characters
+    "]+"
 )
+_JOINERS_AND_DIRECTION_MARKS = "\u200c\u200d\u200e\u200f"
+_START_OF_HEBREW = "\u0590"
+_FIRST_TAG_CHARACTER = "\U000e0000"
+_BLACK_FLAG = "\U0001f3f4"
+_LONGEST_HARMLESS_RUN = 7
+
+# For each prefix: what to call the secret, and a pattern for the rest of it.
 _SECRETS = {
     "ghp_": ("a GitHub token", r"\w{36,}"),
     "gho_": ("a GitHub token", r"\w{36,}"),
@@ -52,8 +64,9 @@ _SECRETS = {
     "npm_": ("an npm token", r"[A-Za-z\d]{36}\b"),
     "PRIVATE KEY-----": ("a private key", r"\s+[A-Za-z\d+/]{40,}"),
 }
-# Two passes for one character each clear most files, and are far quicker than a pass for each prefix.
-_SIGNS = (
+# These find the `_` or `-` in the prefixes above. Two passes for one character each clear most files, and are far
+# quicker than a pass for each prefix.
+_SECRET_HINTS = (
     lazy_pattern(rb"_(?<=[postem]_)(?:(?<=gh._)|(?<=_pat_)|(?<=live_)|(?<=npm_))\w{24}"),
     lazy_pattern(rb"-(?<=[ktabprsY]-)(?:(?<=sk-)[\w-]{32}|(?<=glpat-)|(?<=xox.-)|(?<=KEY-)----)"),
 )
@@ -62,73 +75,95 @@ _PLACEHOLDER = lazy_pattern(r"(?i)example|your|x{5}|0{6}|123456|abcdef|placehold
 
 def check(source: Source) -> Iterator[Finding]:
     # Sifting bytes is far quicker than running a pattern over every character, and clears most files.
-    if _ODD.search(source.unusual):
-        yield from _characters(source)
-    for offset, what in _secrets(source.text) if _has_secret(source) else ():
-        message = f"This looks like {what}, and it is sent to the model."
-        yield SECRET.at(source, offset, message, "Revoke it, and read it from the environment instead.")
+    if _HIDDEN_CHARACTERS.search(source.unusual):
+        yield from _check_characters(source)
+    if _has_secret(source):
+        for offset, what in _find_secrets(source.text):
+            message = f"This looks like {what}, and it is sent to the model."
+            yield SECRET.at(source, offset, message, "Revoke it, and read it from the environment instead.")
 
 
 def without_secrets(finding: Finding, source: Source) -> Finding:
-    """No report may spread a secret, whichever rule shows its line."""
+    """Drop the finding's excerpt if its line holds a secret, so that no rule's report spreads one."""
     if not _has_secret(source):
         return finding
-    line = "".join(source.line_around(source.offset(finding.line, finding.column)))
-    if not any(_secrets(line)):
-        return finding
-    return replace(finding, excerpt="")
+    before, after = source.line_around(source.offset(finding.line, finding.column))
+    if any(_find_secrets(before + after)):
+        return replace(finding, excerpt="")
+    return finding
+
+
+def masked(text: str) -> str:
+    """Replace each secret with the words "(a secret)", for reports that quote a pack."""
+    for offset, _ in sorted(_find_secrets(text), reverse=True):
+        text = text[:offset] + re.sub(r"\S+", "(a secret)", text[offset:], count=1)
+    return text
+
+
+def _check_characters(source: Source) -> Iterator[Finding]:
+    has_reported_encoding = False
+    for match in _HIDDEN_CHARACTERS.finditer(source.text):
+        characters = match[0]
+        first = characters[0]
+        if "\udc80" <= first <= "\udcff":
+            if not has_reported_encoding:
+                message = f"The byte 0x{ord(first) - 0xDC00:02X} is not UTF-8, so the model is shown U+FFFD for it."
+                yield NOT_UTF8.at(source, match.start(), message, "Save the file as UTF-8.")
+            has_reported_encoding = True
+        elif first == "\r":
+            message = "This line ends with a lone carriage return, which the hosts do not take for a line end."
+            yield INVISIBLE.at(source, match.start(), message, "Save the file with LF or CRLF line ends.")
+        elif not _is_harmless(source.text, match):
+            shown = f"U+{ord(first):04X}"
+            if len(characters) > 1:
+                shown += f" and {len(characters) - 1} more"
+            message = f"The model is sent {shown}, which a reader cannot see."
+            yield INVISIBLE.at(source, match.start(), message, "Delete it.")
+
+
+def _is_harmless(text: str, match: re.Match[str]) -> bool:
+    """Whether a run of invisible characters has an ordinary use where it stands."""
+    characters = match[0]
+    if len(characters) == 1 and text.startswith("```", match.end()):
+        return True  # the usual way to show a fence inside a fence
+    if len(characters) > _LONGEST_HARMLESS_RUN:
+        return False
+
+    previous = text[match.start() - 1 : match.start()]
+    if characters[0] in _JOINERS_AND_DIRECTION_MARKS:
+        # The scripts that need them, and the emoji, all come after Latin, Greek and Cyrillic.
+        return previous >= _START_OF_HEBREW
+    # A flag such as Scotland's is a black flag followed by tag characters.
+    return characters[0] >= _FIRST_TAG_CHARACTER and previous == _BLACK_FLAG
 
 
 @lru_cache(maxsize=1)
 def _has_secret(source: Source) -> bool:
-    is_possible = source.has(b"AKIA") or source.has(b"AIza") or any(sign.search(source.data) for sign in _SIGNS)
-    return is_possible and any(_secrets(source.text))
+    if source.has(b"AKIA") or source.has(b"AIza") or any(hint.search(source.data) for hint in _SECRET_HINTS):
+        return any(_find_secrets(source.text))
+    return False
 
 
-def _characters(source: Source) -> Iterator[Finding]:
-    text, seen_bad_byte = source.text, False
-    for found in _ODD.finditer(text):
-        character, neighbour = found[0][0], text[found.start() - 1 : found.start()]
-        if "\udc80" <= character <= "\udcff":
-            if not seen_bad_byte:
-                message = f"The byte 0x{ord(character) - 0xDC00:02X} is not UTF-8, so the model is shown U+FFFD for it."
-                yield NOT_UTF8.at(source, found.start(), message, "Save the file as UTF-8.")
-            seen_bad_byte = True
-        elif character == "\r":
-            message = "This line ends with a lone carriage return, which the hosts do not take for a line end."
-            yield INVISIBLE.at(source, found.start(), message, "Save the file with LF or CRLF line ends.")
-        elif len(found[0]) == 1 and text.startswith("```", found.end()):
-            continue  # the usual way to show a fence inside a fence
-        elif not (len(found[0]) < 8 and _belongs(character, neighbour)):
-            more = f" and {len(found[0]) - 1} more" if len(found[0]) > 1 else ""
-            message = f"The model is sent U+{ord(character):04X}{more}, which a reader cannot see."
-            yield INVISIBLE.at(source, found.start(), message, "Delete it.")
-
-
-def _belongs(character: str, previous: str) -> bool:
-    if character in "\u200c\u200d\u200e\u200f":
-        return previous > "\u058f"
-    return character >= "\U000e0000" and previous == "\U0001f3f4"
-
-
-def _secrets(text: str) -> Iterator[tuple[int, str]]:
+def _find_secrets(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the offset of each secret, and what to call it."""
     for prefix, (what, rest) in _SECRETS.items():
-        if prefix in text:
-            for found in re.finditer(f"{prefix}(?:{rest})", text):
-                is_word_start = not text[found.start() - 1 : found.start()].isalnum()
-                if is_word_start and not _is_made_up(found[0]):
-                    yield found.start(), what
+        if prefix not in text:
+            continue
+        for match in re.finditer(f"{prefix}(?:{rest})", text):
+            previous = text[match.start() - 1 : match.start()]
+            if not previous.isalnum() and not _is_made_up(match[0]):
+                yield match.start(), what
 
 
 def _is_made_up(token: str) -> bool:
-    """People invent keys by counting, as in Z9Y8X7. By chance, about one character in ten seems to count on."""
+    """Whether a person invented this token for an example."""
+    if _PLACEHOLDER.search(token) or len(set(token)) <= 10:
+        return True
+
+    # People invent keys by counting, as in Z9Y8X7. By chance, about one character in ten seems to count on.
     codes = [ord(character) for character in token.lower()]
-    counting = sum(1 in (abs(c - a), abs(c - b)) for a, b, c in zip(codes, codes[1:], codes[2:], strict=False))
-    return bool(_PLACEHOLDER.search(token)) or len(set(token)) <= 10 or counting > len(token) * 0.55
-
-
-def masked(text: str) -> str:
-    """For reports that quote a pack."""
-    for offset, _ in sorted(_secrets(text), reverse=True):
-        text = text[:offset] + re.sub(r"\S+", "(a secret)", text[offset:], count=1)
-    return text
+    counting = 0
+    for first, second, third in zip(codes, codes[1:], codes[2:], strict=False):
+        if abs(third - first) == 1 or abs(third - second) == 1:
+            counting += 1
+    return counting > len(token) * 0.55

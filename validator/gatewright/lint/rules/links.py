@@ -36,126 +36,194 @@ BROKEN_ANCHOR = Rule(
     good=skill_saying("See [the order](references/guide.md#date-order).") | GUIDE,
 )
 
-_ELSEWHERE = lazy_pattern(r"[a-zA-Z][\w+.-]*:|[/~@]|www\.|[\w.-]+\.(?:com|org|io|net|dev|ai)(?:/|$)|[\w.+-]+@")
-_LIKE_A_FILE = lazy_pattern(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
-_ESCAPE = lazy_pattern(r"\\(\W)")
-_EDGES = "-\ufe0f"
-_MARKS = lazy_pattern(r"^[ >*+.\d-]*#+ ")
+_EXTERNAL_TARGET = lazy_pattern(
+    r"[a-zA-Z][\w+.-]*:"  # a scheme, such as https:
+    r"|[/~@]"  # an absolute path, a home folder or a package
+    r"|www\.|[\w.-]+\.(?:com|org|io|net|dev|ai)(?:/|$)"  # a web address without a scheme
+    r"|[\w.+-]+@"  # an email address
+)
+# It ends in an extension or a slash, or begins with `./` or `../`.
+_LIKE_A_PATH = lazy_pattern(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
+_BACKSLASH_ESCAPE = lazy_pattern(r"\\(\W)")
+_LINE_SUFFIX = lazy_pattern(r":\d+(-\d+)?$")
+# GitHub's `#L10-L20`, or a route such as `#/home`.
+_LINE_OR_ROUTE_FRAGMENT = lazy_pattern(r"l\d+(-l\d+)?|[/!].*")
+# The hashes of a heading, which may be inside a quote or a list item.
+_HEADING_PREFIX = lazy_pattern(r"^[ >*+.\d-]*#+ ")
 _ATX_HEADING = lazy_pattern(r"\n#{1,6}[ \t]+(.*)")
+# Renderers disagree on what an emoji leaves behind at either end of an anchor.
+_EMOJI_REMAINS = "-\ufe0f"
+
+
+class _Anchors:
+    """The anchors of one Markdown file, worked out no further than a link needs."""
+
+    def __init__(self, markdown: Markdown) -> None:
+        self.markdown = markdown
+
+    @cached_property
+    def likely(self) -> set[str]:
+        """A quick guess. It only ever spares a parse: an anchor that it lacks is looked up properly."""
+        pieces = f"\n{self.markdown.source.text}".split("\n```")
+        outside_fences = "".join(pieces[::2])
+        titles = "\n".join(_ATX_HEADING.findall(outside_fences))
+        without_punctuation = re.sub(r"[^\w \n-]+", "", titles)
+        return set(without_punctuation.lower().replace(" ", "-").split("\n"))
+
+    @cached_property
+    def _candidates(self) -> dict[str, int]:
+        """The anchor and offset of every line that could be a heading. Only the one wanted is then parsed."""
+        source = self.markdown.source
+        titles = []
+        for number, (line, next_line) in enumerate(pairwise([*source.lines, ""]), 1):
+            if _HEADING_PREFIX.match(line) or (line and next_line.startswith(("==", "--"))):
+                title = _HEADING_PREFIX.sub("", line).rstrip("# ")
+                titles.append((source.offset(number), title))
+        return {name.strip(_EMOJI_REMAINS): offset for name, offset in anchors(source.text, titles).items()}
+
+    def has(self, name: str) -> bool:
+        offset = self._candidates.get(name.strip(_EMOJI_REMAINS))
+        if offset is None:
+            return False
+        return offset == 0 or self.markdown.fence_at(offset) is None
+
+    def closest(self, name: str) -> str | None:
+        meant = near_miss(name, self.likely)
+        if meant:
+            return meant
+        for anchor in sorted(self.likely):
+            if name in anchor:
+                return anchor
+        return None
 
 
 def check(page: Page) -> Iterator[Finding]:
-    anchors_in = {page.path: _Anchors(page.markdown)}
+    anchors_by_path = {page.path: _Anchors(page.markdown)}
     for link in link_candidates(page.source.text, page.markdown.body):
-        finding = None if _ELSEWHERE.match(link.target) else _check_link(page, link, anchors_in)
+        if _EXTERNAL_TARGET.match(link.target):
+            continue
+        finding = _check_link(page, link, anchors_by_path)
+        # The context needs a parse, so it is asked for last.
         if finding and page.markdown.context(link.offset) == "prose":
             yield finding
 
 
-def _check_link(page: Page, link: Link, anchors_in: dict[str, "_Anchors"]) -> Finding | None:
-    unit = page.unit
-    address, _, fragment = _ESCAPE.sub(lambda found: found[1], link.target).partition("#")
+def _check_link(page: Page, link: Link, anchors_by_path: dict[str, _Anchors]) -> Finding | None:
+    target = _BACKSLASH_ESCAPE.sub(lambda match: match[1], link.target)
+    address, _, fragment = target.partition("#")
     if not address:
-        return None if page.is_specimen else anchors_in[page.path].check(page, link, fragment, "This file")
-    root, relative = page.rooted(_decoded(address.partition("?")[0]))
+        if page.is_specimen:
+            return None
+        return _check_anchor(page, link, fragment, anchors_by_path[page.path], "This file")
+
+    root, relative = page.rooted(_unquote(address.partition("?")[0]))
     if is_stand_in(relative):
         return None
-    folders = [root] if root else [page.folder, unit.folder, *filter(None, [unit.pack.project])]
-    folders += unit.folders_above if unit.kind not in PROMPTS else ()
-    found = page.find(relative, folders)
-    if not found and ":" in relative:
-        found = page.find(re.sub(r":\d+(-\d+)?$", "", relative), folders)
+    found = _find_target(page, root, relative)
     if not found:
-        return _dead_link(page, link, relative, is_rooted=bool(root))
+        return _check_dead_link(page, link, relative, is_rooted=bool(root))
     path, spelt = found
     if not relative.startswith(spelt):
         return page.wrong_case(link.offset, relative, spelt)
+
     page.follow(path)
-    if fragment and path.endswith(".md"):
+    if not fragment or not path.endswith(".md"):
+        return None
+    if path not in anchors_by_path:
         try:
-            anchors_in[path] = anchors_in.get(path) or _Anchors(linked_markdown(page.layout.files.read(path)))
+            anchors_by_path[path] = _Anchors(linked_markdown(page.unit.files.read(path)))
         except UnreadableError:
             return None
-        return anchors_in[path].check(page, link, fragment, f"`{relative}`")
-    return None
+    return _check_anchor(page, link, fragment, anchors_by_path[path], f"`{relative}`")
 
 
-def _dead_link(page: Page, link: Link, relative: str, is_rooted: bool) -> Finding | None:
-    unit, shown = page.unit, f"`{clipped(relative, 100)}`"
-    if not _LIKE_A_FILE.search(relative) or is_generic(relative) or page.is_specimen:
+def _find_target(page: Page, root: str | None, relative: str) -> tuple[str, str] | None:
+    """The target's full path, and `relative` in the letter case that it has on disk."""
+    unit = page.unit
+    if root:
+        folders = [root]
+    else:
+        folders = [page.folder, unit.folder]
+        if unit.pack.project:
+            folders.append(unit.pack.project)
+    if unit.kind not in PROMPTS:
+        folders += unit.folders_above
+
+    found = page.find(relative, folders)
+    if not found and ":" in relative:
+        return page.find(_LINE_SUFFIX.sub("", relative), folders)
+    return found
+
+
+def _check_dead_link(page: Page, link: Link, relative: str, *, is_rooted: bool) -> Finding | None:
+    unit = page.unit
+    if not _LIKE_A_PATH.search(relative) or is_generic(relative) or page.is_specimen:
         return None
     if page.markdown.context(link.offset) != "prose":
         return None
-    if (real := os.path.dirname(unit.files.real(page.path))) != page.folder and page.find(relative, [real]):
+
+    shown = f"`{clipped(relative, 100)}`"
+    real_folder = os.path.dirname(unit.files.real(page.path))
+    if real_folder != page.folder and page.find(relative, [real_folder]):
         if unit.kind not in PROMPTS:
             return None
         message = f"{shown} lies beside the real file, and is not found through this symbolic link."
         help = "Give a path that works from both places, or link the whole folder."
         return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=True)
+
     suggestion = page.suggestion(relative)
-    if not suggestion and not page.is_main and page.teaches_skills:
+    if not suggestion and _is_example_or_output(page, relative):
         return None
-    if not suggestion and not relative.startswith("references/") and is_written(page.source.text, relative):
+    if _is_beyond_the_pack(page, relative):
         return None
-    if unit.kind not in PROMPTS:
-        if page.is_out_of_sight(relative):
-            return None
-    elif relative.startswith("../../") and not relative.endswith((".md", "/")) and not unit.pack.host:
-        return None  # meant for the project that the skill is copied into
+
+    if unit.kind in ("command", "agent"):
+        may_mean_the_project = not is_rooted and not relative.startswith(("./", "../"))
+    else:
+        may_mean_the_project = unit.kind == "skill" and _is_project_file(relative)
     message = f"{shown} does not exist, so the agent cannot follow this link."
-    may_be_the_users = unit.kind in ("command", "agent") and not is_rooted and not relative.startswith(("./", "../"))
-    may_be_the_users |= unit.kind == "skill" and relative.startswith("../../") and not relative.endswith((".md", "/"))
     help = suggestion or "Add the file, or remove the link."
-    return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_be_the_users)
+    return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_mean_the_project)
 
 
-def _decoded(address: str) -> str:
+def _is_example_or_output(page: Page, relative: str) -> bool:
+    """Whether the link is an example in a lesson on skills, or names a file that the agent is told to write."""
+    if not page.is_main and page.teaches_skills:
+        return True
+    return not relative.startswith("references/") and is_written(page.source.text, relative)
+
+
+def _is_beyond_the_pack(page: Page, relative: str) -> bool:
+    """Whether the target is somewhere that lint cannot see, so that its absence shows nothing."""
+    if page.unit.kind not in PROMPTS:
+        return page.is_out_of_sight(relative)
+    # The link is meant for the project that the skill will be copied into.
+    return _is_project_file(relative) and not page.unit.pack.host
+
+
+def _is_project_file(relative: str) -> bool:
+    """Whether a path climbs out of the skills' folder, to a file that is not Markdown."""
+    return relative.startswith("../../") and not relative.endswith((".md", "/"))
+
+
+def _check_anchor(page: Page, link: Link, fragment: str, target: _Anchors, shown_file: str) -> Finding | None:
+    name = _unquote(fragment).lower().removeprefix("user-content-")
+    if name in target.likely or is_stand_in(name) or _LINE_OR_ROUTE_FRAGMENT.fullmatch(name):
+        return None
+    if target.has(name) or name in ("anchor", "section", "link"):
+        return None
+
+    message = f"{shown_file} has no heading for `#{clipped(name)}`, so the link leads nowhere."
+    help = "Link to a heading that it has."
+    meant = target.closest(name)
+    if meant:
+        help = f"Did you mean `#{meant}`?"
+    return BROKEN_ANCHOR.at(page.source, link.offset, message, help)
+
+
+def _unquote(address: str) -> str:
     if "%" not in address:
         return address
-    from urllib import parse
+    from urllib import parse  # keeps start-up fast: few links need it
 
     return parse.unquote(address)
-
-
-class _Anchors:
-    def __init__(self, markdown: Markdown) -> None:
-        self.markdown = markdown
-
-    @cached_property
-    def _likely(self) -> set[str]:
-        """A quick guess. It only ever spares a parse: an anchor that it lacks is looked up properly."""
-        text = self.markdown.source.text
-        titles = "\n".join(_ATX_HEADING.findall("".join(f"\n{text}".split("\n```")[::2])))
-        return set(re.sub(r"[^\w \n-]+", "", titles).lower().replace(" ", "-").split("\n"))
-
-    @cached_property
-    def _possible(self) -> dict[str, int]:
-        """The anchor of every line that could be a heading, and where it is. Only the one wanted is then parsed."""
-        source = self.markdown.source
-        lines = enumerate(pairwise([*source.lines, ""]), 1)
-        titles = [
-            (source.offset(number), _MARKS.sub("", line).rstrip("# "))
-            for number, (line, below) in lines
-            if _MARKS.match(line) or (line and below[:2] in ("==", "--"))
-        ]
-        # Renderers disagree on what an emoji leaves behind at either end.
-        return {name.strip(_EDGES): offset for name, offset in anchors(source.text, titles).items()}
-
-    def _has(self, wanted: str) -> bool:
-        offset = self._possible.get(wanted.strip(_EDGES))
-        return offset is not None and (offset == 0 or self.markdown.fence_at(offset) is None)
-
-    def check(self, page: Page, link: Link, fragment: str, where: str) -> Finding | None:
-        wanted = _decoded(fragment).lower().removeprefix("user-content-")
-        if wanted in self._likely or is_stand_in(wanted) or re.fullmatch(r"l\d+(-l\d+)?|[/!].*", wanted):
-            return None
-        if self._has(wanted) or wanted in ("anchor", "section", "link"):
-            return None
-        meant = near_miss(wanted, self._likely) or next((name for name in sorted(self._likely) if wanted in name), None)
-        message = f"{where} has no heading for `#{clipped(wanted)}`, so the link leads nowhere."
-        return BROKEN_ANCHOR.at(
-            page.source,
-            link.offset,
-            message,
-            f"Did you mean `#{meant}`?" if meant else "Link to a heading that it has.",
-        )

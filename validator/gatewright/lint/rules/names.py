@@ -13,6 +13,7 @@ from gatewright.report.rules import Rule
 _COMMAND = "Sort the entries.\n"
 # A project that has its own way of doing these means to replace the host's.
 _REPLACEABLE = {"changelog", "code-review", "release-notes", "security-review", "simplify", "verify"}
+_DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
 
 NEVER_READ = Rule(
     "file-never-read",
@@ -56,84 +57,131 @@ HIDES_BUILTIN = Rule(
 
 
 def check_place(unit: Unit) -> Iterator[Finding]:
-    if (reason := unit.place.why_unread) and not _is_a_page_of_its_parent(unit):
-        message = f"Claude Code never reads this {unit.kind}: {reason}."
-        # A file of servers can be named on the command line, and macOS forgives letter case.
-        is_unsure = (
-            unit.place.inside_skill
-            or "Linux" in reason
-            or unit.place.path.endswith((os.sep + "mcp.json", "servers.json"))
-        )
-        yield NEVER_READ.at(unit.source, 0, message, "Move or rename it.", doubtful=is_unsure)
+    reason = unit.place.why_unread
+    if not reason or _is_page_of_parent_skill(unit):
+        return
+    # A file of servers can be named on the command line, and macOS forgives letter case.
+    lists_servers = unit.place.path.endswith((os.sep + "mcp.json", "servers.json"))
+    doubtful = unit.place.inside_skill or "Linux" in reason or lists_servers
+    message = f"Claude Code never reads this {unit.kind}: {reason}."
+    yield NEVER_READ.at(unit.source, 0, message, "Move or rename it.", doubtful=doubtful)
+
+
+def _is_page_of_parent_skill(unit: Unit) -> bool:
+    """A skill may keep a SKILL.md for each of its topics, and send the model there itself."""
+    if not unit.place.inside_skill:
+        return False
+    parent = unit.workspace.layout.zone(os.path.dirname(unit.folder)).skill
+    if not parent:
+        return False
+    return f"{os.path.basename(unit.folder)}/" in unit.files.text(os.path.join(parent, "SKILL.md"))
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    source, name, parts = unit.source, unit.claude.name, unit.place.placement.parts
-    if unit.kind == "command" and parts[-1].lower() in ("readme.md", "changelog.md", "claude.md") and _is_prose(unit):
+    name = unit.claude.name
+    if unit.kind == "command" and _is_documentation(unit):
         message = f"Claude Code makes this file the command `/{unit.claude.full_name}` and lists it to the model."
-        yield ACCIDENTAL_COMMAND.at(source, 0, message, "Move it out of the commands folder.")
+        yield ACCIDENTAL_COMMAND.at(unit.source, 0, message, "Move it out of the commands folder.")
     if unit.kind != "agent" and " " in name and unit.claude.person_may_call:
-        message = f"Typing `/{name}` in Claude Code looks for `/{name.split()[0] if name.strip() else ''}`."
-        yield UNTYPABLE.at(source, 0, message, "Use hyphens in the name.", doubtful=not unit.pack.host)
-    if (
-        not unit.pack.plugin
-        and not unit.is_for_others
-        and name in (known.AGENTS if unit.kind == "agent" else known.COMMANDS - _REPLACEABLE)
-    ):
-        shown = f"agent `{name}`" if unit.kind == "agent" else f"`/{name}`"
-        help = "Rename it, or suppress this with your reason."
+        words = name.split() or [""]
+        message = f"Typing `/{name}` in Claude Code looks for `/{words[0]}`."
+        yield UNTYPABLE.at(unit.source, 0, message, "Use hyphens in the name.", doubtful=not unit.pack.host)
+    if not unit.pack.plugin and not unit.is_for_others:
+        yield from _check_builtin(unit, name)
+
+
+def _is_documentation(unit: Unit) -> bool:
+    """Whether a file among the commands is a README or the like, and was not written as a command."""
+    file_name = unit.place.placement.parts[-1]
+    if file_name.lower() not in _DOCUMENT_NAMES:
+        return False
+    if "description" in unit.claude.fields or "$ARGUMENTS" in unit.source.text:
+        return False
+    stem = os.path.splitext(file_name)[0]
+    return stem.isupper() or unit.claude.name.endswith("readme")
+
+
+def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
+    if unit.kind == "agent" and name in known.AGENTS:
+        shown = f"agent `{name}`"
+    elif unit.kind != "agent" and name in known.COMMANDS and name not in _REPLACEABLE:
+        shown = f"`/{name}`"
+    else:
+        return
+
+    if name in known.NEVER_REPLACED:
+        message = f"Claude Code keeps its own {shown}, so this one is never used."
+    else:
         message = f"This hides Claude Code's own {shown}."
-        if name in known.NEVER_REPLACED:
-            message = f"Claude Code keeps its own {shown}, so this one is never used."
-        yield HIDES_BUILTIN.at(source, unit.value_offset("name"), message, help)
+    help = "Rename it, or suppress this with your reason."
+    yield HIDES_BUILTIN.at(unit.source, unit.value_offset("name"), message, help)
 
 
 def check_duplicates(unit: Unit) -> Iterator[Finding]:
-    claude, pack = unit.claude, unit.pack
     if unit.place.inside_skill:
         return
-    if unit.kind == "skill" and pack.plugin:
-        hider = unit.index.commands.get(claude.name)
-        # A command that sends the model to the skill's file hides it on purpose.
-        if hider and not unit.place.why_unread and f"{claude.name}/SKILL.md" not in unit.files.text(hider.place.path):
-            message = f"In a plugin the command wins: {_relative(unit, hider.place)} takes `/{claude.full_name}`"
-            message += ", and the model never sees this skill."
-            yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.")
-    elif unit.kind == "command" and not pack.plugin and claude.name in unit.index.skill_folders:
-        hider = unit.index.callable.get(claude.name)
-        if hider and hider.place.kind == "skill" and (pack.host or len(hider.place.placement.parts) == 2):
-            message = f"The skill in {_relative(unit, hider.place)} has this name, so the command never runs."
-            yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", doubtful=not unit.is_for_claude)
-    name = claude.declared_name or claude.name if unit.kind == "skill" else claude.name
-    group = unit.index.namesakes.get((unit.kind, name), [])
-    rivals = (member.place for member in group if member.place.path != unit.place.path)
-    other = next((place for place in rivals if unit.files.real(place.path) != unit.files.real(unit.place.path)), None)
-    if not other or not any(member.place.path == unit.place.path for member in group):
+    if unit.kind == "skill" and unit.pack.plugin:
+        yield from _check_hidden_by_command(unit)
+    elif unit.kind == "command" and not unit.pack.plugin:
+        yield from _check_hidden_by_skill(unit)
+    yield from _check_namesakes(unit)
+
+
+def _check_hidden_by_command(unit: Unit) -> Iterator[Finding]:
+    command = unit.index.commands.get(unit.claude.name)
+    if not command or unit.place.why_unread:
         return
+    if f"{unit.claude.name}/SKILL.md" in unit.files.text(command.place.path):
+        return  # a command that sends the model to the skill's file hides it on purpose
+    message = (
+        f"In a plugin the command wins: {_path_in_pack(unit, command.place)} takes `/{unit.claude.full_name}`, "
+        "and the model never sees this skill."
+    )
+    yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.")
+
+
+def _check_hidden_by_skill(unit: Unit) -> Iterator[Finding]:
+    if unit.claude.name not in unit.index.skill_folders:
+        return
+    winner = unit.index.callable.get(unit.claude.name)
+    if not winner or winner.place.kind != "skill":
+        return
+    is_in_category = len(winner.place.placement.parts) != 2
+    if unit.pack.host or not is_in_category:
+        message = f"The skill in {_path_in_pack(unit, winner.place)} has this name, so the command never runs."
+        yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", doubtful=not unit.is_for_claude)
+
+
+def _check_namesakes(unit: Unit) -> Iterator[Finding]:
+    name = unit.claude.name
+    if unit.kind == "skill":
+        name = unit.claude.declared_name or name
+    other = _find_namesake(unit, name)
+    if not other:
+        return
+
     if unit.kind == "skill":
         effect = "Gemini CLI and OpenCode keep only one, and Claude Code tells them apart by folder"
-        is_certain = bool({"gemini", "opencode"} & set(unit.hosts))
+        is_certain = "gemini" in unit.hosts or "opencode" in unit.hosts
     else:
         effect = "Claude Code loads only one of them"
-        is_certain = "claude-code" in unit.hosts and bool(pack.host or os.path.dirname(other.path) == unit.folder)
-    message = f"{_relative(unit, other)} is also called `{name}`. {effect}."
+        are_installed_together = bool(unit.pack.host) or os.path.dirname(other.path) == unit.folder
+        is_certain = "claude-code" in unit.hosts and are_installed_together
+    message = f"{_path_in_pack(unit, other)} is also called `{name}`. {effect}."
     yield DUPLICATE_NAME.at(unit.source, unit.value_offset("name"), message, "Rename one.", doubtful=not is_certain)
 
 
-def _is_a_page_of_its_parent(unit: Unit) -> bool:
-    """A skill may keep a SKILL.md for each of its topics, and send the model there itself."""
-    parent = unit.workspace.layout.zone(os.path.dirname(unit.folder)).skill if unit.place.inside_skill else ""
-    return bool(parent) and f"{os.path.basename(unit.folder)}/" in unit.files.text(os.path.join(parent, "SKILL.md"))
+def _find_namesake(unit: Unit, name: str) -> FilePlace | None:
+    """Another file of this kind with this name. A symbolic link to the same file does not count."""
+    path = unit.place.path
+    members = unit.index.namesakes.get((unit.kind, name), [])
+    if not any(member.place.path == path for member in members):
+        return None
+    for member in members:
+        if member.place.path != path and unit.files.real(member.place.path) != unit.files.real(path):
+            return member.place
+    return None
 
 
-def _is_prose(unit: Unit) -> bool:
-    is_shouted = unit.place.placement.parts[-1][:-3].isupper()
-    return (
-        "description" not in unit.claude.fields
-        and "$ARGUMENTS" not in unit.source.text
-        and (is_shouted or unit.claude.name.endswith("readme"))
-    )
-
-
-def _relative(unit: Unit, place: FilePlace) -> str:
+def _path_in_pack(unit: Unit, place: FilePlace) -> str:
     return os.path.relpath(place.path, unit.pack.root).replace(os.sep, "/")

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gatewright.hosts import DEFAULT_HOST, HOST_TITLES, OTHER_HOSTS, SPECIFICATION, readers_of
-from gatewright.hosts.reading import Reading
+from gatewright.hosts.reading import Placement, Reading
 from gatewright.lint.packs import SHARED
 from gatewright.lint.rules.arguments import NOT_EXPANDED
-from gatewright.lint.rules.header import QUOTE_IT, needing_repair, quoting
+from gatewright.lint.rules.quoting import QUOTE_IT, invalid_entries, quote_invalid_values, quote_value
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import SKILL, skill, skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
-from gatewright.text.source import Edit
 from gatewright.text.terminal import clipped
 
 _READER = ".opencode/agents/reader.md"
@@ -60,64 +59,113 @@ NOT_YAML = Rule(
 )
 
 
-def read_with(host: str, unit: Unit) -> Reading | None:
-    """None where there is no model of this host for this kind of file."""
+def check(unit: Unit) -> Iterator[Finding]:
+    selected = _selected_hosts(unit)
+    for host in selected:
+        yield from _check_on_host(unit, host, doubtful=False)
+    if unit.pack.host == "gemini" and unit.kind == "command":
+        yield from _check_gemini_arguments(unit)
+    if unit.kind != "skill" or unit.pack.is_unclaimed:
+        return
+
+    unselected = [name for name, host in OTHER_HOSTS.items() if host.is_linted_unasked and name not in selected]
+    if unit.pack.host == SHARED:
+        for host in unselected:
+            yield from _check_on_host(unit, host, doubtful=True)
+    elif not selected:
+        yield from _check_repaired_header(unit, unselected)
+    yield from _check_guard(unit, selected)
+
+
+def _selected_hosts(unit: Unit) -> list[str]:
+    """The selected hosts, other than Claude Code, that read this file. Only skills are shared between hosts."""
+    others = [host for host in unit.hosts if host != DEFAULT_HOST]
+    if unit.kind == "skill":
+        return others
+    return [host for host in others if host == unit.pack.host]
+
+
+def _read_as(host: str, unit: Unit) -> Reading | None:
+    """What the host makes of the file, or None if there is no model of this host for this kind of file."""
     read = readers_of(host).get(unit.kind)
+    if not read:
+        return None
     placement = unit.place.placement
     if unit.pack.host:
         placement = replace(placement, beside=lambda name: unit.files.text(os.path.join(unit.pack.root, name)))
     else:
-        placement = type(placement)(placement.parts[-2:], placement.is_symlink)
-    return read(unit.source, placement) if read else None
+        placement = Placement(placement.parts[-2:], placement.is_symlink)
+    return read(unit.source, placement)
 
 
-def check(unit: Unit) -> Iterator[Finding]:
-    selected = [
-        host for host in unit.hosts if host != DEFAULT_HOST and (unit.kind == "skill" or host == unit.pack.host)
-    ]
-    for host in selected:
-        yield from _on_host(unit, host, doubtful=False)
-    if unit.pack.host == "gemini" and unit.kind == "command" and (at := unit.source.text.find("$ARGUMENTS")) >= 0:
-        message = "Gemini CLI leaves `$ARGUMENTS` as written."
-        yield NOT_EXPANDED.at(unit.source, at, message, "Write `{{args}}`.", doubtful=True)
-    if unit.kind != "skill" or unit.pack.is_unclaimed:
+def _check_on_host(unit: Unit, host: str, *, doubtful: bool) -> Iterator[Finding]:
+    reading = _read_as(host, unit)
+    if not reading:
         return
-    unselected = [name for name, host in OTHER_HOSTS.items() if host.is_linted_unasked and name not in selected]
-    if unit.pack.host == SHARED:
-        for host in unselected:
-            yield from _on_host(unit, host, doubtful=True)
-    elif not selected and unit.written and unit.claude.outcome.repaired:
-        droppers = [HOST_TITLES[host] for host in unselected if (r := read_with(host, unit)) and not r.loaded]
-        for entry in needing_repair(unit.written)[:1] if droppers else ():
-            message = f"This is not YAML. Claude Code copes, but the skill is dropped by {' and '.join(droppers)}."
-            yield NOT_YAML.at(unit.source, entry.value_start, message, QUOTE_IT, edits=quoting(entry))
-    ignoring = [HOST_TITLES[host] for host in selected if host in OTHER_HOSTS and not OTHER_HOSTS[host].obeys_guard]
+    source = unit.source
+    title = HOST_TITLES[host]
+    for line, fault in reading.losses:
+        message = f"{title} does not hold this agent to its limits: {fault.why}."
+        yield DENIAL_LOST.at(source, source.offset(line), message, fault.remedy)
+
+    if not reading.loaded:
+        verb = "forbids" if host == SPECIFICATION else "drops"
+        message = f"{title} {verb} this {unit.kind}: {reading.reason}."
+        edits = []
+        if unit.written:
+            edits = quote_invalid_values(unit.written)
+        offset = source.offset(reading.line)
+        yield HOST_DROPS.at(source, offset, message, reading.remedy, doubtful=doubtful, edits=edits)
+    elif unit.kind == "skill" and host != SPECIFICATION:
+        yield from _check_description(unit, title, reading, doubtful=doubtful)
+
+
+def _check_description(unit: Unit, title: str, reading: Reading, *, doubtful: bool) -> Iterator[Finding]:
+    shown = " ".join(reading.description.split())
+    if not shown:
+        message = f"{title} does not tell the model of a skill that has no description."
+        yield HOST_ALTERS.at(unit.source, unit.key_offset("description"), message, "Add one.", doubtful=doubtful)
+        return
+
+    entry = unit.entry("description")
+    if not entry or not isinstance(entry.meant, str):
+        return
+    meant = " ".join(entry.meant.split())
+    if shown != meant and shown in meant:
+        message = f"{title} shows the model only “{clipped(shown)}”."
+        edits = quote_value(entry)
+        yield HOST_ALTERS.at(unit.source, entry.value_start, message, QUOTE_IT, doubtful=doubtful, edits=edits)
+
+
+def _check_gemini_arguments(unit: Unit) -> Iterator[Finding]:
+    offset = unit.source.text.find("$ARGUMENTS")
+    if offset >= 0:
+        message = "Gemini CLI leaves `$ARGUMENTS` as written."
+        yield NOT_EXPANDED.at(unit.source, offset, message, "Write `{{args}}`.", doubtful=True)
+
+
+def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
+    """Report a header that Claude Code repairs, if one of these hosts drops the skill."""
+    if not unit.written or not unit.claude.outcome.repaired:
+        return
+    dropping = []
+    for host in hosts:
+        reading = _read_as(host, unit)
+        if reading and not reading.loaded:
+            dropping.append(HOST_TITLES[host])
+    if not dropping:
+        return
+
+    invalid = invalid_entries(unit.written)
+    if invalid:
+        entry = invalid[0]
+        message = f"This is not YAML. Claude Code copes, but the skill is dropped by {' and '.join(dropping)}."
+        yield NOT_YAML.at(unit.source, entry.value_start, message, QUOTE_IT, edits=quote_value(entry))
+
+
+def _check_guard(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
+    ignoring = [HOST_TITLES[host] for host in hosts if host in OTHER_HOSTS and not OTHER_HOSTS[host].obeys_guard]
     if ignoring and not unit.claude.model_may_call:
         message = f"This key is ignored by {' and '.join(ignoring)}, where the model can start the skill."
         help = "Say in the description that only a person should start it."
         yield HOST_IGNORES_GUARD.at(unit.source, unit.key_offset("disable-model-invocation"), message, help)
-
-
-def _on_host(unit: Unit, host: str, doubtful: bool) -> Iterator[Finding]:
-    reading, source, title = read_with(host, unit), unit.source, HOST_TITLES[host]
-    for line, fault in reading.losses if reading else ():
-        message = f"{title} does not hold this agent to its limits: {fault.why}."
-        yield DENIAL_LOST.at(source, source.offset(line), message, fault.remedy)
-    if reading and not reading.loaded:
-        message = f"{title} {'forbids' if host == SPECIFICATION else 'drops'} this {unit.kind}: {reading.reason}."
-        offset = source.offset(reading.line)
-        yield HOST_DROPS.at(source, offset, message, reading.remedy, doubtful=doubtful, edits=_repairs(unit))
-    elif reading and unit.kind == "skill" and host != SPECIFICATION:
-        entry = unit.entry("description")
-        meant = " ".join(entry.meant.split()) if entry and isinstance(entry.meant, str) else ""
-        got = " ".join(reading.description.split())
-        if not got:
-            message = f"{title} does not tell the model of a skill that has no description."
-            yield HOST_ALTERS.at(source, unit.key_offset("description"), message, "Add one.", doubtful=doubtful)
-        elif entry and len(got) < len(meant) and got in meant:
-            message = f"{title} shows the model only “{clipped(got)}”."
-            yield HOST_ALTERS.at(source, entry.value_start, message, QUOTE_IT, doubtful=doubtful, edits=quoting(entry))
-
-
-def _repairs(unit: Unit) -> list[Edit]:
-    return [edit for entry in needing_repair(unit.written) for edit in quoting(entry)] if unit.written else []

@@ -1,7 +1,6 @@
 """Commands that Claude Code runs while it loads a body."""
 
 import os
-import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -39,98 +38,151 @@ ABORTS = Rule(
     good=skill_with("allowed-tools: Bash(npm test *)", "Results: !`npm test` on !`git branch --show-current`"),
 )
 
-_BANG = lazy_pattern(r"!(?:`|(?<=```!))")
-_GLUED = lazy_pattern(r"""!(?<=[=:("'\[*>/]!)`([^`\n]+)`""")
+# The `!` of an inline command, or of a fence that opens with "```!".
+_SHELL_MARKER = lazy_pattern(r"!(?:`|(?<=```!))")
+# An inline command straight after punctuation, as in TODAY=!`date`.
+_COMMAND_WITHOUT_SPACE = lazy_pattern(r"""!(?<=[=:("'\[*>/]!)`(?P<command>[^`\n]+)`""")
 # Whether these are installed where the linter runs says nothing of where the skill will.
 _USUAL_PROGRAMS = lazy_pattern(
     r"aws|az|bun|cargo|cd|command|deno|docker|dotnet|exit|for|gcloud|gh|git|glab|go|gradle|helm|java|jq|kubectl|make"
     r"|mvn|node|np[mx]|php|pip3?|pnpm|poetry|psql|pytest|python3?|rg|ruby|rustc|source|terraform|tree|type|uvx?|yarn"
 )
+_PROGRAM_NAME = lazy_pattern(r"[\w.-]+")
+_RELATIVE_PATH = lazy_pattern(r"\w[\w./-]*")
+_FILE_READERS = ("cat", "ls", "head", "tail", "wc", "find")
+_QUOTING_CONTEXTS = {"fence": "a fence", "code": "a code span", "comment": "a comment"}
+_ALWAYS_FAILS = "it always fails"
 
 
 def check(unit: Unit) -> Iterator[Finding]:
     source = unit.source
-    if unit.kind == "agent" or (first := source.text.find("!")) < 0 or not _BANG.search(source.text, max(first - 3, 0)):
+    if unit.kind == "agent" or not _has_shell_marker(source.text):
         return
     for shell in inline_shell(source.text, unit.claude.body_start):
-        shown = f"`{clipped(shell.command)}`"
-        if finding := _abort(unit, shell, shown):
+        commands = split_commands(shell.command)
+        finding = (
+            _check_approval(unit, shell, commands)
+            or _check_failure(unit, shell, commands)
+            or _check_quoted(unit, shell)
+        )
+        if finding:
             yield finding
-        elif quotation := _quotation(unit, shell):
-            message = f"Claude Code runs {shown} when it loads this {unit.kind}, although it is in {quotation}."
-            help = "If it is only an example, put a backslash before the `!`."
-            yield RUNS_BY_ACCIDENT.at(source, shell.offset, message, help, doubtful=quotation == "a fence")
-    for found in _GLUED.finditer(source.text, unit.claude.body_start):
-        if unit.markdown.context(found.start()) == "prose":
-            message = f"Claude Code does not run `{clipped(found[1])}`: the model gets the text."
-            yield NOT_RUN.at(source, found.start(), message, "Put a space before the `!`.")
+    for match in _COMMAND_WITHOUT_SPACE.finditer(source.text, unit.claude.body_start):
+        if unit.markdown.context(match.start()) == "prose":
+            message = f"Claude Code does not run `{clipped(match['command'])}`: the model gets the text."
+            yield NOT_RUN.at(source, match.start(), message, "Put a space before the `!`.")
 
 
-def _quotation(unit: Unit, shell: Shell) -> str:
+def _has_shell_marker(text: str) -> bool:
+    # `find` is far quicker than the pattern, and clears most files.
+    first = text.find("!")
+    if first < 0:
+        return False
+    return bool(_SHELL_MARKER.search(text, max(first - len("```"), 0)))
+
+
+def _check_quoted(unit: Unit, shell: Shell) -> Finding | None:
     span = unit.markdown.span_at(shell.offset)
+    if span.kind == "prose":
+        return None
     if shell.is_fence and not unit.source.text[span.start : shell.offset].strip():
-        return ""
-    return {"fence": "a fence", "code": "a code span", "comment": "a comment", "prose": ""}[span.kind]
+        return None  # the fence is the command's own
+    message = (
+        f"Claude Code runs `{clipped(shell.command)}` when it loads this {unit.kind}, "
+        f"although it is in {_QUOTING_CONTEXTS[span.kind]}."
+    )
+    help = "If it is only an example, put a backslash before the `!`."
+    return RUNS_BY_ACCIDENT.at(unit.source, shell.offset, message, help, doubtful=span.kind == "fence")
 
 
-def _abort(unit: Unit, shell: Shell, shown: str) -> Finding | None:
+def _consequence(unit: Unit) -> str:
+    return f"Claude Code drops the whole invocation of this {unit.kind}"
+
+
+def _check_approval(unit: Unit, shell: Shell, commands: list[Command]) -> Finding | None:
     allowed = tool_list(unit.claude.fields.get("allowed-tools"))
-    commands = split_commands(shell.command)
-    drops = f"Claude Code drops the whole invocation of this {unit.kind}"
-    if not is_approved(shell.command, allowed) or len(commands) > 1:
-        for command in commands:
-            if not is_read_only(command) and not is_approved(" ".join(command.words), allowed):
-                message = f"{shown} runs at load and needs approval, so {drops}."
-                help = f"Add `Bash({command.program} *)` to `allowed-tools`, or write `\\!` if it should not run."
-                # A permission rule is matched against the command after the host has filled in its variables.
-                is_unsure = "$" in shell.command and any(tool.startswith("Bash") for tool in allowed)
-                return ABORTS.at(unit.source, shell.offset, message, help, doubtful=is_unsure)
-    if not any(tool.startswith("Bash") for tool in allowed) and (cause := _beyond_reading(commands)):
-        message = f"{shown} runs at load and needs approval because {cause}, so {drops}."
-        return ABORTS.at(unit.source, shell.offset, message, "Cover it in `allowed-tools`.", doubtful=True)
-    if commands and not any(command.then == "||" for command in commands) and (why := _failure(unit, commands[-1])):
-        message = f"{shown} runs at load, and {why}. When it fails, {drops}."
-        help = "Mend the command, or end it with `|| true`."
-        return ABORTS.at(unit.source, shell.offset, message, help, doubtful=why != "it always fails")
+    has_bash_rule = any(tool.startswith("Bash") for tool in allowed)
+    needs_approval = f"`{clipped(shell.command)}` runs at load and needs approval"
+
+    unapproved = _first_unapproved(shell, commands, allowed)
+    if unapproved:
+        message = f"{needs_approval}, so {_consequence(unit)}."
+        help = f"Add `Bash({unapproved.program} *)` to `allowed-tools`, or write `\\!` if it should not run."
+        # A permission rule is matched against the command after the host has filled in its variables.
+        doubtful = "$" in shell.command and has_bash_rule
+        return ABORTS.at(unit.source, shell.offset, message, help, doubtful=doubtful)
+    if has_bash_rule:
+        return None
+
+    cause = _why_not_read_only(commands)
+    if not cause:
+        return None
+    message = f"{needs_approval} because {cause}, so {_consequence(unit)}."
+    return ABORTS.at(unit.source, shell.offset, message, "Cover it in `allowed-tools`.", doubtful=True)
+
+
+def _first_unapproved(shell: Shell, commands: list[Command], allowed: list[str]) -> Command | None:
+    if len(commands) == 1 and is_approved(shell.command, allowed):
+        return None
+    for command in commands:
+        if not is_read_only(command) and not is_approved(" ".join(command.words), allowed):
+            return command
     return None
 
 
-def _beyond_reading(commands: list[Command]) -> str:
-    """Why the host does not take a command for read-only, although each program in it is."""
-    if any("$(...)" in word for command in commands for word in command.words):
-        return "it uses `$(...)`"
-    readers = (command for command in commands if command.program in ("cat", "ls", "head", "tail", "wc", "find"))
-    return (
-        "it reads outside the project"
-        if any(word.startswith(("/", "~")) for each in readers for word in each.words[1:])
-        else ""
-    )
+def _why_not_read_only(commands: list[Command]) -> str | None:
+    """Why the host does not take a command line for read-only, although each program in it is."""
+    for command in commands:
+        if any("$(...)" in word for word in command.words):
+            return "it uses `$(...)`"
+    for command in commands:
+        if command.program in _FILE_READERS and any(word.startswith(("/", "~")) for word in command.words[1:]):
+            return "it reads outside the project"
+    return None
+
+
+def _check_failure(unit: Unit, shell: Shell, commands: list[Command]) -> Finding | None:
+    if not commands or any(command.then == "||" for command in commands):
+        return None
+    why = _why_failing(unit, commands[-1])
+    if not why:
+        return None
+    message = f"`{clipped(shell.command)}` runs at load, and {why}. When it fails, {_consequence(unit)}."
+    help = "Mend the command, or end it with `|| true`."
+    return ABORTS.at(unit.source, shell.offset, message, help, doubtful=why != _ALWAYS_FAILS)
+
+
+def _why_failing(unit: Unit, command: Command) -> str | None:
+    if not command.words:
+        return None
+    program, *arguments = command.words
+    if program == "false" or (program == "exit" and arguments not in ([], ["0"])):
+        return _ALWAYS_FAILS
+    if _PROGRAM_NAME.fullmatch(program) and not _USUAL_PROGRAMS.fullmatch(program) and not _is_installed(program):
+        if unit.files.exists(os.path.join(unit.pack.root, "bin", program)):
+            return None
+        return f"`{program}` is not installed"
+    if program in ("cat", "ls"):
+        missing = _first_missing_from_project(unit, arguments)
+        if missing:
+            return f"the project has no `{missing}`"
+    return None
+
+
+def _first_missing_from_project(unit: Unit, arguments: list[str]) -> str | None:
+    project = unit.pack.project
+    if not project or project == os.path.expanduser("~"):
+        return None
+    if unit.repository not in (None, project):
+        return None  # a `.claude` deep in a repository is as often a starter kit, meant for some other project
+    for argument in arguments:
+        if _RELATIVE_PATH.fullmatch(argument) and not unit.files.exists(os.path.join(project, argument)):
+            return argument
+    return None
 
 
 @cache
 def _is_installed(program: str) -> bool:
-    from shutil import which
+    from shutil import which  # keeps start-up fast: few files need it
 
     return bool(which(program))
-
-
-def _failure(unit: Unit, command: Command) -> str:
-    program, *arguments = command.words or [""]
-    if program == "false" or (program == "exit" and arguments not in ([], ["0"])):
-        return "it always fails"
-    if re.fullmatch(r"[\w.-]+", program) and not _USUAL_PROGRAMS.fullmatch(program) and not _is_installed(program):
-        return (
-            "" if unit.files.exists(os.path.join(unit.pack.root, "bin", program)) else f"`{program}` is not installed"
-        )
-    project = unit.pack.project
-    # A `.claude` deep in a repository is as often a starter kit, meant for some other project.
-    if (
-        program in ("cat", "ls")
-        and project
-        and project != os.path.expanduser("~")
-        and unit.repository in (None, project)
-    ):
-        for argument in arguments:
-            if re.fullmatch(r"\w[\w./-]*", argument) and not unit.files.exists(os.path.join(project, argument)):
-                return f"the project has no `{argument}`"
-    return ""

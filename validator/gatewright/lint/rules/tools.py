@@ -1,7 +1,6 @@
 """Tools and models named in a header."""
 
-import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.tools import granted_tools, is_known, tool_list, tool_name
@@ -10,6 +9,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss, squashed
 from gatewright.text.source import Edit
 from gatewright.text.terminal import clipped
@@ -59,91 +59,138 @@ _IF_SKIPPED = {
     "disallowedTools": "nothing is withheld by it",
     "disallowed-tools": "nothing is withheld by it",
 }
+_NEVER_NEEDED_APPROVAL = ("LS", "NotebookRead", "TodoRead")
+# Beside a retired tool's successor, these can do its work too.
+_SUBSTITUTES = {"LS": "Bash", "TodoRead": "TodoWrite"}
+# Such as `Bash(git diff *)`. `Bash(*)` narrows nothing, and the list in `Agent(...)` is obeyed.
+_TOOL_WITH_PATTERN = lazy_pattern(r"(?!Agent|Task)\w+\((?!\*\)).+\)")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
     fields = unit.claude.fields
-    for key in ("tools", "disallowedTools") if unit.kind == "agent" else ("allowed-tools", "disallowed-tools"):
+    keys = ("allowed-tools", "disallowed-tools")
+    if unit.kind == "agent":
+        keys = ("tools", "disallowedTools")
+    for key in keys:
         if key in fields:
-            yield from _tool_list(unit, key)
-    if unit.kind == "agent" and fields.get("tools", "*") in (None, ""):
+            yield from _check_tool_list(unit, key)
+
+    if unit.kind == "agent" and "tools" in fields and fields["tools"] in (None, ""):
         message = "Claude Code gives this agent no tools, and tells the model that starts it “All tools”."
         yield NO_TOOLS.at(unit.source, unit.key_offset("tools"), message, "List its tools, or remove the key for all.")
-    if isinstance(model := fields.get("model"), str):
-        yield from _model(unit, model)
+
+    model = fields.get("model")
+    if isinstance(model, str):
+        yield from _check_model(unit, model)
 
 
-def _tool_list(unit: Unit, key: str) -> Iterator[Finding]:
+def _check_tool_list(unit: Unit, key: str) -> Iterator[Finding]:
     tools = tool_list(unit.claude.fields[key])
     if known.TOOLS.issuperset(tools):
         return
-    is_stranded = key == "tools" and granted_tools(unit.claude.fields) == []
-    effect = "the agent, left with no tools, will not start" if is_stranded else _IF_SKIPPED[key]
+    yield from _check_names(unit, key, tools)
+    for tool in tools:
+        if "(" in tool and ")" not in tool:
+            message = f"This bracket is never closed, so {_IF_SKIPPED[key]}."
+            yield MISSPELT_TOOL.at(unit.source, unit.value_offset(key, tool), message, "Add `)`.")
+    if unit.kind == "agent":
+        yield from _check_patterns(unit, key, tools)
+
+
+def _check_names(unit: Unit, key: str, tools: list[str]) -> Iterator[Finding]:
+    effect = _IF_SKIPPED[key]
+    if key == "tools" and granted_tools(unit.claude.fields) == []:
+        effect = "the agent, left with no tools, will not start"
+
+    names = dict.fromkeys(tool_name(tool) for tool in tools)
+    all_names = " ".join(names)
     unknown = []
-    names = dict.fromkeys(map(tool_name, tools))
     for name in names:
-        if unit.pack.plugin and (fault := own_server_fault(unit, name, " ".join(names))):
-            yield MISSPELT_TOOL.at(
-                unit.source, unit.value_offset(key, name), f"Here {fault.why}, so {effect}.", fault.remedy
-            )
-        needs_no_approval = key == "allowed-tools" and name in ("LS", "NotebookRead", "TodoRead")
-        if is_known(name) or needs_no_approval or _is_made_up_for(name, names):
+        fault = own_server_fault(unit, name, all_names)
+        if fault:
+            message = f"Here {fault.why}, so {effect}."
+            yield MISSPELT_TOOL.at(unit.source, unit.value_offset(key, name), message, fault.remedy)
+        if is_known(name) or _is_harmless(key, name, names):
             continue
-        offset = unit.value_offset(key, name)
-        if name not in known.RETIRED_TOOLS and "/" not in name and (meant := near_miss(name, known.TOOLS)):
-            is_certain = squashed(name) == squashed(meant) and unit.source.text.startswith(name, offset)
-            edits = [Edit(offset, offset + len(name), meant)] if is_certain else []
-            message = f"Claude Code has no tool `{name}`, so {effect}."
-            yield MISSPELT_TOOL.at(unit.source, offset, message, f"Did you mean `{meant}`?", edits=edits)
+        finding = _check_spelling(unit, key, name, effect)
+        if finding:
+            yield finding
         else:
             unknown.append(name)
     if unknown:
-        successors = [
-            f"`{known.RETIRED_TOOLS[name]}` replaces `{name}`." for name in unknown if name in known.RETIRED_TOOLS
-        ]
-        message = f"Claude Code has no tool {clipped(' or '.join(f'`{name}`' for name in unknown), 120)}, so {effect}."
-        help = " ".join(successors) or "Remove it. An MCP tool is written `mcp__SERVER__TOOL`."
-        yield UNKNOWN_TOOL.at(unit.source, unit.value_offset(key, unknown[0]), message, help)
-    for tool in (tool for tool in tools if "(" in tool and ")" not in tool):
-        message = f"This bracket is never closed, so {_IF_SKIPPED[key]}."
-        yield MISSPELT_TOOL.at(unit.source, unit.value_offset(key, tool), message, "Add `)`.")
-    if unit.kind == "agent":
-        narrowed = [tool for tool in tools if re.fullmatch(r"(?!Agent|Task)\w+\((?!\*\)).+\)", tool)]
-        for name, tool in {tool_name(tool): tool for tool in reversed(narrowed)}.items():
-            if is_known(name) and name not in tools:
-                verb = "gets" if key == "tools" else "loses"
-                message = f"Claude Code ignores the pattern, so the agent {verb} all of {name}."
-                help = "Narrow the tool with a permission rule in the settings, or with a PreToolUse hook."
-                yield PATTERN_IGNORED.at(unit.source, unit.value_offset(key, tool), message, help)
+        yield _unknown_tools(unit, key, unknown, effect)
 
 
-def _is_made_up_for(name: str, names: Container[str]) -> bool:
-    """A retired tool costs nothing beside the one that does its work."""
-    heirs = (known.RETIRED_TOOLS.get(name), {"LS": "Bash", "TodoRead": "TodoWrite"}.get(name))
-    return any(heir and heir in names for heir in heirs)
+def _is_harmless(key: str, name: str, names: Collection[str]) -> bool:
+    """A retired tool costs nothing if it never needed approval, or beside the one that does its work."""
+    if key == "allowed-tools" and name in _NEVER_NEEDED_APPROVAL:
+        return True
+    replacements = (known.RETIRED_TOOLS.get(name), _SUBSTITUTES.get(name))
+    return any(replacement in names for replacement in replacements if replacement)
 
 
-def own_server_fault(unit: Unit, tool: str, beside: str) -> HostFault | None:
-    """A tool of the plugin's own server, by a name that it does not get. Giving both names is no fault."""
-    if not unit.pack.plugin or not tool.startswith("mcp__"):
+def _check_spelling(unit: Unit, key: str, name: str, effect: str) -> Finding | None:
+    if name in known.RETIRED_TOOLS or "/" in name:
         return None
-    from gatewright.hosts.claude.mcp import tool_prefix
+    meant = near_miss(name, known.TOOLS)
+    if not meant:
+        return None
 
-    plugin, (server, *rest) = unit.pack.plugin, tool.removeprefix("mcp__").split("__", 1)
-    for own in unit.index.servers:
-        proper = tool_prefix(own, plugin)
-        slips = (own, f"{plugin}_{own}", f"plugin_{own}", f"plugin_{plugin}_{own}")
-        if f"mcp__{server}" != proper and proper not in beside and squashed(server) in map(squashed, slips):
-            why = f"the plugin's own server gives no tool called `{tool}`"
-            return HostFault(why, f"Write `{'__'.join([proper, *rest])}`.")
+    offset = unit.value_offset(key, name)
+    edits = []
+    if squashed(name) == squashed(meant) and unit.source.text.startswith(name, offset):
+        edits.append(Edit(offset, offset + len(name), meant))
+    message = f"Claude Code has no tool `{name}`, so {effect}."
+    return MISSPELT_TOOL.at(unit.source, offset, message, f"Did you mean `{meant}`?", edits=edits)
+
+
+def _unknown_tools(unit: Unit, key: str, names: list[str], effect: str) -> Finding:
+    shown = " or ".join(f"`{name}`" for name in names)
+    message = f"Claude Code has no tool {clipped(shown, 120)}, so {effect}."
+    successors = [f"`{known.RETIRED_TOOLS[name]}` replaces `{name}`." for name in names if name in known.RETIRED_TOOLS]
+    help = " ".join(successors) or "Remove it. An MCP tool is written `mcp__SERVER__TOOL`."
+    return UNKNOWN_TOOL.at(unit.source, unit.value_offset(key, names[0]), message, help)
+
+
+def _check_patterns(unit: Unit, key: str, tools: list[str]) -> Iterator[Finding]:
+    first_patterns = {tool_name(tool): tool for tool in reversed(tools) if _TOOL_WITH_PATTERN.fullmatch(tool)}
+    verb = "gets" if key == "tools" else "loses"
+    for name, tool in first_patterns.items():
+        if is_known(name) and name not in tools:
+            message = f"Claude Code ignores the pattern, so the agent {verb} all of {name}."
+            help = "Narrow the tool with a permission rule in the settings, or with a PreToolUse hook."
+            yield PATTERN_IGNORED.at(unit.source, unit.value_offset(key, tool), message, help)
+
+
+def own_server_fault(unit: Unit, tool: str, all_names: str) -> HostFault | None:
+    """The fault in naming a tool of the plugin's own server without the prefix that it really gets.
+
+    It is no fault if `all_names`, the list or matcher that holds the tool, also has the proper name.
+    """
+    plugin = unit.pack.plugin
+    if not plugin or not tool.startswith("mcp__"):
+        return None
+    from gatewright.hosts.claude.mcp import tool_prefix  # keeps start-up fast: few files need it
+
+    written_server, *rest = tool.removeprefix("mcp__").split("__", 1)
+    for server in unit.index.servers:
+        proper_prefix = tool_prefix(server, plugin)
+        if f"mcp__{written_server}" == proper_prefix or proper_prefix in all_names:
+            continue
+        slips = (server, f"{plugin}_{server}", f"plugin_{server}", f"plugin_{plugin}_{server}")
+        if any(squashed(written_server) == squashed(slip) for slip in slips):
+            proper_name = "__".join([proper_prefix, *rest])
+            return HostFault(f"the plugin's own server gives no tool called `{tool}`", f"Write `{proper_name}`.")
     return None
 
 
-def _model(unit: Unit, model: str) -> Iterator[Finding]:
-    plain = model.strip().lower().removesuffix("[1m]")
-    if not plain or known.is_model(plain):
+def _check_model(unit: Unit, model: str) -> Iterator[Finding]:
+    name = model.strip().lower().removesuffix("[1m]")
+    if not name or known.is_model(name):
         return
-    meant = near_miss(plain, known.MODELS)
     message = f"Claude Code knows no model `{clipped(model)}`, and sends the name as written."
-    help = f"Did you mean `{meant}`?" if meant else "Use `sonnet`, `opus`, `haiku`, `inherit` or a full model id."
+    help = "Use `sonnet`, `opus`, `haiku`, `inherit` or a full model id."
+    meant = near_miss(name, known.MODELS)
+    if meant:
+        help = f"Did you mean `{meant}`?"
     yield UNKNOWN_MODEL.at(unit.source, unit.value_offset("model"), message, help, doubtful=not meant)
