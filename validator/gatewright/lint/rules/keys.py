@@ -1,19 +1,20 @@
-"""The header's keys and values, against the schemas and against each other."""
+"""The header's keys, against the schemas and against each other."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from gatewright.hosts.claude.loader import boolean
 from gatewright.hosts.claude.tools import is_known, tool_list, tool_name
+from gatewright.lint.rules import values
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill, skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss, squashed
 from gatewright.text.source import Edit
 from gatewright.text.terminal import clipped
-from gatewright.text.validation import schema, violations
+from gatewright.text.validation import schema
 from gatewright.text.yaml_values import as_text
 
 _PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}\n'}
@@ -49,14 +50,6 @@ KEY_WITHOUT_EFFECT = Rule(
     bad=skill_with("agent: Explore"),
     good=skill_with("context: fork\nagent: Explore"),
 )
-INVALID_VALUE = Rule(
-    "invalid-value",
-    "error",
-    "A value is not one that the key takes. A boolean may be quoted, or yes, no, on, off, 1 or 0; anything else "
-    "counts as false.",
-    bad=skill_with("disable-model-invocation: ture"),
-    good=skill_with('disable-model-invocation: "yes"'),
-)
 MISSING_DESCRIPTION = Rule(
     "missing-description",
     "warning",
@@ -88,6 +81,9 @@ _CATALOGUE_KEYS = frozenset([
     "sources", "status", "summary", "tags", "tier", "title", "type", "updated", "url", "usage", "version", "vibe",
 ])  # fmt: skip
 _LABELS_OF_OTHER_KINDS = ("color", "license", "metadata", "compatibility", "argument-hint")
+# Misspelt keys, squashed, with the value that asks for what happens anyway.
+_HARMLESS_SLIPS = (("userinvocable", True), ("userinvokable", True), ("disablemodelinvocation", False))
+# For a squashed key of one kind of file, the key that does its work in another.
 _COUNTERPARTS = {"allowedtools": "tools", "tools": "allowed-tools", "whentouse": "description"}
 _IF_IGNORED = {
     "tools": ", so the agent gets every tool",
@@ -99,149 +95,181 @@ _IF_IGNORED = {
     "description": ", so the model is not shown this text",
     "when_to_use": ", so the model is not shown this text",
 }
+# A name with capitals or spaces is a title, and promises nothing.
+_COMMAND_NAME = lazy_pattern(r"[a-z][a-z\d:-]*")
 
 
 def check(unit: Unit, faulty_lines: set[int]) -> Iterator[Finding]:
-    """`faulty_lines` have a finding on how they are parsed, which explains whatever else is odd about them."""
-    claude = unit.claude
-    findings = [*_keys(unit)]
-    explained = bool(faulty_lines) or any(finding.rule == MISSPELT_KEY.id for finding in findings)
-    if not explained:
-        findings += _essentials(unit)
-    taken = faulty_lines | {finding.line for finding in findings}
+    """Check the keys, and then the values on lines that have no finding yet.
+
+    `faulty_lines` have a finding on how they are parsed, which explains whatever else is odd about them.
+    """
+    findings = [*_check_unknown_keys(unit), *_check_keys_without_effect(unit)]
+    has_misspelt_key = any(finding.rule == MISSPELT_KEY.id for finding in findings)
+    if not faulty_lines and not has_misspelt_key:
+        findings += _check_required_keys(unit)
     yield from findings
-    yield from (finding for finding in _values(unit) if finding.line not in taken)
-    if unit.kind != "agent" and not claude.model_may_call and not claude.person_may_call:
-        offset = max(map(unit.key_offset, ("user-invocable", "disable-model-invocation")))
+
+    reported_lines = faulty_lines | {finding.line for finding in findings}
+    for finding in values.check(unit):
+        if finding.line not in reported_lines:
+            yield finding
+
+    if unit.kind != "agent" and not unit.claude.model_may_call and not unit.claude.person_may_call:
+        offset = max(unit.key_offset("user-invocable"), unit.key_offset("disable-model-invocation"))
         message = f"With both keys set, neither a person nor the model can start this {unit.kind} in Claude Code."
         yield UNREACHABLE.at(unit.source, offset, message, "Remove `user-invocable` or `disable-model-invocation`.")
 
 
-def _keys(unit: Unit) -> Iterator[Finding]:
-    fields, known = unit.claude.fields, schema(unit.kind)["properties"]
-    for key in fields:
-        if key not in known and key not in unit.config.allowed_keys and not _is_harmless(key, fields[key], known):
-            is_for_another_host = unit.is_for_others or (key == "globs" and "paths" in fields)
-            if (finding := _ignored_key(unit, key, known)).rule != UNKNOWN_KEY.id or not is_for_another_host:
-                yield finding
-    if unit.kind != "agent" and fields.get("agent") and near_miss(as_text(fields.get("context")), ["fork"]) is None:
-        message = "Without `context: fork`, Claude Code ignores `agent` and runs this in the main conversation."
-        yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset("agent"), message, "Add `context: fork`.")
-    if unit.kind == "command" and unit.pack.host and (name := unit.claude.declared_name):
-        own = unit.claude.full_name
-        # A name with capitals or spaces is a title, and promises nothing.
-        if re.fullmatch(r"[a-z][a-z\d:-]*", name) and not name.replace("-", ":").endswith(
-            own.rpartition(":")[2].replace("-", ":")
-        ):
-            message = f"Claude Code names a command by its path, so this is `/{own}` and not `/{name}`."
-            yield KEY_WITHOUT_EFFECT.at(
-                unit.source, unit.key_offset("name"), message, "Rename the file, or remove the key.", doubtful=True
-            )
-    if unit.kind == "agent" and unit.pack.plugin:
-        for key in fields.keys() & {"hooks", "mcpServers", "permissionMode"}:
-            message = f"Claude Code ignores `{key}` in a plugin's agent."
-            help = "Remove it, or move the agent to `.claude/agents`."
-            yield KEY_WITHOUT_EFFECT.at(
-                unit.source, unit.key_offset(key), message, help, doubtful=fields[key] == "default"
-            )
+def _check_unknown_keys(unit: Unit) -> Iterator[Finding]:
+    fields = unit.claude.fields
+    known = schema(unit.kind)["properties"]
+    for key, value in fields.items():
+        if key in known or key in unit.config.allowed_keys or _is_harmless(key, value, known):
+            continue
+        finding = _explain_ignored_key(unit, key, known)
+        if finding:
+            yield finding
+        elif not _may_be_for_another_host(unit, key):
+            message = f"Claude Code ignores `{clipped(key)}`."
+            help = "Remove it, move it under `metadata`, or list it in `lint.allowed-keys`."
+            yield UNKNOWN_KEY.at(unit.source, unit.key_offset(key), message, help)
+
+
+def _may_be_for_another_host(unit: Unit, key: str) -> bool:
+    return unit.is_for_others or (key == "globs" and "paths" in unit.claude.fields)
 
 
 def _is_harmless(key: str, value: Any, known: dict[str, Any]) -> bool:
-    """A label, which nobody expects the host to act on, or a slip that asks for what happens anyway."""
-    if (squashed(key), value) in (("userinvocable", True), ("userinvokable", True), ("disablemodelinvocation", False)):
+    """Whether this is a label, which nobody expects the host to act on, or a slip that changes nothing."""
+    if key.startswith("x-") or (squashed(key), value) in _HARMLESS_SLIPS:
         return True
-    is_label = (
-        key in _CATALOGUE_KEYS
-        or re.split("[-_]", key.lower())[0] in ("author", "source")
-        or key.lower() in _CATALOGUE_KEYS
-        or key in _LABELS_OF_OTHER_KINDS
-    )
-    return key[:2] == "x-" or (is_label and key.lower() not in known)
+    lower = key.lower()
+    if lower in known:
+        return False
+    if key in _CATALOGUE_KEYS or lower in _CATALOGUE_KEYS or key in _LABELS_OF_OTHER_KINDS:
+        return True
+    first_word = re.split("[-_]", lower)[0]
+    return first_word in ("author", "source")
 
 
-def _ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding:
-    offset, other = unit.key_offset(key), "skill" if unit.kind != "skill" else "agent"
-    ignores = f"Claude Code ignores `{clipped(key)}`"
-    value = unit.claude.fields[key]
+def _explain_ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding | None:
+    """The finding for a key that is misspelt or belongs to another kind of file, if this is one."""
+    fields = unit.claude.fields
     meant = near_miss(key, known)
-    if key == f"{meant}s" and isinstance(value, list | dict):  # a list of agents or models is the author's own
-        meant = None
-    counterpart = _COUNTERPARTS.get(squashed(key)) if not meant else None
-    if meant and meant not in unit.claude.fields:
-        is_certain = unit.source.text.startswith(key, offset) and (squashed(key) == squashed(meant) or len(key) > 8)
-        edits = [Edit(offset, offset + len(key), meant)] if is_certain else []
-        doubtful = key == f"{meant}s" or meant in _LABELS_OF_OTHER_KINDS
-        message = f"{ignores}{_IF_IGNORED.get(meant, '')}."
-        return MISSPELT_KEY.at(unit.source, offset, message, f"Did you mean `{meant}`?", edits=edits, doubtful=doubtful)
-    if counterpart in known and counterpart != "description" and counterpart not in unit.claude.fields:
-        # Renaming a skill's `tools` would approve them all, which its author may not want.
-        edits = [Edit(offset, offset + len(key), counterpart)] if unit.source.text.startswith(key, offset) else []
-        message = f"{ignores} in this kind of file{_IF_IGNORED[counterpart]}."
-        help = f"Did you mean `{counterpart}`?"
-        if unit.kind == "agent":
-            return KEY_OF_OTHER_KIND.at(unit.source, offset, message, help, edits=edits)
-        if any(is_known(tool_name(tool)) for tool in tool_list(unit.claude.fields[key])):
-            return KEY_OF_OTHER_KIND.at(unit.source, offset, message, help)
-    for kind in dict.fromkeys((other, "agent")):
-        if key in schema(kind)["properties"]:
-            message = f"{ignores} here: it is a key of {kind}s."
-            is_harmless = key == "context" or bool(counterpart)
-            return KEY_OF_OTHER_KIND.at(unit.source, offset, message, "Remove it.", doubtful=is_harmless)
-    return UNKNOWN_KEY.at(
-        unit.source, offset, f"{ignores}.", "Remove it, move it under `metadata`, or list it in `lint.allowed-keys`."
+    if key == f"{meant}s" and isinstance(fields[key], list | dict):
+        meant = None  # a list of agents or models is the author's own
+    if meant and meant not in fields:
+        return _misspelt_key(unit, key, meant)
+
+    counterpart = None
+    if not meant:
+        counterpart = _COUNTERPARTS.get(squashed(key))
+    if counterpart in known and counterpart != "description" and counterpart not in fields:
+        finding = _check_tools_key(unit, key, counterpart)
+        if finding:
+            return finding
+
+    kind = _kind_with_key(unit, key)
+    if not kind:
+        return None
+    message = f"Claude Code ignores `{clipped(key)}` here: it is a key of {kind}s."
+    doubtful = key == "context" or counterpart is not None
+    return KEY_OF_OTHER_KIND.at(unit.source, unit.key_offset(key), message, "Remove it.", doubtful=doubtful)
+
+
+def _misspelt_key(unit: Unit, key: str, meant: str) -> Finding:
+    edits = []
+    if squashed(key) == squashed(meant) or len(key) > 8:
+        edits = _rename_key(unit, key, meant)
+    return MISSPELT_KEY.at(
+        unit.source,
+        unit.key_offset(key),
+        f"Claude Code ignores `{clipped(key)}`{_IF_IGNORED.get(meant, '')}.",
+        f"Did you mean `{meant}`?",
+        edits=edits,
+        doubtful=key == f"{meant}s" or meant in _LABELS_OF_OTHER_KINDS,
     )
 
 
-def _essentials(unit: Unit) -> Iterator[Finding]:
+def _check_tools_key(unit: Unit, key: str, counterpart: str) -> Finding | None:
+    """Report `allowed-tools` in an agent, or `tools` in a skill if it lists Claude Code's tools."""
+    if unit.kind == "agent":
+        edits = _rename_key(unit, key, counterpart)
+    elif any(is_known(tool_name(tool)) for tool in tool_list(unit.claude.fields[key])):
+        edits = []  # renaming a skill's `tools` would approve them all, which its author may not want
+    else:
+        return None
+    message = f"Claude Code ignores `{clipped(key)}` in this kind of file{_IF_IGNORED[counterpart]}."
+    help = f"Did you mean `{counterpart}`?"
+    return KEY_OF_OTHER_KIND.at(unit.source, unit.key_offset(key), message, help, edits=edits)
+
+
+def _rename_key(unit: Unit, key: str, new_key: str) -> list[Edit]:
+    offset = unit.key_offset(key)
+    if not unit.source.text.startswith(key, offset):
+        return []
+    return [Edit(offset, offset + len(key), new_key)]
+
+
+def _kind_with_key(unit: Unit, key: str) -> str | None:
+    """Another kind of file whose header takes this key."""
+    for kind in ("skill", "agent"):
+        if kind != unit.kind and key in schema(kind)["properties"]:
+            return kind
+    return None
+
+
+def _check_keys_without_effect(unit: Unit) -> Iterator[Finding]:
+    fields = unit.claude.fields
+    if unit.kind != "agent" and fields.get("agent") and not near_miss(as_text(fields.get("context")), ["fork"]):
+        message = "Without `context: fork`, Claude Code ignores `agent` and runs this in the main conversation."
+        yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset("agent"), message, "Add `context: fork`.")
+    if unit.kind == "command" and unit.pack.host:
+        yield from _check_command_name(unit)
+    if unit.kind == "agent" and unit.pack.plugin:
+        for key in ("hooks", "mcpServers", "permissionMode"):
+            if key in fields:
+                message = f"Claude Code ignores `{key}` in a plugin's agent."
+                help = "Remove it, or move the agent to `.claude/agents`."
+                doubtful = fields[key] == "default"
+                yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset(key), message, help, doubtful=doubtful)
+
+
+def _check_command_name(unit: Unit) -> Iterator[Finding]:
+    declared = unit.claude.declared_name
+    if not declared or not _COMMAND_NAME.fullmatch(declared):
+        return
+    actual = unit.claude.full_name
+    file_stem = actual.rpartition(":")[2]
+    if not declared.replace("-", ":").endswith(file_stem.replace("-", ":")):
+        message = f"Claude Code names a command by its path, so this is `/{actual}` and not `/{declared}`."
+        help = "Rename the file, or remove the key."
+        yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset("name"), message, help, doubtful=True)
+
+
+def _check_required_keys(unit: Unit) -> Iterator[Finding]:
     claude = unit.claude
-    if fault := claude.agent_fault:
-        key, problem = fault
-        help = "Each hook group needs a `hooks` list." if key == "hooks" else f"Give it a plain text `{key}`."
-        # A note that lies among the agents was never meant to load.
-        is_note = not unit.written and not unit.pack.host
-        message = f"Claude Code drops this agent: {problem}."
-        if not is_note or any(each.place.path.startswith(unit.folder) for each in unit.index.agents.values()):
-            yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=is_note)
-    elif not as_text(claude.fields.get("description")).strip() and (
-        unit.kind != "command" or claude.fields.get("description", "") is None
-    ):
+    if claude.agent_fault:
+        key, problem = claude.agent_fault
+        yield from _report_dropped_agent(unit, key, problem)
+        return
+
+    if as_text(claude.fields.get("description")).strip():
+        return
+    is_left_blank = "description" in claude.fields and claude.fields["description"] is None
+    if unit.kind != "command" or is_left_blank:
         message = f"With no description, the model knows this {unit.kind} as “{clipped(claude.description)}”."
         yield MISSING_DESCRIPTION.at(unit.source, unit.key_offset("description"), message, "Say when to use it.")
 
 
-def _values(unit: Unit) -> Iterator[Finding]:
-    known = schema(unit.kind)["properties"]
-    values = {
-        key: _as_host_reads(value, known[key])
-        for key, value in unit.claude.fields.items()
-        if key in known and not (key in ("name", "description") and isinstance(value, str))
-    }
-    if not values:
+def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Finding]:
+    # A note that lies among the agents was never meant to load, and a folder of notes alone is not one of agents.
+    is_note = not unit.written and not unit.pack.host
+    if is_note and not any(member.place.path.startswith(unit.folder) for member in unit.index.agents.values()):
         return
-    if isinstance(values.get("effort"), int):
-        del values["effort"]
-    if isinstance(colour := values.get("color"), str) and not near_miss(colour, known["color"]["enum"]):
-        del values["color"]  # another colour is a matter of taste; only a slip is worth a word
-    for violation in violations({"name": "", "description": ""} | values, unit.kind):
-        key = str(violation.path[0])
-        suggestion, written = violation.suggestion, as_text(values[key])
-        offset = unit.value_offset(key)
-        is_certain = suggestion and squashed(suggestion) == squashed(written) and unit.value_offset(key, written) > 0
-        start = unit.value_offset(key, written)
-        edits = [Edit(start, start + len(written), suggestion)] if suggestion and is_certain else []
-        yield INVALID_VALUE.at(
-            unit.source,
-            offset,
-            f"{violation.problem}. {known[key]['x-if-invalid']}.",
-            f"Did you mean `{suggestion}`?" if suggestion else "Correct the value, or remove the key.",
-            doubtful=known[key].get("x-severity") == "warning" or (values[key] is None and key != "user-invocable"),
-            edits=[edit for edit in edits if unit.source.text.startswith(written, edit.start)],
-        )
-
-
-def _as_host_reads(value: Any, rules: dict[str, Any]) -> Any:
-    if rules.get("type") == "boolean" and boolean(value) is not None:
-        return boolean(value)
-    if rules.get("type") == "integer" and isinstance(value, str) and value.isdecimal() and len(value) < 10:
-        return int(value)
-    return value.lower() if isinstance(value, str) and "max" in rules.get("enum", ()) else value
+    help = f"Give it a plain text `{key}`."
+    if key == "hooks":
+        help = "Each hook group needs a `hooks` list."
+    message = f"Claude Code drops this agent: {problem}."
+    yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=is_note)

@@ -11,13 +11,13 @@ from gatewright.report.finding import Finding
 
 __all__ = ["check", "hooks", "instructions"]
 
-_OF_JSON: dict[Kind, Callable[[Tree], Iterator[Finding]]] = {
+_JSON_CHECKS: dict[Kind, Callable[[Tree], Iterator[Finding]]] = {
     "settings file": settings.check,
-    "hook file": hooks.check_file,
+    "hook file": manifests.check_hook_file,
     "MCP file": servers.check_file,
     "manifest": manifests.check,
 }
-_OF_MARKDOWN: dict[Kind, Callable[[Unit], Iterator[Finding]]] = {
+_MARKDOWN_CHECKS: dict[Kind, Callable[[Unit], Iterator[Finding]]] = {
     "instruction file": instructions.check_size,
     "rule file": rule_files.check,
     "output style": styles.check,
@@ -27,9 +27,11 @@ _OF_MARKDOWN: dict[Kind, Callable[[Unit], Iterator[Finding]]] = {
 def check(unit: Unit) -> Iterator[Finding]:
     if unit.place.belongs:
         yield from names.check_place(unit)
-    elif unit.kind in _OF_MARKDOWN:
-        yield from _OF_MARKDOWN[unit.kind](unit)
-    elif isinstance(tree := json_tree(unit), Finding):
-        yield tree
+    elif unit.kind in _MARKDOWN_CHECKS:
+        yield from _MARKDOWN_CHECKS[unit.kind](unit)
     else:
-        yield from _OF_JSON[unit.kind](tree)
+        parsed = json_tree(unit)
+        if isinstance(parsed, Finding):
+            yield parsed
+        else:
+            yield from _JSON_CHECKS[unit.kind](parsed)

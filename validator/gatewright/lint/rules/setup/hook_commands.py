@@ -1,24 +1,18 @@
-"""What a hook runs: a script that cannot start, a variable that nothing sets, a refusal that refuses nothing."""
+"""What a hook runs: a script that cannot start, or a command that works on some machines only."""
 
-import json
 import os
-import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gatewright.hosts.claude.hooks import Hook
-from gatewright.hosts.claude.matchers import TOOL_EVENTS
+from gatewright.lint.rules.setup import hook_protocol
+from gatewright.lint.rules.setup.examples import settings_with
 from gatewright.lint.rules.setup.tree import Tree
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.shell import split_commands
-
-
-def settings_with(command: str = "true", event: str = "PreToolUse", matcher: str = "Edit|Write") -> dict[str, str]:
-    hooks = {event: [{"matcher": matcher, "hooks": [{"type": "command", "command": command}]}]}
-    return {".claude/settings.json": json.dumps({"hooks": hooks}).replace('"command": ', '\n  "command": ') + "\n"}
-
 
 _GUARD = {".claude/guard.sh": "exit 2\n"}
 
@@ -39,177 +33,187 @@ FRAGILE = Rule(
     bad=settings_with("sh $CLAUDE_PROJECT_DIR/.claude/guard.sh") | _GUARD,
     good=settings_with('sh "$CLAUDE_PROJECT_DIR/.claude/guard.sh"') | _GUARD,
 )
-CANNOT_BLOCK = Rule(
-    "hook-cannot-block",
-    "warning",
-    "A PreToolUse hook refuses in a way that lets the tool run: with exit 1, in the background, or with JSON that "
-    "Claude Code does not read. Exit 2 stops it, as does a `deny` inside `hookSpecificOutput`.",
-    bad=settings_with("echo No edits >&2; exit 1"),
-    good=settings_with("echo No edits >&2; exit 2"),
-)
-VARIABLE_UNSET = Rule(
-    "hook-variable-unset",
-    "error",
-    "A hook reads a variable that Claude Code does not set, and gets nothing. The event comes as JSON on standard "
-    "input.",
-    bad=settings_with('prettier --write "$CLAUDE_FILE_PATH"', "PostToolUse"),
-    good=settings_with('FILE_PATH=$(jq -r .tool_input.file_path); prettier --write "$FILE_PATH"', "PostToolUse"),
+
+# `$HOME`, `${HOME}` or `${HOME:-default}`, and the same for the other two folders.
+_FOLDER_VARIABLE = lazy_pattern(r"\$\{?(?P<name>CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|HOME)\b(?::?-[^}]*)?\}?")
+_LITERAL_PATH = lazy_pattern(r"/[\w./ @-]+")
+_RELATIVE_SCRIPT = lazy_pattern(r"[\w.-][\w./-]*\.(?:sh|py|[mc]?js|ts|rb)|\./[\w./-]+|\.claude/[\w./-]+")
+_START_OF_PATH = lazy_pattern(r"[$/~.]|\w:")
+_INTERPRETER = lazy_pattern(r"python[\d.]*|(?:ba|z)?sh|node|bun|ruby|uv|deno|tsx")
+_INLINE_CODE_OPTIONS = ("-c", "-e", "-m", "-lc")
+_CRLF_SHEBANG = lazy_pattern(rb"#![^\n]*\r\n")
+
+# These two look for what `split_commands` drops: the inside of `[[ ]]`, and quotes.
+_FILE_TEST = lazy_pattern(r"-[efx] ")
+_SAFE_FROM_SPLITTING = lazy_pattern(
+    r'"[^"]*\$\((?s:.*)'  # all that follows a substitution inside quotes, which is beyond a pattern
+    r'|"(?:\\.|[^"\\])*"'  # double quotes
+    r"|'[^']*'"  # single quotes
+    r"|(?<=\s)#.*"  # a comment
+    r"""|\w+=[^\s"']*"""  # an assignment
+    r"|\\."  # an escaped character
 )
 
-_ROOT = lazy_pattern(r"\$\{?(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|HOME)\b(?::?-[^}]*)?\}?")
-_SCRIPT = lazy_pattern(r"[\w.-][\w./-]*\.(?:sh|py|[mc]?js|ts|rb)|\./[\w./-]+|\.claude/[\w./-]+")
-_INTERPRETERS = lazy_pattern(r"python[\d.]*|(?:ba|z)?sh|node|bun|ruby|uv|deno|tsx")
-# Quotes inside a substitution inside quotes are beyond a pattern, so from there on nothing is said.
-_QUOTED = lazy_pattern(r""""[^"]*\$\((?s:.*)|"(?:\\.|[^"\\])*"|'[^']*'|(?<=\s)#.*|\w+=[^\s"']*|\\.""")
-_OF_THE_EVENT = lazy_pattern(
-    r"\$\{?((?:CLAUDE_)?(?:TOOL_(?:INPUT|OUTPUT|NAME|RESULT|RESPONSE|ARGS|PARAMS|FILE|USE)\w*|FILE_?PATHS?|USER_PROMPT)"
-    r"|CLAUDE_(?:FILES?|PROMPT|COMMAND|BASH_COMMAND|NOTIFICATION|SESSION_ID|HOOK_(?:INPUT|EVENT)\w*|SKILL_DIR"
-    r"|PLUGIN_ROOT))\b(:?[-+=])?"
-)
-_READS_THE_EVENT = lazy_pattern(r"\$\(cat\b|\bjq\b|\bread\b|stdin|\$\(<")
-_REFUSES = lazy_pattern(r"exit[ (]+2\b|return 2\b|=\s*2\b|\bdeny\b|\bblock['\"\\]")
-_UNREAD_REFUSAL = lazy_pattern(r"""decision[\\"']+: *[\\"']+deny|[\\"']block[\\"']+: *[Tt]rue""")
+
+class _Script(NamedTuple):
+    path: str
+    has_interpreter: bool
+
+
+class _Problem(NamedTuple):
+    message: str
+    help: str
 
 
 def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
-    unit, line, path = tree.unit, hook.fields["command"], (*hook.path, "command")
     if hook.fields.get("shell") == "powershell":
         return
+    unit = tree.unit
+    line = hook.fields["command"]
+    path = (*hook.path, "command")
+
     if "args" in hook.fields:
-        if " " in line and not re.match(r"[$/~.]|\w:", line):
+        commands = [[line, *hook.fields["args"]]]
+        if " " in line and not _START_OF_PATH.match(line):
             message = "With `args` there is no shell, so Claude Code looks for a program with spaces in its name."
             yield tree.at(NEVER_RUNS, path, message, "Move the other words into `args`.")
-        calls = [[line, *hook.fields["args"]]]
     else:
-        calls = [command.words for command in split_commands(line) if command.words]
-        for problem, help in _fragilities(unit, line, calls):
-            yield tree.at(FRAGILE, path, f"{problem}, and the hook then fails.", help)
-    scripts = list(_scripts(unit, calls))
-    for script, is_run_directly in scripts:
-        if fault := _why_unstartable(unit, line, script, is_run_directly):
-            yield tree.at(NEVER_RUNS, path, *fault)
-    texts = {os.path.basename(script): unit.files.text(script) for script, _ in scripts}
-    if unset := _unset_variable(unit, line, texts):
-        yield tree.at(VARIABLE_UNSET, path, *unset)
-    elif hook.event in TOOL_EVENTS and (field := _unnested_field("\n".join([line, *texts.values()]))):
-        message = f"The event has no `.{field}`, so this hook gets null."
-        yield tree.at(VARIABLE_UNSET, path, message, f"Write `.tool_input.{field}`.")
-    if hook.event == "PreToolUse" and (weakness := _why_toothless(hook, line, "\n".join(texts.values()))):
-        yield tree.at(CANNOT_BLOCK, path, *weakness)
+        commands = _words_of_commands(line)
+        problem = _why_fragile(unit, line, commands)
+        if problem:
+            yield tree.at(FRAGILE, path, f"{problem.message}, and the hook then fails.", problem.help)
+
+    script_texts = {}
+    for script in _local_scripts(unit, commands):
+        problem = _why_unstartable(unit, line, script, "this hook")
+        if problem:
+            yield tree.at(NEVER_RUNS, path, problem.message, problem.help)
+        script_texts[os.path.basename(script.path)] = unit.files.text(script.path)
+    yield from hook_protocol.check(tree, hook, script_texts)
 
 
 def check_status_line(tree: Tree) -> Iterator[Finding]:
-    settings = tree.value.get("statusLine")
-    line = settings.get("command") if isinstance(settings, dict) else None
-    calls = [command.words for command in split_commands(line) if command.words] if isinstance(line, str) else []
-    for script, is_run_directly in _scripts(tree.unit, calls):
-        if fault := _why_unstartable(tree.unit, str(line), script, is_run_directly):
-            yield tree.at(NEVER_RUNS, ("statusLine", "command"), fault[0].replace("this hook", "it"), fault[1])
+    status_line = tree.value.get("statusLine")
+    if not isinstance(status_line, dict):
+        return
+    line = status_line.get("command")
+    if not isinstance(line, str):
+        return
+    for script in _local_scripts(tree.unit, _words_of_commands(line)):
+        problem = _why_unstartable(tree.unit, line, script, "it")
+        if problem:
+            yield tree.at(NEVER_RUNS, ("statusLine", "command"), problem.message, problem.help)
 
 
-def _script_of(words: list[str]) -> tuple[str, bool]:
-    if not _INTERPRETERS.fullmatch(words[0].rpartition("/")[2]):
-        return words[0], True
-    is_inline = any(word in ("-c", "-e", "-m", "-lc") for word in words)
-    return next((word for word in words[1:] if word != "run" and not word.startswith("-") and not is_inline), ""), False
+def _words_of_commands(line: str) -> list[list[str]]:
+    return [command.words for command in split_commands(line) if command.words]
 
 
-def _scripts(unit: Unit, calls: list[list[str]]) -> Iterator[tuple[str, bool]]:
-    """Those that lie in the project or the plugin, and whether each is run with no interpreter."""
-    project = unit.pack.project if unit.pack.project != os.path.expanduser("~") else None
-    roots = {"CLAUDE_PLUGIN_ROOT": unit.pack.root if unit.pack.plugin else None, "CLAUDE_PROJECT_DIR": project}
-    has_moved = False
-    for words in calls:
-        has_moved |= words[0] == "cd"
-        script, is_run_directly = _script_of(words)
-        if (rooted := _ROOT.match(script)) and (root := roots.get(rooted[1])):
-            if re.fullmatch(r"/[\w./ @-]+", script[rooted.end() :]):
-                yield root + script[rooted.end() :], is_run_directly
-        elif project and not has_moved and _SCRIPT.fullmatch(script) and ("/" in script or not is_run_directly):
-            yield os.path.join(project, script.removeprefix("./")), is_run_directly
-
-
-def _why_unstartable(unit: Unit, line: str, script: str, is_run_directly: bool) -> tuple[str, str] | None:
-    shown = os.path.relpath(script, unit.pack.root if unit.pack.plugin else unit.pack.project).replace(os.sep, "/")
-    if not unit.files.exists(script):
-        is_optional = "||" in line or re.search(r"-[efx] ", line)
-        if not (is_optional or "node_modules/" in shown or unit.files.is_absent_by_design(script)):
-            return f"`{shown}` does not exist, so this hook fails every time.", "Add the script, or correct its path."
-    elif is_run_directly and os.name == "posix" and os.path.isfile(script) and "chmod" not in line:
-        if not os.stat(script).st_mode & 0o111:
-            return f"`{shown}` has no run bit, so this hook fails every time.", "Run `chmod +x` on it, and commit that."
-        if re.match(rb"#![^\n]*\r\n", unit.files.head(script)):
-            return f"`{shown}` has CRLF line ends, so its `#!` line names no program.", "Save it with LF."
-    return None
-
-
-def _fragilities(unit: Unit, line: str, calls: list[list[str]]) -> Iterator[tuple[str, str]]:
-    """The worst one, since mending it rewrites the line."""
-    variable = "CLAUDE_PLUGIN_ROOT" if unit.pack.plugin else "CLAUDE_PROJECT_DIR"
-    scripts = [_script_of(words)[0] for words in calls] if all(words[0] != "cd" for words in calls) else []
-    if script := next(filter(_SCRIPT.fullmatch, scripts), None):
-        help = f'Write `"${{{variable}}}/{script.removeprefix("./")}"`.'
-        yield f"A relative path is not found {'outside the plugin' if unit.pack.plugin else 'after `cd`'}", help
-    elif unquoted := _ROOT.search(_QUOTED.sub("", line)):
-        yield f"Unquoted, `{unquoted[0]}` breaks on a path with a space", "Put the path in double quotes."
-    elif any(words[0] == "python3" for words in calls) and "||" not in line:
-        yield "Ordinary Windows has no `python3`", 'Write `uv run`, or `"$(command -v python3 || command -v python)"`.'
-
-
-def _unset_variable(unit: Unit, line: str, scripts: dict[str, str]) -> tuple[str, str] | None:
-    # A script that reads the event has variables of its own, or tries these only as a fallback.
-    unaware = {
-        name: text for name, text in scripts.items() if name.endswith(".sh") and not _READS_THE_EVENT.search(text)
-    }
-    for name, text in {"": line, **unaware}.items():
-        for found in _OF_THE_EVENT.finditer(re.sub(r"(?m)^\s*#.*", "", text)):
-            variable = found[1]
-            is_set = re.search(
-                rf'\b{variable}(?:=|"\s*:)|\b(?:read|for)\b[^;\n]*\s{variable}\b', unit.source.text + text
-            )
-            is_data = re.search("TOOL|FILE|PROMPT|COMMAND", variable)
-            has_fallback = (
-                (found[2] and _READS_THE_EVENT.search(text))
-                if is_data
-                else found[2] or re.search(r"-[efxd] .*\|\|", text)
-            )
-            is_given = variable == "CLAUDE_PLUGIN_ROOT" and (unit.kind != "settings file" or name)
-            if not (is_set or has_fallback or is_given or (name and not variable.startswith(("CLAUDE", "TOOL")))):
-                message = (
-                    f"Claude Code does not set `${variable}`, so {f'`{name}`' if name else 'this hook'} gets nothing."
-                )
-                return message, _instead_of(variable)
-    return None
-
-
-def _unnested_field(text: str) -> str:
-    found = re.search(r"""\bjq (?:-\w+ )*['"]?\.(command|file_path)\b""", text)
-    return found[1] if found and "tool_input" not in text else ""
-
-
-def _instead_of(variable: str) -> str:
-    if variable.endswith(("_ROOT", "_DIR")):
-        return "Write `$CLAUDE_PROJECT_DIR`, or in a plugin or a skill `$CLAUDE_PLUGIN_ROOT`."
-    fields = {"FILE": "tool_input.file_path", "COMMAND": "tool_input.command", "SESSION": "session_id"}
-    fields |= {"PROMPT": "prompt", "NAME": "tool_name", "INPUT": "tool_input", "TOOL": "tool_response"}
-    field = next((field for word, field in fields.items() if word in variable.upper()), "")
-    return f"Read the event from standard input, as with `jq -r .{field}`."
-
-
-def _why_toothless(hook: Hook, line: str, script: str) -> tuple[str, str] | None:
-    text = f"{line}\n{script}"
-    if hook.fields.get("async") and re.search(r"exit[ (]+2\b|\bdeny\b", text):
-        return "Claude Code does not wait for an `async` hook, so it runs the tool anyway.", "Remove `async`."
-    if re.search(r"exit[ (]+2\b", text) or hook.fields.get("onFailure") == "block":
+def _script_of(words: list[str]) -> _Script | None:
+    """The file that a command runs, as it is written."""
+    program, *arguments = words
+    if not _INTERPRETER.fullmatch(program.rpartition("/")[2]):
+        return _Script(program, has_interpreter=False)
+    if any(argument in _INLINE_CODE_OPTIONS for argument in arguments):
         return None
-    is_incomplete = re.search(r"permissionDecision\W+deny", text) and "hookEventName" not in text
-    if is_incomplete or (_UNREAD_REFUSAL.search(text) and "hookEventName" not in text):
-        help = 'Use `exit 2`, or print `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": '
-        return "Claude Code does not read this refusal, and runs the tool anyway.", help + '"deny"}}`.'
-    means_to_refuse = re.search(r"\bexit 1\b", line) or re.search(
-        r"(?i)\bblock(?:ed|ing)\b.*\n?.*\bexit[ (]+1\b", script
-    )
-    is_a_failure = re.search(r"(?i)not (?:found|installed)|missing", line)
-    if means_to_refuse and not is_a_failure and not _REFUSES.search(text):
-        return "After `exit 1`, Claude Code runs the tool anyway.", "Use `exit 2`."
+    for argument in arguments:
+        if argument != "run" and not argument.startswith("-"):
+            return _Script(argument, has_interpreter=True)
+    return None
+
+
+def _local_scripts(unit: Unit, commands: list[list[str]]) -> Iterator[_Script]:
+    """Yield the scripts that lie in the project or the plugin, each with its full path."""
+    project = unit.pack.project
+    if project == os.path.expanduser("~"):
+        project = None
+    folders = {"CLAUDE_PROJECT_DIR": project}
+    if unit.pack.plugin:
+        folders["CLAUDE_PLUGIN_ROOT"] = unit.pack.root
+
+    working_folder = project
+    for words in commands:
+        if words[0] == "cd":
+            working_folder = None
+        script = _script_of(words)
+        if not script:
+            continue
+        path = _full_path(script, folders, working_folder)
+        if path:
+            yield script._replace(path=path)
+
+
+def _full_path(script: _Script, folders: dict[str, str | None], working_folder: str | None) -> str | None:
+    """Where the script is, if that can be told. `folders` has the values of the variables that are known."""
+    variable = _FOLDER_VARIABLE.match(script.path)
+    if variable:
+        folder = folders.get(variable["name"])
+        rest = script.path[variable.end() :]
+        if folder and _LITERAL_PATH.fullmatch(rest):
+            return folder + rest
+        return None
+
+    is_looked_up_on_path = "/" not in script.path and not script.has_interpreter
+    if working_folder and _RELATIVE_SCRIPT.fullmatch(script.path) and not is_looked_up_on_path:
+        return os.path.join(working_folder, script.path.removeprefix("./"))
+    return None
+
+
+def _has_fallback(line: str) -> bool:
+    # `split_commands` would miss the `||` after `( )`, `{ }` and `[[ ]]`.
+    return "||" in line
+
+
+def _why_unstartable(unit: Unit, line: str, script: _Script, subject: str) -> _Problem | None:
+    """Why a script cannot start. `subject` is the message's word for what runs it."""
+    root = unit.pack.project
+    if unit.pack.plugin:
+        root = unit.pack.root
+    shown = os.path.relpath(script.path, root).replace(os.sep, "/")
+
+    if not unit.files.exists(script.path):
+        is_optional = _has_fallback(line) or _FILE_TEST.search(line)
+        if is_optional or "node_modules/" in shown or unit.files.is_absent_by_design(script.path):
+            return None
+        message = f"`{shown}` does not exist, so {subject} fails every time."
+        return _Problem(message, "Add the script, or correct its path.")
+
+    if script.has_interpreter or os.name != "posix" or not os.path.isfile(script.path) or "chmod" in line:
+        return None
+    if not os.stat(script.path).st_mode & 0o111:
+        message = f"`{shown}` has no run bit, so {subject} fails every time."
+        return _Problem(message, "Run `chmod +x` on it, and commit that.")
+    if _CRLF_SHEBANG.match(unit.files.head(script.path)):
+        return _Problem(f"`{shown}` has CRLF line ends, so its `#!` line names no program.", "Save it with LF.")
+    return None
+
+
+def _why_fragile(unit: Unit, line: str, commands: list[list[str]]) -> _Problem | None:
+    """The worst reason why the command fails on some machines. One is enough, as mending it rewrites the line."""
+    script = _first_relative_script(commands)
+    if script and unit.pack.plugin:
+        help = f'Write `"${{CLAUDE_PLUGIN_ROOT}}/{script}"`.'
+        return _Problem("A relative path is not found outside the plugin", help)
+    if script:
+        help = f'Write `"${{CLAUDE_PROJECT_DIR}}/{script}"`.'
+        return _Problem("A relative path is not found after `cd`", help)
+
+    unquoted = _FOLDER_VARIABLE.search(_SAFE_FROM_SPLITTING.sub("", line))
+    if unquoted:
+        return _Problem(f"Unquoted, `{unquoted[0]}` breaks on a path with a space", "Put the path in double quotes.")
+
+    if any(words[0] == "python3" for words in commands) and not _has_fallback(line):
+        help = 'Write `uv run`, or `"$(command -v python3 || command -v python)"`.'
+        return _Problem("Ordinary Windows has no `python3`", help)
+    return None
+
+
+def _first_relative_script(commands: list[list[str]]) -> str | None:
+    """The first script that is looked up from a working directory which the hook does not set itself."""
+    if any(words[0] == "cd" for words in commands):
+        return None
+    for words in commands:
+        script = _script_of(words)
+        if script and _RELATIVE_SCRIPT.fullmatch(script.path):
+            return script.path.removeprefix("./")
     return None

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from gatewright.hosts.claude import known, matchers, permissions
 from gatewright.hosts.claude.hooks import GUARD_EVENTS, Hook, read_hooks
 from gatewright.hosts.reading import HostFault
-from gatewright.lint.rules.keys import INVALID_VALUE
 from gatewright.lint.rules.setup import hook_commands
-from gatewright.lint.rules.setup.hook_commands import NEVER_RUNS, settings_with
-from gatewright.lint.rules.setup.tree import Tree, duplicate_keys, header_tree
+from gatewright.lint.rules.setup.examples import settings_with
+from gatewright.lint.rules.setup.hook_commands import NEVER_RUNS
+from gatewright.lint.rules.setup.tree import Tree, header_tree
 from gatewright.lint.rules.tools import own_server_fault
+from gatewright.lint.rules.values import INVALID_VALUE
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.terminal import clipped
+from gatewright.text.yaml_values import KeyPath
 
 MATCHES_EVERYTHING = Rule(
     "hook-matches-everything",
@@ -33,81 +35,105 @@ LOST_ON_RESUME = Rule(
     good=skill_with("hooks:\n  PostToolUse:\n    - hooks: [{type: command, command: date}]"),
 )
 
-_NEVER = "Claude Code never runs this hook"
+_NEVER_RUN = "Claude Code never runs this hook"
 
 
 def check_header(unit: Unit) -> Iterator[Finding]:
     hooks = unit.claude.fields.get("hooks")
-    if not isinstance(hooks, dict) or unit.claude.agent_fault or (unit.kind == "agent" and unit.pack.plugin):
+    if not isinstance(hooks, dict):
         return
+    if unit.claude.agent_fault or (unit.kind == "agent" and unit.pack.plugin):
+        return  # other rules say that the agent is dropped, or that its hooks are ignored
     yield from check_table(header_tree(unit).below("hooks"))
     if unit.kind != "agent" and "PreToolUse" in hooks:
         message = "After `--resume`, Claude Code no longer runs these hooks, so they stop guarding."
         yield LOST_ON_RESUME.at(unit.source, unit.key_offset("hooks"), message, "Move them to settings or a plugin.")
 
 
-def check_file(tree: Tree) -> Iterator[Finding]:
-    from gatewright.lint.rules.setup.manifests import INVALID_MANIFEST
-
-    yield from duplicate_keys(tree)
-    if isinstance(tree.value.get("hooks"), dict):
-        yield from check_table(tree.below("hooks"), "the whole plugin" if tree.unit.pack.plugin else "")
-    elif "hooks" in tree.value:
-        message = "`hooks` is not an object, so none of them runs."
-        yield tree.at(INVALID_MANIFEST, ("hooks",), message, "Map each event to a list.")
-    elif "modules" not in tree.value:
-        event = next((key for key in tree.value if key in known.HOOK_EVENTS), "")
-        message = "There is no `hooks` key, so Claude Code loads nothing from this file."
-        yield tree.at(INVALID_MANIFEST, (event,), message, 'Wrap the events in `{"hooks": ...}`.')
-
-
-def check_table(tree: Tree, at_stake: str = "") -> Iterator[Finding]:
-    """`at_stake` is what a malformed guard takes down with it."""
+def check_table(tree: Tree, at_stake: str | None = None) -> Iterator[Finding]:
+    """Check a mapping from events to hooks. `at_stake` is what a malformed guard takes down with it."""
     for hook in read_hooks(tree.value):
         if isinstance(hook, HostFault):
-            is_fatal = at_stake and hook.path[0] in GUARD_EVENTS
-            consequence = f"Claude Code ignores {at_stake} because of this hook" if is_fatal else _NEVER
-            yield tree.failing(NEVER_RUNS, consequence, hook._replace(is_doubtful=hook.is_doubtful and not is_fatal))
+            yield _malformed_hook(tree, hook, at_stake)
             continue
-        yield from _matcher(tree, hook)
-        if fault := _condition_fault(hook):
-            yield tree.failing(NEVER_RUNS, _NEVER, fault, (*hook.path, "if"))
-        if (seconds := hook.fields.get("timeout", 0)) >= 3000 and seconds % 1000 == 0:
-            message = (
-                f"`timeout` counts seconds, so a hook that hangs holds the agent for {seconds // 60:,.0f} minutes."
-            )
-            yield tree.at(
-                INVALID_VALUE, (*hook.path, "timeout"), message, f"Write `{seconds // 1000:.0f}`.", doubtful=True
-            )
+        yield from _check_matcher_faults(tree, hook)
+        yield from _check_matcher_narrows(tree, hook)
+        fault = _condition_fault(hook)
+        if fault:
+            yield tree.failing(NEVER_RUNS, _NEVER_RUN, fault, (*hook.path, "if"))
+        yield from _check_timeout(tree, hook)
         if hook.fields["type"] == "command":
             yield from hook_commands.check(tree, hook)
 
 
-def _matcher(tree: Tree, hook: Hook) -> Iterator[Finding]:
-    path, matcher = (*hook.path[:2], "matcher"), hook.matcher
-    faults = list(matchers.faults(hook.event, matcher))
-    faults += filter(None, (own_server_fault(tree.unit, name, matcher) for name in re.findall(r"mcp__[\w-]+", matcher)))
-    tools = (*known.TOOLS, *(f"{name.rstrip('_')}__tool" for name in re.findall(r"mcp__[\w-]*", matcher)))
-    is_partly_sound = any(matchers.fits(matcher, tool) for tool in (*tools, *re.findall(r"mcp__\w+__\w+", matcher)))
-    for fault in faults[:1]:
-        yield tree.failing(NEVER_RUNS, "This hook misses calls" if is_partly_sound else _NEVER, fault, path)
-    if hook.event in matchers.WITHOUT_MATCHER and not matchers.fits_everything(matcher):
+def _malformed_hook(tree: Tree, fault: HostFault, at_stake: str | None) -> Finding:
+    if at_stake and fault.path[0] in GUARD_EVENTS:
+        consequence = f"Claude Code ignores {at_stake} because of this hook"
+        return tree.failing(NEVER_RUNS, consequence, fault._replace(is_doubtful=False))
+    return tree.failing(NEVER_RUNS, _NEVER_RUN, fault)
+
+
+def _check_timeout(tree: Tree, hook: Hook) -> Iterator[Finding]:
+    seconds = hook.fields.get("timeout", 0)
+    looks_like_milliseconds = seconds >= 3000 and seconds % 1000 == 0
+    if looks_like_milliseconds:
+        message = f"`timeout` counts seconds, so a hook that hangs holds the agent for {seconds // 60:,.0f} minutes."
+        help = f"Write `{seconds // 1000:.0f}`."
+        yield tree.at(INVALID_VALUE, (*hook.path, "timeout"), message, help, doubtful=True)
+
+
+def _matcher_path(hook: Hook) -> KeyPath:
+    """The matcher belongs to the hook's group, which the event and a number lead to."""
+    return (*hook.path[:2], "matcher")
+
+
+def _check_matcher_faults(tree: Tree, hook: Hook) -> Iterator[Finding]:
+    faults = list(matchers.faults(hook.event, hook.matcher))
+    for name in re.findall(r"mcp__[\w-]+", hook.matcher):
+        fault = own_server_fault(tree.unit, name, hook.matcher)
+        if fault:
+            faults.append(fault)
+    if not faults:
+        return
+
+    consequence = _NEVER_RUN
+    if _fits_some_tool(hook.matcher):
+        consequence = "This hook misses calls"
+    yield tree.failing(NEVER_RUNS, consequence, faults[0], _matcher_path(hook))
+
+
+def _fits_some_tool(matcher: str) -> bool:
+    """Whether the matcher fits a built-in tool, or a tool of an MCP server that it names."""
+    tools = list(known.TOOLS)
+    for server in re.findall(r"mcp__[\w-]*", matcher):
+        tools.append(f"{server.rstrip('_')}__tool")
+    tools += re.findall(r"mcp__\w+__\w+", matcher)
+    return any(matchers.fits(matcher, tool) for tool in tools)
+
+
+def _check_matcher_narrows(tree: Tree, hook: Hook) -> Iterator[Finding]:
+    if hook.event in matchers.WITHOUT_MATCHER and not matchers.fits_everything(hook.matcher):
         message = f"Claude Code ignores the matcher of a {hook.event} hook, and runs it every time."
-        yield tree.at(MATCHES_EVERYTHING, path, message, "Remove it, and let the command decide.")
-    elif "||" in matcher and matchers.fits_everything(matcher):
+        yield tree.at(MATCHES_EVERYTHING, _matcher_path(hook), message, "Remove it, and let the command decide.")
+    elif "||" in hook.matcher and matchers.fits_everything(hook.matcher):
         message = "A matcher is a regular expression, in which `||` fits every name, so this hook runs every time."
-        yield tree.at(MATCHES_EVERYTHING, path, message, "Join tools' names with one `|`.")
+        yield tree.at(MATCHES_EVERYTHING, _matcher_path(hook), message, "Join tools' names with one `|`.")
 
 
 def _condition_fault(hook: Hook) -> HostFault | None:
-    if not (rule := hook.fields.get("if")):
+    """Why the hook's `if`, which is written as a permission rule, is never met."""
+    rule = hook.fields.get("if")
+    if not rule:
         return None
     if hook.event not in matchers.TOOL_EVENTS:
         return HostFault(f"`if` is tried on a tool call, and {hook.event} has none", "Remove `if`.")
-    if fault := permissions.why_skipped(rule, "if") or permissions.why_unmatched(rule, "if"):
+
+    fault = permissions.why_skipped(rule, "if") or permissions.why_unmatched(rule, "if")
+    if fault:
         remedy = fault.remedy.replace("to a string", "to a hook").replace("a rule for", "a hook for")
         return fault._replace(why=f"its `if` fits no call, as {fault.why}", remedy=remedy)
-    tool = permissions.parts(rule)[0]
+
+    tool, _ = permissions.parts(rule)
     if tool in known.TOOLS and not matchers.fits(hook.matcher, known.TOOL_ALIASES.get(tool, tool)):
         return HostFault(f"its `if` is about {tool}, which `{clipped(hook.matcher)}` does not fit", "Make them agree.")
     return None

@@ -33,81 +33,114 @@ TOO_LONG = Rule(
     is_about_size=True,
 )
 
-_PROSE = lazy_pattern(r".*\w\.(?:md|mdc|mdx|markdown|txt|rst)")
-_CODE = lazy_pattern(r".*\w\.(?:json|ya?ml|toml|[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|cs|php|sh|sql|css|html|xml)")
+_PROSE_FILE = lazy_pattern(r".*\w\.(?:md|mdc|mdx|markdown|txt|rst)")
+_CODE_FILE = lazy_pattern(
+    r".*\w\.(?:json|ya?ml|toml|[cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|cs|php|sh|sql|css|html|xml)"
+)
 
 
 def check_size(unit: Unit) -> Iterator[Finding]:
-    source, name = unit.source, os.path.basename(unit.place.path)
-    if (
-        name.startswith("AGENTS")
-        and (room := _room_in_codex(unit)) is not None
-        and 0 < room < len(source.data.rstrip())
-    ):
-        offset = source.offset(source.data.count(b"\n", 0, room) + 1)
+    name = os.path.basename(unit.place.path)
+    if name.startswith("AGENTS"):
+        yield from _check_size_for_codex(unit)
+    elif name.startswith("CLAUDE"):
+        yield from _check_size_for_claude(unit)
+
+
+def _check_size_for_claude(unit: Unit) -> Iterator[Finding]:
+    size = len(unit.source.text)
+    if size > known.INSTRUCTIONS_LIMIT:
+        message = f"Claude Code sends all {size:,} characters with every request, and warns at each start."
+        help = "Move the detail into skills, or into rules with `paths`."
+        yield TOO_LONG.at(unit.source, known.INSTRUCTIONS_LIMIT, message, help, doubtful=True)
+
+
+def _check_size_for_codex(unit: Unit) -> Iterator[Finding]:
+    codex_config = os.path.join(unit.folders_above[-1], ".codex", "config.toml")
+    if "project_doc_max_bytes" in unit.files.text(codex_config):
+        return  # the project sets a limit of its own
+
+    room = codex.INSTRUCTION_BYTES
+    for folder in unit.folders_above[1:]:
+        room -= len(unit.files.head(os.path.join(folder, "AGENTS.md"), codex.INSTRUCTION_BYTES))
+
+    source = unit.source
+    if 0 < room < len(source.data.rstrip()):
+        line = source.data.count(b"\n", 0, room) + 1
         message = f"Codex stops reading here, and loses the last {len(source.data) - room:,} bytes."
         help = "Move the detail into files that this one links to."
-        yield TOO_LONG.at(source, offset, message, help, doubtful="codex" not in unit.hosts)
-    elif name.startswith("CLAUDE") and len(source.text) > known.INSTRUCTIONS_LIMIT:
-        message = f"Claude Code sends all {len(source.text):,} characters with every request, and warns at each start."
-        help = "Move the detail into skills, or into rules with `paths`."
-        yield TOO_LONG.at(source, known.INSTRUCTIONS_LIMIT, message, help, doubtful=True)
-
-
-def _room_in_codex(unit: Unit) -> int | None:
-    """None where the project sets a limit of its own."""
-    if "project_doc_max_bytes" in unit.files.text(os.path.join(unit.folders_above[-1], ".codex", "config.toml")):
-        return None
-    above = (os.path.join(folder, "AGENTS.md") for folder in unit.folders_above[1:])
-    return codex.INSTRUCTION_BYTES - sum(len(unit.files.head(path, codex.INSTRUCTION_BYTES)) for path in above)
+        yield TOO_LONG.at(source, source.offset(line), message, help, doubtful="codex" not in unit.hosts)
 
 
 def check_imports(page: Page) -> Iterator[Finding]:
     if "@" not in page.source.text or page.is_specimen:
         return
-    for each in imports(page.markdown):
-        if each.path.startswith("~") or is_stand_in(each.path):
+    for mention in imports(page.markdown):
+        if mention.path.startswith("~") or is_stand_in(mention.path):
             continue
-        match = None if each.path.startswith("/") else page.find(each.path, [page.folder])
-        if not match:
-            yield from _unresolved(page, each)
-        elif not page.unit.files.is_folder(match[0]):
-            yield from _resolved(page, each, *match)
+        found = None
+        if not mention.path.startswith("/"):
+            found = page.find(mention.path, [page.folder])
+        if not found:
+            yield from _check_missing_import(page, mention)
+            continue
+        path, spelt = found
+        if not page.unit.files.is_folder(path):
+            yield from _check_existing_import(page, mention, path, spelt)
 
 
-def _resolved(page: Page, each: Import, path: str, spelt: str) -> Iterator[Finding]:
-    if not each.is_read:
-        if _PROSE.fullmatch(each.path) and not re.search(rf"(?:^|\s)@{re.escape(each.path)}", page.source.text):
-            message = f"Claude Code does not import `{each.path}`: the `@` must begin a line or follow a space."
-            yield NOT_ATTACHED.at(page.source, each.offset, message, "Put a space before it.", doubtful=True)
-    elif spelt != each.path:
-        if "." in each.path:
-            yield page.wrong_case(each.offset, each.path, spelt)
+def _check_existing_import(page: Page, mention: Import, path: str, spelt: str) -> Iterator[Finding]:
+    """Check an `@path` whose file is at `path`. `spelt` has the letter case that it has on disk."""
+    if not mention.is_read:
+        if _PROSE_FILE.fullmatch(mention.path) and not _is_imported_elsewhere(page, mention):
+            message = f"Claude Code does not import `{mention.path}`: the `@` must begin a line or follow a space."
+            yield NOT_ATTACHED.at(page.source, mention.offset, message, "Put a space before it.", doubtful=True)
+    elif spelt != mention.path:
+        if "." in mention.path:
+            yield page.wrong_case(mention.offset, mention.path, spelt)
     elif page.hops < known.IMPORT_HOPS:
-        page.leads_to += [path] if path.endswith(".md") and not page.layout.place(path) else []
+        if path.endswith(".md") and not page.layout.place(path):
+            page.leads_to.append(path)
     elif path not in page.chain:
-        message = f"Claude Code follows {known.IMPORT_HOPS} imports in a row, so it does not reach `{each.path}`."
-        yield BROKEN_IMPORT.at(page.source, each.offset, message, "Import it from a file nearer the first.")
+        message = f"Claude Code follows {known.IMPORT_HOPS} imports in a row, so it does not reach `{mention.path}`."
+        yield BROKEN_IMPORT.at(page.source, mention.offset, message, "Import it from a file nearer the first.")
 
 
-def _unresolved(page: Page, each: Import) -> Iterator[Finding]:
-    unit, relative = page.unit, each.path.lstrip("/")
-    if not each.is_read or not (_PROSE.fullmatch(relative) or _CODE.fullmatch(relative)):
+def _is_imported_elsewhere(page: Page, mention: Import) -> bool:
+    return bool(re.search(rf"(?:^|\s)@{re.escape(mention.path)}", page.source.text))
+
+
+def _check_missing_import(page: Page, mention: Import) -> Iterator[Finding]:
+    relative = mention.path.lstrip("/")
+    is_prose = bool(_PROSE_FILE.fullmatch(relative))
+    if not mention.is_read or not (is_prose or _CODE_FILE.fullmatch(relative)):
         return
-    elsewhere = page.find(relative, unit.folders_above)
-    if elsewhere and (_PROSE.fullmatch(relative) or each.path[0] != "/"):
-        meant = os.path.relpath(elsewhere[0], page.folder).replace(os.sep, "/")
-        cause = "from the disk's root" if each.path[0] == "/" else "beside this file"
-        message = f"Claude Code looks for `{each.path}` {cause}, so nothing is imported."
-        # A file of code is as often a pointer for the reader, who will find it.
-        yield BROKEN_IMPORT.at(
-            page.source, each.offset, message, f"Write `@{meant}`.", doubtful=not _PROSE.fullmatch(meant)
-        )
+    is_absolute = mention.path.startswith("/")
+    if is_absolute and not is_prose:
+        return  # `@/lib/db.ts` is an alias
+
+    folders = page.unit.folders_above
+    found_above = page.find(relative, folders)
+    if found_above:
+        yield _import_from_wrong_folder(page, mention, found_above[0])
         return
-    # `@vercel/next.js` is a package, and `@/lib/db.ts` an alias.
-    is_a_path = (
-        _PROSE.fullmatch(relative) or relative[0] == "." or page.find(relative.split("/")[0], unit.folders_above)
-    )
-    if is_a_path and each.path[0] != "/" and not page.is_out_of_sight(relative):
-        message = f"`{each.path}` does not exist, so nothing is imported."
-        yield BROKEN_IMPORT.at(page.source, each.offset, message, "Correct the path, or remove the import.")
+    if is_absolute:
+        return
+
+    # `@vercel/next.js` is a package.
+    first_part = relative.partition("/")[0]
+    is_path = is_prose or relative.startswith(".") or page.find(first_part, folders)
+    if is_path and not page.is_out_of_sight(relative):
+        message = f"`{mention.path}` does not exist, so nothing is imported."
+        yield BROKEN_IMPORT.at(page.source, mention.offset, message, "Correct the path, or remove the import.")
+
+
+def _import_from_wrong_folder(page: Page, mention: Import, path: str) -> Finding:
+    where = "beside this file"
+    if mention.path.startswith("/"):
+        where = "from the disk's root"
+    message = f"Claude Code looks for `{mention.path}` {where}, so nothing is imported."
+    meant = os.path.relpath(path, page.folder).replace(os.sep, "/")
+    # A file of code is as often a pointer for the reader, who will find it.
+    doubtful = not _PROSE_FILE.fullmatch(meant)
+    return BROKEN_IMPORT.at(page.source, mention.offset, message, f"Write `@{meant}`.", doubtful=doubtful)

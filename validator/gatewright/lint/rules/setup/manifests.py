@@ -1,4 +1,4 @@
-"""The manifests of plugins and marketplaces."""
+"""The files that declare a plugin or a marketplace: their manifests, and a plugin's hooks.json."""
 
 import os
 import re
@@ -9,17 +9,20 @@ from gatewright.hosts.claude import known
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.packs import declared_paths, plugin_folder
 from gatewright.lint.rules.setup import hooks, servers
-from gatewright.lint.rules.setup.tree import KIT, MANIFEST, Tree, example
+from gatewright.lint.rules.setup.examples import KIT, MANIFEST, example
+from gatewright.lint.rules.setup.tree import Tree, duplicate_keys
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.terminal import clipped
 from gatewright.text.validation import departures
+from gatewright.text.yaml_values import KeyPath
 
 _HOOKS = {"hooks/hooks.json": '{"hooks": {}}\n'}
 
 
 def _shop(version: str) -> dict[str, str]:
+    """An example of a marketplace that lists this version of a plugin whose own is 1.1.0."""
     entry = {"name": "kit", "source": "./", "version": version}
     shop = example(".claude-plugin/marketplace.json", {"name": "shop", "owner": {"name": "Team"}, "plugins": [entry]})
     return shop | example(MANIFEST, {"name": "kit", "version": "1.1.0"})
@@ -50,32 +53,53 @@ VERSIONS_DIFFER = Rule(
     good=_shop("1.1.0"),
 )
 
-_PARTS = ("skills", "commands", "agents", "hooks", "mcpServers", "outputStyles")
-_NAME = lazy_pattern(r"[\w.-]+", re.ASCII)
-_RESERVED = lazy_pattern(r"(?:claude|anthropics?|cc-plugin)-.*|claude|anthropics?")
-_REJECTS = "`claude plugin validate` rejects this"
+_COMPONENT_KEYS = ("skills", "commands", "agents", "hooks", "mcpServers", "outputStyles")
+_VALID_NAME = lazy_pattern(r"[\w.-]+", re.ASCII)
+_RESERVED_NAME = lazy_pattern(r"(?:claude|anthropics?|cc-plugin)-.*|claude|anthropics?")
+_NOT_LOADED = "Claude Code does not load this plugin"
+_REJECTED = "`claude plugin validate` rejects this"
 _UNINSTALLABLE = "This plugin cannot be installed"
 
 
 def check(tree: Tree) -> Iterator[Finding]:
-    return _plugin(tree) if tree.unit.place.path.endswith("plugin.json") else _marketplace(tree)
+    if tree.unit.place.path.endswith("plugin.json"):
+        return _check_plugin(tree)
+    return _check_marketplace(tree)
 
 
-def _plugin(tree: Tree) -> Iterator[Finding]:
-    manifest, unloaded = tree.value, "Claude Code does not load this plugin"
-    name = manifest.get("name")
-    if not isinstance(name, str) or not name or " " in name:
-        fault = HostFault("it needs a `name` without spaces", "Use a name such as `my-plugin`.", path=("name",))
-        yield tree.failing(INVALID_MANIFEST, unloaded, fault)
-    elif tree.unit.pack.root not in tree.unit.pack.marketplace.values() and (reserved := _reserved(manifest)):
-        yield tree.failing(INVALID_MANIFEST, _REJECTS, reserved)
-    for fault in _misshapen(manifest, "plugin"):
-        # Today's client forgives the other fields, and older ones refuse the plugin.
-        is_fatal = fault.path == ("version",)
-        yield tree.failing(
-            INVALID_MANIFEST, unloaded if is_fatal else _REJECTS, fault._replace(is_doubtful=not is_fatal)
-        )
-    yield from _parts(tree, tree.unit.pack.root, unloaded)
+def check_hook_file(tree: Tree) -> Iterator[Finding]:
+    yield from duplicate_keys(tree)
+    if isinstance(tree.value.get("hooks"), dict):
+        at_stake = None
+        if tree.unit.pack.plugin:
+            at_stake = "the whole plugin"
+        yield from hooks.check_table(tree.below("hooks"), at_stake)
+    elif "hooks" in tree.value:
+        message = "`hooks` is not an object, so none of them runs."
+        yield tree.at(INVALID_MANIFEST, ("hooks",), message, "Map each event to a list.")
+    elif "modules" not in tree.value:
+        message = "There is no `hooks` key, so Claude Code loads nothing from this file."
+        yield tree.at(INVALID_MANIFEST, (_first_event(tree),), message, 'Wrap the events in `{"hooks": ...}`.')
+
+
+def _first_event(tree: Tree) -> str:
+    for key in tree.value:
+        if key in known.HOOK_EVENTS:
+            return key
+    return ""
+
+
+def _check_plugin(tree: Tree) -> Iterator[Finding]:
+    manifest = tree.value
+    yield from _check_plugin_name(tree)
+    for fault in _shape_faults(manifest, "plugin"):
+        if fault.path == ("version",):
+            yield tree.failing(INVALID_MANIFEST, _NOT_LOADED, fault)
+        else:
+            # Today's client forgives the other fields, and older ones refuse the plugin.
+            yield tree.failing(INVALID_MANIFEST, _REJECTED, fault._replace(is_doubtful=True))
+    yield from _check_component_paths(tree, tree.unit.pack.root, _NOT_LOADED)
+
     if "./hooks/hooks.json" in declared_paths(manifest, "hooks"):
         message = "Claude Code loads this file anyway, and older versions lose all hooks when it is named again."
         yield tree.at(HOOKS_NAMED_TWICE, ("hooks",), message, "Remove it from the manifest.")
@@ -85,94 +109,160 @@ def _plugin(tree: Tree) -> Iterator[Finding]:
         yield from servers.check_table(tree.below("mcpServers"))
 
 
-def _parts(tree: Tree, root: str | None, consequence: str) -> Iterator[Finding]:
-    for key in _PARTS:
-        for path in (path for path in declared_paths(tree.value, key) if "://" not in path):
-            place = (key, tree.value[key].index(path)) if isinstance(tree.value[key], list) else (key,)
-            if not path.startswith("./") and path != ".":
-                fault = HostFault(
-                    f"`{clipped(path)}` does not begin with `./`", "Give a path inside the plugin, from `./`."
-                )
-                yield tree.failing(INVALID_MANIFEST, consequence, fault, place)
-            elif key == "agents" and not path.endswith(".md"):
-                fault = HostFault(
-                    f"`{clipped(path)}` is not a `.md` file", "List each agent's file, or remove the key."
-                )
-                yield tree.failing(INVALID_MANIFEST, consequence, fault, place)
+def _check_plugin_name(tree: Tree) -> Iterator[Finding]:
+    pack = tree.unit.pack
+    name = tree.value.get("name")
+    if not isinstance(name, str) or not name or " " in name:
+        fault = HostFault("it needs a `name` without spaces", "Use a name such as `my-plugin`.", path=("name",))
+        yield tree.failing(INVALID_MANIFEST, _NOT_LOADED, fault)
+    elif pack.root not in pack.marketplace.values():  # a listed plugin's name is checked at its entry
+        yield from _check_reserved_name(tree)
+
+
+def _check_reserved_name(tree: Tree) -> Iterator[Finding]:
+    name = tree.value["name"]
+    if _RESERVED_NAME.fullmatch(name.lower()) and not _is_anthropic(tree.value.get("author")):
+        fault = HostFault(f"a name like `{clipped(name)}` is reserved", "Name it for what it does.", path=("name",))
+        yield tree.failing(INVALID_MANIFEST, _REJECTED, fault)
+
+
+def _is_anthropic(author: Any) -> bool:
+    return "anthropic" in str(author).lower()
+
+
+def _check_component_paths(tree: Tree, root: str | None, consequence: str) -> Iterator[Finding]:
+    """Check the paths in a manifest or an entry. `root` is the plugin's folder, if that is on this disk."""
+    for key in _COMPONENT_KEYS:
+        for path in declared_paths(tree.value, key):
+            if "://" in path:
+                continue
+            key_path: KeyPath = (key,)
+            if isinstance(tree.value[key], list):
+                key_path = (key, tree.value[key].index(path))
+
+            fault = _component_path_fault(key, path)
+            if fault:
+                yield tree.failing(INVALID_MANIFEST, consequence, fault, key_path)
             elif root and not tree.unit.files.exists(os.path.join(root, path)):
                 message = f"`{clipped(path)}` does not exist, so Claude Code loads no {key} from it."
-                yield tree.at(INVALID_MANIFEST, place, message, "Correct the path.")
+                yield tree.at(INVALID_MANIFEST, key_path, message, "Correct the path.")
 
 
-def _marketplace(tree: Tree) -> Iterator[Finding]:
-    catalogue = tree.value
-    for fault in [*_misshapen(catalogue, "marketplace"), *_misnamed(catalogue)][:1]:
+def _component_path_fault(key: str, path: str) -> HostFault | None:
+    if not path.startswith("./") and path != ".":
+        return HostFault(f"`{clipped(path)}` does not begin with `./`", "Give a path inside the plugin, from `./`.")
+    if key == "agents" and not path.endswith(".md"):
+        return HostFault(f"`{clipped(path)}` is not a `.md` file", "List each agent's file, or remove the key.")
+    return None
+
+
+def _check_marketplace(tree: Tree) -> Iterator[Finding]:
+    marketplace = tree.value
+    fault = _shape_or_name_fault(marketplace, "marketplace")
+    if fault:
         yield tree.failing(INVALID_MANIFEST, "Claude Code does not add this marketplace", fault)
-    plugins, names = catalogue.get("plugins"), set()
-    for number, entry in enumerate(plugins if isinstance(plugins, list) else ()):
-        faults = [*_misshapen(entry, "entry")] or [*_misnamed(entry), *_source_faults(tree, entry["source"])]
-        if not faults and entry["name"] in names:
-            faults.append(HostFault("an earlier entry has its name", "Rename one.", path=("name",)))
-        if faults:
-            yield tree.failing(INVALID_MANIFEST, _UNINSTALLABLE, faults[0], ("plugins", number))
+    entries = marketplace.get("plugins")
+    if not isinstance(entries, list):
+        return
+
+    names: set[str] = set()
+    for number, entry in enumerate(entries):
+        fault = _entry_fault(tree, entry, names)
+        if fault:
+            yield tree.failing(INVALID_MANIFEST, _UNINSTALLABLE, fault, ("plugins", number))
             continue
+
         names.add(entry["name"])
-        if "anthropic" not in str(catalogue.get("owner")).lower() and (reserved := _reserved(entry)):
-            yield tree.failing(INVALID_MANIFEST, _REJECTS, reserved, ("plugins", number))
-        is_local = isinstance(entry["source"], str)
-        root = plugin_folder(tree.unit.pack.root, catalogue, entry["source"]) if is_local else None
-        yield from _entry(tree.below("plugins", number), root)
+        entry_tree = tree.below("plugins", number)
+        if not _is_anthropic(marketplace.get("owner")):
+            yield from _check_reserved_name(entry_tree)
+        root = None
+        if isinstance(entry["source"], str):
+            root = plugin_folder(tree.unit.pack.root, marketplace, entry["source"])
+        yield from _check_component_paths(entry_tree, root, _UNINSTALLABLE)
+        if root:
+            yield from _compare_entry_with_manifest(entry_tree, root)
 
 
-def _entry(tree: Tree, root: str | None) -> Iterator[Finding]:
+def _entry_fault(tree: Tree, entry: Any, earlier_names: set[str]) -> HostFault | None:
+    """The first reason why a marketplace's entry cannot be installed."""
+    fault = _shape_or_name_fault(entry, "entry")
+    if fault:
+        return fault
+    fault = _source_fault(tree, entry["source"])
+    if fault:
+        return fault._replace(path=("source",))
+    if entry["name"] in earlier_names:
+        return HostFault("an earlier entry has its name", "Rename one.", path=("name",))
+    return None
+
+
+def _compare_entry_with_manifest(tree: Tree, root: str) -> Iterator[Finding]:
     entry = tree.value
-    own = tree.unit.files.json_object(os.path.join(root, MANIFEST)) if root else {}
-    yield from _parts(tree, root, _UNINSTALLABLE)
-    if own and entry.get("strict") is False and (key := next((key for key in _PARTS if key in entry), None)):
-        message = f"Claude Code does not load this plugin: with a manifest, only a strict entry takes `{key}`."
+    manifest = tree.unit.files.json_object(os.path.join(root, MANIFEST))
+    components = [key for key in _COMPONENT_KEYS if key in entry]
+    if manifest and components and entry.get("strict") is False:
+        key = components[0]
+        message = f"{_NOT_LOADED}: with a manifest, only a strict entry takes `{key}`."
         yield tree.at(INVALID_MANIFEST, (key,), message, "Remove `strict`, or the plugin's manifest.")
-    if isinstance(own.get("version"), str) and entry.get("version", own["version"]) != own["version"]:
-        message = f"Claude Code ignores this version, and goes by the plugin's own, {clipped(own['version'])}."
+
+    version = manifest.get("version")
+    if isinstance(version, str) and "version" in entry and entry["version"] != version:
+        message = f"Claude Code ignores this version, and goes by the plugin's own, {clipped(version)}."
         yield tree.at(VERSIONS_DIFFER, ("version",), message, "Remove it here, or keep the two alike.")
 
 
-def _source_faults(tree: Tree, source: Any) -> Iterator[HostFault]:
-    path, metadata = ("source",), tree.value.get("metadata")
-    if not isinstance(source, str):
-        kind = source.get("source") if isinstance(source, dict) else None
-        if not isinstance(kind, str):
-            yield HostFault("its source has no `source` key", 'Write `{"source": "github", "repo": "..."}`.', path=path)
-        elif shape := known.data("claude-shapes")["source"].get(kind):
-            yield from (
-                HostFault(each.problem, "Correct it.", path=path) for each in departures(source, shape, "its source")
-            )
-    elif ".." in source.split("/"):
-        yield HostFault(
-            "its source leaves the marketplace", "Give a path from the folder above `.claude-plugin`.", path=path
-        )
-    elif source != "." and source[:2] != "./" and not (isinstance(metadata, dict) and metadata.get("pluginRoot")):
-        remedy = 'Write `{"source": "url", "url": "..."}`.' if ":" in source else f"Write `./{clipped(source)}`."
-        yield HostFault(f"`{clipped(source)}` does not begin with `./`", remedy, path=path)
-    elif not tree.unit.files.is_folder(plugin_folder(tree.unit.pack.root, tree.value, source)):
-        yield HostFault(f"`{clipped(source)}` does not exist", "Correct the path.", path=path)
+def _source_fault(tree: Tree, source: Any) -> HostFault | None:
+    """Why Claude Code cannot fetch a plugin from the `source` of a marketplace's entry."""
+    if isinstance(source, str):
+        return _local_source_fault(tree, source)
+    return _remote_source_fault(source)
 
 
-def _misshapen(value: Any, shape: str) -> Iterator[HostFault]:
-    for violation in departures(value, known.data("claude-shapes")["manifest"][shape], "it"):
-        is_person = violation.path[-1:] in (("author",), ("owner",))
-        yield HostFault(
-            violation.problem, 'Write `{"name": "..."}`.' if is_person else "Correct it.", path=violation.path
-        )
-
-
-def _misnamed(value: dict[str, Any]) -> Iterator[HostFault]:
-    if isinstance(name := value.get("name"), str) and not _NAME.fullmatch(name):
-        yield HostFault("a name takes only letters, digits, `.`, `_` and `-`", "Rename it.", path=("name",))
-
-
-def _reserved(manifest: dict[str, Any]) -> HostFault | None:
-    if not _RESERVED.fullmatch(manifest["name"].lower()) or "anthropic" in str(manifest.get("author")).lower():
+def _remote_source_fault(source: Any) -> HostFault | None:
+    if not isinstance(source, dict) or not isinstance(source.get("source"), str):
+        return HostFault("its source has no `source` key", 'Write `{"source": "github", "repo": "..."}`.')
+    shape = known.data("claude-shapes")["source"].get(source["source"])
+    if not shape:
         return None
-    return HostFault(
-        f"a name like `{clipped(manifest['name'])}` is reserved", "Name it for what it does.", path=("name",)
-    )
+    violations = list(departures(source, shape, "its source"))
+    if not violations:
+        return None
+    return HostFault(violations[0].problem, "Correct it.")
+
+
+def _local_source_fault(tree: Tree, source: str) -> HostFault | None:
+    if ".." in source.split("/"):
+        return HostFault("its source leaves the marketplace", "Give a path from the folder above `.claude-plugin`.")
+
+    shown = clipped(source)
+    metadata = tree.value.get("metadata")
+    has_plugin_root = isinstance(metadata, dict) and metadata.get("pluginRoot")
+    if source != "." and not source.startswith("./") and not has_plugin_root:
+        remedy = f"Write `./{shown}`."
+        if ":" in source:
+            remedy = 'Write `{"source": "url", "url": "..."}`.'
+        return HostFault(f"`{shown}` does not begin with `./`", remedy)
+    if not tree.unit.files.is_folder(plugin_folder(tree.unit.pack.root, tree.value, source)):
+        return HostFault(f"`{shown}` does not exist", "Correct the path.")
+    return None
+
+
+def _shape_faults(value: Any, shape_name: str) -> Iterator[HostFault]:
+    shape = known.data("claude-shapes")["manifest"][shape_name]
+    for violation in departures(value, shape, "it"):
+        remedy = "Correct it."
+        if violation.path and violation.path[-1] in ("author", "owner"):
+            remedy = 'Write `{"name": "..."}`.'
+        yield HostFault(violation.problem, remedy, path=violation.path)
+
+
+def _shape_or_name_fault(value: Any, shape_name: str) -> HostFault | None:
+    """The first fault of a marketplace, or of one of its entries."""
+    faults = list(_shape_faults(value, shape_name))
+    if faults:
+        return faults[0]
+    name = value.get("name")
+    if isinstance(name, str) and not _VALID_NAME.fullmatch(name):
+        return HostFault("a name takes only letters, digits, `.`, `_` and `-`", "Rename it.", path=("name",))
+    return None

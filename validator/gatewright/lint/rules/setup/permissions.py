@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from gatewright.hosts.claude.permissions import PATHS_JUDGED_AS, Use, parts, why_skipped, why_unmatched
 from gatewright.hosts.reading import HostFault
-from gatewright.lint.rules.setup.tree import Tree, example
+from gatewright.lint.rules.setup.examples import example
+from gatewright.lint.rules.setup.tree import Tree
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -22,50 +24,86 @@ MATCHES_NOTHING = Rule(
 )
 
 _EFFECTS: dict[Use, str] = {"allow": "allows nothing", "ask": "never asks", "deny": "denies nothing"}
-_ABSOLUTE = lazy_pattern(r"/(Users|home|root|etc|tmp|var|usr|opt|private|mnt|Volumes|proc|sys|dev)/")
+_SYSTEM_PATH = lazy_pattern(r"/(?P<folder>Users|home|root|etc|tmp|var|usr|opt|private|mnt|Volumes|proc|sys|dev)/")
+
+# Rules as pairs of a tool and a pattern, such as ("Bash", "rm:*"). The pattern is empty for a whole tool.
+_ParsedRules = set[tuple[str, str]]
 
 
 def check(tree: Tree) -> Iterator[Finding]:
-    lists = {use: rules for use in _EFFECTS if isinstance(rules := tree.value.get(use), list)}
-    sound = {use: {parts(rule) for rule in rules if isinstance(rule, str)} for use, rules in lists.items()}
-    for use, rules in lists.items():
+    denied = _parse(tree.value.get("deny"))
+    for use, effect in _EFFECTS.items():
+        rules = tree.value.get(use)
+        if not isinstance(rules, list):
+            continue
+        parsed = _parse(rules)
         for number, rule in enumerate(rules):
-            if not isinstance(rule, str):
-                fault: HostFault | None = HostFault("it is not text", 'Write it as `"Tool(pattern)"`.')
-            elif _is_made_up_for(rule, use, sound[use]):
-                continue
-            else:
-                fault = why_skipped(rule, use) or why_unmatched(rule, use) or _from_the_wrong_root(tree.unit, rule)
-                fault = fault or (_overruled(rule, sound.get("deny", set())) if use == "allow" else None)
+            fault = _rule_fault(tree.unit, rule, use, parsed, denied)
             if fault:
-                yield tree.failing(MATCHES_NOTHING, f"This rule {_EFFECTS[use]}", fault, (use, number))
+                yield tree.failing(MATCHES_NOTHING, f"This rule {effect}", fault, (use, number))
 
 
-def _is_made_up_for(rule: str, use: Use, others: set[tuple[str, str]]) -> bool:
-    tool, content = parts(rule)
-    judge = PATHS_JUDGED_AS.get(tool, tool)
-    if not content:
+def _parse(rules: Any) -> _ParsedRules:
+    if not isinstance(rules, list):
+        return set()
+    return {parts(rule) for rule in rules if isinstance(rule, str)}
+
+
+def _rule_fault(unit: Unit, rule: Any, use: Use, same_list: _ParsedRules, denied: _ParsedRules) -> HostFault | None:
+    if not isinstance(rule, str):
+        return HostFault("it is not text", 'Write it as `"Tool(pattern)"`.')
+    if _is_redundant(rule, use, same_list):
+        return None
+    fault = why_skipped(rule, use) or why_unmatched(rule, use) or _absolute_path_fault(unit, rule)
+    if fault:
+        return fault
+    if use == "allow" and _is_denied(rule, denied):
+        why = "a deny rule covers it, and denial always wins"
+        return HostFault(why, "Narrow the deny rule, or remove this one.", is_doubtful=True)
+    return None
+
+
+def _is_redundant(rule: str, use: Use, same_list: _ParsedRules) -> bool:
+    """Whether nothing is lost if this rule matches nothing, as it is needless or another does its work."""
+    tool, pattern = parts(rule)
+    if not pattern:
         return False
-    # Searching the project needs no permission, and a tool that is gone needs none either.
-    is_needless = tool in ("MultiEdit", "LS") or (use == "allow" and judge == "Read" and tool != judge)
-    # A file that may not be read may not be edited.
-    is_covered = judge != tool and ((judge, content) in others or (use == "deny" and ("Read", content) in others))
-    return is_needless or is_covered or (tool, "") in others or (judge, "/" + content) in others
+    if tool in ("MultiEdit", "LS"):
+        return True  # a tool that is gone needs no permission
+    judged_as = PATHS_JUDGED_AS.get(tool, tool)
+    if (tool, "") in same_list or (judged_as, f"/{pattern}") in same_list:
+        return True
+    if judged_as == tool:
+        return False
+
+    if use == "allow" and judged_as == "Read":
+        return True  # searching the project needs no permission
+    if use == "deny" and ("Read", pattern) in same_list:
+        return True  # a file that may not be read may not be edited
+    return (judged_as, pattern) in same_list
 
 
-def _from_the_wrong_root(unit: Unit, rule: str) -> HostFault | None:
-    tool, content = parts(rule)
-    found = _ABSOLUTE.match(content) if tool in ("Read", "Edit") else None
-    if not found or unit.files.exists(os.path.join(unit.pack.project or unit.folder, found[1])):
+def _absolute_path_fault(unit: Unit, rule: str) -> HostFault | None:
+    tool, pattern = parts(rule)
+    if tool not in ("Read", "Edit"):
+        return None
+    match = _SYSTEM_PATH.match(pattern)
+    if not match or unit.files.exists(os.path.join(unit.pack.project or unit.folder, match["folder"])):
         return None
     # A project may well make a tmp/ or a var/ of its own.
-    is_doubtful = found[1] in ("tmp", "var", "private", "dev")
-    return HostFault("one `/` means the project's root, not the disk's", f"Write `{tool}(/{content})`.", is_doubtful)
+    is_doubtful = match["folder"] in ("tmp", "var", "private", "dev")
+    return HostFault("one `/` means the project's root, not the disk's", f"Write `{tool}(/{pattern})`.", is_doubtful)
 
 
-def _overruled(rule: str, denied: set[tuple[str, str]]) -> HostFault | None:
-    tool, content = parts(rule)
-    prefixes = tuple(f"{each[:-2]} " for other, each in denied if other == tool == "Bash" and each[-2:] in (":*", " *"))
-    if (tool, "") not in denied and (tool, content) not in denied and not content.startswith(prefixes):
-        return None
-    return HostFault("a deny rule covers it, and denial always wins", "Narrow the deny rule, or remove this one.", True)
+def _is_denied(rule: str, denied: _ParsedRules) -> bool:
+    tool, pattern = parts(rule)
+    if (tool, "") in denied or (tool, pattern) in denied:
+        return True
+    if tool != "Bash":
+        return False
+    for denied_tool, denied_pattern in denied:
+        if denied_tool == "Bash" and denied_pattern.endswith((":*", " *")):
+            prefix = denied_pattern[:-2]
+            if pattern.startswith(f"{prefix} "):
+                return True
+    return False

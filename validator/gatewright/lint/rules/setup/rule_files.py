@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from gatewright.lint.rules import header
-from gatewright.lint.rules.keys import INVALID_VALUE
+from gatewright.lint.rules.values import INVALID_VALUE
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import squashed
 from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import as_text
@@ -21,8 +22,12 @@ ALWAYS_LOADED = Rule(
     good={".claude/rules/go.md": '---\npaths: ["**/*.go"]\nglobs: "**/*.go"\n---\nRun gofmt.\n'},
 )
 
-_SCOPES = ("paths", "path", "globs", "glob", "applyto", "appliesto", "files", "filepatterns", "filematchpattern")
-_SLIPS = (
+# The keys, squashed, with which one program or another limits a rule to some files.
+_SCOPE_KEYS = ("paths", "path", "globs", "glob", "applyto", "appliesto", "files", "filepatterns", "filematchpattern")
+# Such as `[**/*.go]`, which is not YAML without quotes.
+_UNQUOTED_LIST = lazy_pattern(r"\[.*\*.*\]")
+# For each mistake in a glob: how to find it, why it fits nothing, and the remedy.
+_GLOB_MISTAKES = (
     (r"^\./", "a pattern does not begin with `./`", "Remove that."),
     (r"[\w*]\\[\w*]", "a backslash does not separate folders", "Write `/`, on Windows too."),
     (r"\*\S* +\S*\*", "spaces do not separate patterns", "Write a list."),
@@ -32,21 +37,33 @@ _SLIPS = (
 def check(unit: Unit) -> Iterator[Finding]:
     fields = unit.claude.fields
     if unit.entry("paths"):
-        yield from (finding for finding in header.check(unit) if "paths" not in fields)
-        yield from _patterns(unit)
+        # A fault in the header matters only if it costs the rule its `paths`.
+        if "paths" not in fields:
+            yield from header.check(unit)
+        yield from _check_globs(unit)
     elif fields.get("alwaysApply") is not True:
-        for key in (key for key in fields if squashed(key) in _SCOPES and as_text(fields[key]).strip("*/")):
+        yield from _check_foreign_scope(unit)
+
+
+def _check_foreign_scope(unit: Unit) -> Iterator[Finding]:
+    for key, value in unit.claude.fields.items():
+        # A glob of stars and slashes alone fits every file anyway.
+        if squashed(key) in _SCOPE_KEYS and as_text(value).strip("*/"):
             message = f"Claude Code ignores `{key}`, so this rule loads in every conversation."
             yield ALWAYS_LOADED.at(unit.source, unit.key_offset(key), message, "Call it `paths`.")
 
 
-def _patterns(unit: Unit) -> Iterator[Finding]:
+def _check_globs(unit: Unit) -> Iterator[Finding]:
     value = unit.claude.fields.get("paths")
-    if isinstance(value, str) and re.fullmatch(r"\[.*\*.*\]", value):
+    if isinstance(value, str) and _UNQUOTED_LIST.fullmatch(value):
         message = "This list is not YAML, so Claude Code takes it for one pattern, and never loads the rule."
         yield INVALID_VALUE.at(unit.source, unit.value_offset("paths"), message, "Put each pattern in quotes.")
         return
-    for pattern in map(str.strip, as_text(value).split(",")):
-        for why, remedy in [(why, remedy) for slip, why, remedy in _SLIPS if re.search(slip, pattern)][:1]:
-            message = f"No file fits `{clipped(pattern)}`, so it never loads the rule: {why}."
-            yield INVALID_VALUE.at(unit.source, unit.value_offset("paths", pattern), message, remedy)
+
+    for item in as_text(value).split(","):
+        glob = item.strip()
+        for mistake, why, remedy in _GLOB_MISTAKES:
+            if re.search(mistake, glob):
+                message = f"No file fits `{clipped(glob)}`, so it never loads the rule: {why}."
+                yield INVALID_VALUE.at(unit.source, unit.value_offset("paths", glob), message, remedy)
+                break

@@ -1,19 +1,20 @@
 """MCP servers that never start."""
 
 import os
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from gatewright.hosts.claude.mcp import why_skipped
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.rules.keys import KEY_WITHOUT_EFFECT
-from gatewright.lint.rules.setup.tree import Tree, duplicate_keys, example
+from gatewright.lint.rules.setup.examples import example
+from gatewright.lint.rules.setup.tree import Tree, duplicate_keys
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.terminal import clipped
+from gatewright.text.yaml_values import KeyPath
 
 NEVER_STARTS = Rule(
     "server-never-starts",
@@ -24,34 +25,45 @@ NEVER_STARTS = Rule(
     good=example(".mcp.json", {"mcpServers": {"docs": {"type": "http", "url": "https://example.com/mcp"}}}),
 )
 
-_NEVER_SET = lazy_pattern(
-    r"\$\{(workspaceFolder|workspaceRoot|(?:env|input):\w[\w-]*|CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT)\}"
+# VS Code's variables, and those that Claude Code sets only for a plugin's servers.
+_UNSET_VARIABLE = lazy_pattern(
+    r"\$\{(?P<name>workspaceFolder|workspaceRoot|(?:env|input):\w[\w-]*|CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT)\}"
 )
+# `$API_KEY` or `${env:API_KEY}`, where Claude Code expands only `${API_KEY}`.
+_UNEXPANDED_VARIABLE = lazy_pattern(
+    r"(?:Bearer )?(?P<written>\$(?P<bare_name>[A-Z][A-Z\d]*_[A-Z_\d]+)|\$\{env:(?P<env_name>\w+)\})"
+)
+_PROGRAM_WITH_ARGUMENTS = lazy_pattern(r"[\w.-]+ ")
+_PROJECT_SCRIPT = lazy_pattern(r"\./[\w./-]*\.(?:[cm]?[jt]s|py|sh)")
+_PLUGIN_SCRIPT = lazy_pattern(r"(?:\$\{CLAUDE_PLUGIN_ROOT\}/)?[\w.][\w./-]*\.(?:[cm]?[jt]s|py|sh)")
+_PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}/"
 _PARTS_OF_A_PLUGIN = {"skills", "commands", "agents", "hooks", "plugin.json", ".codex-plugin", ".cursor-plugin"}
 
 
 def check_file(tree: Tree) -> Iterator[Finding]:
     yield from duplicate_keys(tree)
+    keys = list(tree.value)
     if isinstance(tree.value.get("mcpServers"), dict):
         yield from check_table(tree.below("mcpServers"))
-    elif _may_be_a_plugins(tree.unit) and not tree.value.keys() & {"servers", "mcpServers"}:
+    elif _may_be_in_plugin(tree.unit) and "servers" not in keys and "mcpServers" not in keys:
+        # A plugin may list its servers at the top of the file.
         yield from check_table(tree)
-    elif tree.value:
+    elif keys:
         message = "Claude Code starts no server from this file: it reads them from an object called `mcpServers`."
-        yield tree.at(NEVER_STARTS, (next(iter(tree.value)),), message, 'Write `{"mcpServers": {"NAME": {...}}}`.')
+        yield tree.at(NEVER_STARTS, (keys[0],), message, 'Write `{"mcpServers": {"NAME": {...}}}`.')
 
 
 def check_table(tree: Tree) -> Iterator[Finding]:
+    """Check a mapping from names to servers."""
     for name, server in tree.value.items():
-        if name[:1] in "_$/" and not isinstance(server, dict):
+        is_remark = not name or name.startswith(("_", "$", "/"))
+        if is_remark and not isinstance(server, dict):
             continue
-        if fault := why_skipped(server) or _why_failing(tree.unit, server):
-            yield tree.failing(
-                NEVER_STARTS,
-                f"`{clipped(name)}` may fail" if fault.is_doubtful else f"Claude Code does not start `{clipped(name)}`",
-                fault,
-                (name,),
-            )
+        fault = why_skipped(server) or _variable_fault(server) or _command_fault(tree.unit, server)
+        if fault and fault.is_doubtful:
+            yield tree.failing(NEVER_STARTS, f"`{clipped(name)}` may fail", fault, (name,))
+        elif fault:
+            yield tree.failing(NEVER_STARTS, f"Claude Code does not start `{clipped(name)}`", fault, (name,))
         elif server.get("disabled") is True or server.get("enabled") is False:
             key = "disabled" if "disabled" in server else "enabled"
             message = f"Claude Code ignores `{key}`, and starts this server."
@@ -59,53 +71,80 @@ def check_table(tree: Tree) -> Iterator[Finding]:
             yield tree.at(KEY_WITHOUT_EFFECT, (name, key), message, help, doubtful=True)
 
 
-def _may_be_a_plugins(unit: Unit) -> bool:
-    """A plugin needs no manifest, and may list its servers at the top of the file."""
-    beside = unit.files.listing(unit.folder).keys()
-    return bool(unit.pack.plugin or (beside & _PARTS_OF_A_PLUGIN and not beside & {".git", ".claude"}))
+def _may_be_in_plugin(unit: Unit) -> bool:
+    """A plugin needs no manifest, so its other parts may be all that shows it."""
+    if unit.pack.plugin:
+        return True
+    beside = unit.files.listing(unit.folder)
+    if ".git" in beside or ".claude" in beside:
+        return False
+    return any(name in beside for name in _PARTS_OF_A_PLUGIN)
 
 
-def _why_failing(unit: Unit, server: dict[str, Any]) -> HostFault | None:
+def _variable_fault(server: dict[str, Any]) -> HostFault | None:
     for key in ("env", "headers"):
-        for name, value in server[key].items() if isinstance(server.get(key), dict) else ():
-            if found := re.fullmatch(r"(?:Bearer )?(\$([A-Z][A-Z\d]*_[A-Z_\d]+)|\$\{env:(\w+)\})", str(value)):
-                why = f"it is given `{found[1]}` as written"
-                return HostFault(why, f"Write `${{{found[2] or found[3]}}}`.", is_doubtful=True, path=(key, name))
+        if not isinstance(server.get(key), dict):
+            continue
+        for name, value in server[key].items():
+            match = _UNEXPANDED_VARIABLE.fullmatch(str(value))
+            if match:
+                variable = match["bare_name"] or match["env_name"]
+                why = f"it is given `{match['written']}` as written"
+                return HostFault(why, f"Write `${{{variable}}}`.", is_doubtful=True, path=(key, name))
+    return None
+
+
+def _command_fault(unit: Unit, server: dict[str, Any]) -> HostFault | None:
     if server.get("type", "stdio") != "stdio":
         return None
     command = server["command"]
-    if re.match(r"[\w.-]+ ", command):
+    if _PROGRAM_WITH_ARGUMENTS.match(command):
         return HostFault("no shell splits its `command`", "Move all but the first word into `args`.", path=("command",))
-    words = {("command",): command} | {("args", number): word for number, word in enumerate(server.get("args", ()))}
-    faults = (fault._replace(path=path) for path, word in words.items() if (fault := _path_fault(unit, word)))
-    return next(faults, None)
 
-
-def _path_fault(unit: Unit, word: str) -> HostFault | None:
-    if (unset := _NEVER_SET.search(word)) and not (unset[1].startswith("CLAUDE") and _may_be_a_plugins(unit)):
-        remedy = "Write `${NAME}` for a variable of the environment, and a path from the project's root."
-        return HostFault(f"`{unset[0]}` is not set here", remedy, is_doubtful=":" in unset[1] or word == unset[0])
-    if (
-        unit.repository == unit.folder
-        and not unit.pack.plugin
-        and re.fullmatch(r"\./[\w./-]*\.(?:[cm]?[jt]s|py|sh)", word)
-    ):
-        path = os.path.join(unit.folder, word)
-        is_there = unit.files.exists(path) or unit.files.is_absent_by_design(path) or "cwd" in unit.source.text
-        return (
-            None
-            if is_there or "--directory" in unit.source.text
-            else HostFault(f"`{word}` does not exist", "Correct the path.")
-        )
-    if not unit.pack.plugin or not re.fullmatch(
-        r"(?:\$\{CLAUDE_PLUGIN_ROOT\}/)?[\w.][\w./-]*\.(?:[cm]?[jt]s|py|sh)", word
-    ):
-        return None
-    relative = word.removeprefix("${CLAUDE_PLUGIN_ROOT}/")
-    path = os.path.join(unit.pack.root, relative)
-    if relative == word and unit.files.exists(path) and unit.repository != unit.pack.root:
-        remedy = f"Write `${{CLAUDE_PLUGIN_ROOT}}/{word.removeprefix('./')}`."
-        return HostFault(f"`{word}` is looked up in the user's project, not in the plugin", remedy)
-    if relative != word and not unit.files.exists(path) and not unit.files.is_absent_by_design(path):
-        return HostFault(f"`{relative}` does not exist", "Add the file, or correct its path.")
+    words: dict[KeyPath, str] = {("command",): command}
+    for number, argument in enumerate(server.get("args", ())):
+        words["args", number] = argument
+    for path, word in words.items():
+        fault = _word_fault(unit, word)
+        if fault:
+            return fault._replace(path=path)
     return None
+
+
+def _word_fault(unit: Unit, word: str) -> HostFault | None:
+    """What is wrong with the server's command, or with one of its arguments."""
+    variable = _UNSET_VARIABLE.search(word)
+    if variable and not (variable["name"].startswith("CLAUDE") and _may_be_in_plugin(unit)):
+        remedy = "Write `${NAME}` for a variable of the environment, and a path from the project's root."
+        is_doubtful = ":" in variable["name"] or word == variable[0]
+        return HostFault(f"`{variable[0]}` is not set here", remedy, is_doubtful=is_doubtful)
+    if unit.pack.plugin:
+        return _plugin_script_fault(unit, word)
+    return _project_script_fault(unit, word)
+
+
+def _project_script_fault(unit: Unit, word: str) -> HostFault | None:
+    if unit.repository != unit.folder or not _PROJECT_SCRIPT.fullmatch(word):
+        return None
+    may_start_elsewhere = "cwd" in unit.source.text or "--directory" in unit.source.text
+    if may_start_elsewhere or not _is_missing(unit, os.path.join(unit.folder, word)):
+        return None
+    return HostFault(f"`{word}` does not exist", "Correct the path.")
+
+
+def _plugin_script_fault(unit: Unit, word: str) -> HostFault | None:
+    if not _PLUGIN_SCRIPT.fullmatch(word):
+        return None
+    relative = word.removeprefix(_PLUGIN_ROOT)
+    path = os.path.join(unit.pack.root, relative)
+    if word.startswith(_PLUGIN_ROOT):
+        if _is_missing(unit, path):
+            return HostFault(f"`{relative}` does not exist", "Add the file, or correct its path.")
+    elif unit.files.exists(path) and unit.repository != unit.pack.root:
+        remedy = f"Write `{_PLUGIN_ROOT}{word.removeprefix('./')}`."
+        return HostFault(f"`{word}` is looked up in the user's project, not in the plugin", remedy)
+    return None
+
+
+def _is_missing(unit: Unit, path: str) -> bool:
+    return not unit.files.exists(path) and not unit.files.is_absent_by_design(path)

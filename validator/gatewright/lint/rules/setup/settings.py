@@ -6,11 +6,13 @@ from typing import Any
 
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.hooks import stray_guard
-from gatewright.lint.rules.keys import INVALID_VALUE, MISSPELT_KEY, UNKNOWN_KEY
+from gatewright.lint.rules.keys import MISSPELT_KEY, UNKNOWN_KEY
 from gatewright.lint.rules.setup import hooks, permissions, styles
+from gatewright.lint.rules.setup.examples import example
 from gatewright.lint.rules.setup.hook_commands import NEVER_RUNS, check_status_line
-from gatewright.lint.rules.setup.tree import Tree, duplicate_keys, example
+from gatewright.lint.rules.setup.tree import Tree, duplicate_keys
 from gatewright.lint.rules.tools import UNKNOWN_MODEL
+from gatewright.lint.rules.values import INVALID_VALUE
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
@@ -47,82 +49,121 @@ _PROPER_PLACES = {
     "permissionMode": "`permissions.defaultMode`",
     "customInstructions": "`CLAUDE.md`",
 }
-_REMARK = lazy_pattern(r"(?i)[^a-z].*|x-.*|.*comment.*|description|name|version|notes?|feedbackSurveyState")
+# Keys that nobody expects the host to act on, such as `$schema`, `//` and `_comment`.
+_REMARK_KEY = lazy_pattern(r"(?i)[^a-z].*|x-.*|.*comment.*|description|name|version|notes?|feedbackSurveyState")
+_MOVE_TO_USER_SETTINGS = "Move it to `~/.claude/settings.json`."
 
 
 def check(tree: Tree) -> Iterator[Finding]:
-    settings, shape = tree.value, known.data("claude-settings")
+    settings = tree.value
+    shape = known.data("claude-settings")
     yield from duplicate_keys(tree)
-    for violation in departures(settings, shape):
-        is_quoted = violation.suggestion in ("true", "false")
-        help = f"Write `{violation.suggestion}`{', without quotes' * is_quoted}." if violation.suggestion else ""
-        yield tree.at(VOIDED, violation.path, f"{_VOIDS}: {violation.problem}.", help or "Correct it, or remove it.")
-    if stray := stray_guard(settings):
-        help = 'Write `"hooks": {"PreToolUse": [...]}`, at the top of the file.'
-        yield tree.at(VOIDED, stray, f"{_VOIDS}: a hook that may be a guard is not where hooks are read.", help)
-    yield from _keys(tree, settings, shape["properties"], (), stray)
-    yield from _scopes(tree)
+    yield from _check_types(tree, shape)
+
+    stray = stray_guard(settings)
+    if stray:
+        message = f"{_VOIDS}: a hook that may be a guard is not where hooks are read."
+        yield tree.at(VOIDED, stray, message, 'Write `"hooks": {"PreToolUse": [...]}`, at the top of the file.')
+    yield from _check_keys(tree, shape["properties"], is_nested=False, reported=stray)
+    if tree.unit.pack.host:
+        yield from _check_scope(tree)
+
     if isinstance(settings.get("hooks"), dict):
         yield from hooks.check_table(tree.below("hooks"), "this whole file")
     elif settings.get("hooks") and not stray:
         message = "`hooks` is not an object, so none of them runs."
         yield tree.at(NEVER_RUNS, ("hooks",), message, "Map each event to a list.")
+
     if isinstance(settings.get("permissions"), dict):
-        yield from _keys(
-            tree, settings["permissions"], shape["properties"]["permissions"]["properties"], ("permissions",)
-        )
-        yield from permissions.check(tree.below("permissions"))
+        permissions_tree = tree.below("permissions")
+        yield from _check_keys(permissions_tree, shape["properties"]["permissions"]["properties"], is_nested=True)
+        yield from permissions.check(permissions_tree)
+
     yield from styles.check_choice(tree)
     yield from check_status_line(tree)
-    model = str(settings.get("model", "")).lower().removesuffix("[1m]")
-    if not known.is_model(model) and (meant := near_miss(model, known.MODELS)):
-        message = f"Claude Code knows no model `{model}`, and sends the name as written."
-        yield tree.at(UNKNOWN_MODEL, ("model",), message, f"Did you mean `{meant}`?")
+    yield from _check_model(tree)
 
 
-def _keys(
-    tree: Tree, values: dict[str, Any], shapes: dict[str, Any], above: KeyPath, reported: KeyPath | None = None
-) -> Iterator[Finding]:
-    for key, value in values.items():
-        path, ignores = (*above, key), f"Claude Code ignores `{clipped(key)}`"
-        if key in shapes:
-            if (choices := shapes[key].get("x-choices")) and value not in choices:
-                message = f"{ignores} in settings unless it is one of {', '.join(choices)}."
-                yield tree.at(INVALID_VALUE, path, message, "Correct it, or remove it.", doubtful=True)
-        elif _REMARK.fullmatch(key) or key in tree.unit.config.allowed_keys or path == reported or value in ([], {}):
-            continue
-        elif place := _proper_place(key, bool(above)):
-            yield tree.at(WRONG_FILE, path, f"{ignores} here.", f"Move it to {place}.")
-        elif meant := near_miss(key, shapes):
-            is_certain = squashed(key) == squashed(meant) or meant in ("hooks", "permissions", "allow", "deny")
-            yield tree.at(MISSPELT_KEY, path, f"{ignores}.", f"Did you mean `{meant}`?", doubtful=not is_certain)
+def _check_types(tree: Tree, shape: dict[str, Any]) -> Iterator[Finding]:
+    for violation in departures(tree.value, shape):
+        if violation.suggestion in ("true", "false"):
+            help = f"Write `{violation.suggestion}`, without quotes."
+        elif violation.suggestion:
+            help = f"Write `{violation.suggestion}`."
         else:
-            yield tree.at(UNKNOWN_KEY, path, f"{ignores}: there is no such setting.", "Remove it.")
+            help = "Correct it, or remove it."
+        yield tree.at(VOIDED, violation.path, f"{_VOIDS}: {violation.problem}.", help)
 
 
-def _proper_place(key: str, is_nested: bool) -> str | None:
-    top = known.data("claude-settings")["properties"]
+def _check_keys(
+    tree: Tree, properties: dict[str, Any], *, is_nested: bool, reported: KeyPath | None = None
+) -> Iterator[Finding]:
+    """Check an object's keys against those of its schema. The key at `reported` has a finding already."""
+    for key, value in tree.value.items():
+        if key in properties:
+            choices = properties[key].get("x-choices")
+            if choices and value not in choices:
+                message = f"Claude Code ignores `{clipped(key)}` in settings unless it is one of {', '.join(choices)}."
+                yield tree.at(INVALID_VALUE, (key,), message, "Correct it, or remove it.", doubtful=True)
+        elif (key,) != reported and not _is_harmless(tree, key, value):
+            yield _ignored_key(tree, key, properties, is_nested=is_nested)
+
+
+def _is_harmless(tree: Tree, key: str, value: Any) -> bool:
+    if _REMARK_KEY.fullmatch(key) or key in tree.unit.config.allowed_keys:
+        return True
+    return value in ([], {})
+
+
+def _ignored_key(tree: Tree, key: str, properties: dict[str, Any], *, is_nested: bool) -> Finding:
+    ignores = f"Claude Code ignores `{clipped(key)}`"
+    place = _proper_place(key, is_nested=is_nested)
+    if place:
+        return tree.at(WRONG_FILE, (key,), f"{ignores} here.", f"Move it to {place}.")
+
+    meant = near_miss(key, properties)
+    if meant:
+        is_certain = squashed(key) == squashed(meant) or meant in ("hooks", "permissions", "allow", "deny")
+        return tree.at(MISSPELT_KEY, (key,), f"{ignores}.", f"Did you mean `{meant}`?", doubtful=not is_certain)
+    return tree.at(UNKNOWN_KEY, (key,), f"{ignores}: there is no such setting.", "Remove it.")
+
+
+def _proper_place(key: str, *, is_nested: bool) -> str | None:
+    """Where Claude Code would read a key that it ignores here."""
+    top_level = known.data("claude-settings")["properties"]
     if key in known.HOOK_EVENTS:
         return f"`hooks.{key}`"
-    if key in top["permissions"]["properties"]:
+    if key in top_level["permissions"]["properties"]:
         return f"`permissions.{key}`"
-    return "the top of the file" if is_nested and key in top else _PROPER_PLACES.get(key)
+    if is_nested and key in top_level:
+        return "the top of the file"
+    return _PROPER_PLACES.get(key)
 
 
-def _scopes(tree: Tree) -> Iterator[Finding]:
-    pack = tree.unit.pack
-    if not pack.host:
-        return
-    is_users = pack.project in (None, os.path.expanduser("~"))
+def _check_scope(tree: Tree) -> Iterator[Finding]:
+    """Report settings that only an administrator, or only the user, may choose."""
+    is_in_project = tree.unit.pack.project not in (None, os.path.expanduser("~"))
     for key in tree.value:
         if key in known.SETTINGS_FOR_ADMINISTRATORS:
             message = f"Claude Code reads `{key}` only from managed settings."
             yield tree.at(WRONG_FILE, (key,), message, "Have an administrator set it.", doubtful=True)
-        elif key in known.SETTINGS_FOR_THE_USER and not is_users:
+        elif key in known.SETTINGS_FOR_THE_USER and is_in_project:
             message = f"Claude Code ignores `{key}` in a project's settings."
-            yield tree.at(WRONG_FILE, (key,), message, "Move it to `~/.claude/settings.json`.", doubtful=True)
-    rules = tree.value.get("permissions")
-    if not is_users and isinstance(rules, dict) and (mode := rules.get("defaultMode")) in ("auto", "bypassPermissions"):
+            yield tree.at(WRONG_FILE, (key,), message, _MOVE_TO_USER_SETTINGS, doubtful=True)
+
+    if not is_in_project or not isinstance(tree.value.get("permissions"), dict):
+        return
+    mode = tree.value["permissions"].get("defaultMode")
+    if mode in ("auto", "bypassPermissions"):
         message = f"Claude Code does not let a project's settings choose the mode `{mode}`."
-        help = "Move it to `~/.claude/settings.json`."
-        yield tree.at(WRONG_FILE, ("permissions", "defaultMode"), message, help, doubtful=True)
+        yield tree.at(WRONG_FILE, ("permissions", "defaultMode"), message, _MOVE_TO_USER_SETTINGS, doubtful=True)
+
+
+def _check_model(tree: Tree) -> Iterator[Finding]:
+    model = str(tree.value.get("model", "")).lower().removesuffix("[1m]")
+    if known.is_model(model):
+        return
+    meant = near_miss(model, known.MODELS)
+    if meant:
+        message = f"Claude Code knows no model `{model}`, and sends the name as written."
+        yield tree.at(UNKNOWN_MODEL, ("model",), message, f"Did you mean `{meant}`?")

@@ -1,21 +1,19 @@
 """A JSON file, or a header, as values whose keys can be pointed at."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.rules.header import DUPLICATE_KEY, header_offset
+from gatewright.lint.rules.setup.examples import KIT, MANIFEST
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import MAX_DEPTH, KeyPath
-
-MANIFEST = ".claude-plugin/plugin.json"
-KIT = {MANIFEST: '{"name": "kit"}\n'}
 
 INVALID_JSON = Rule(
     "invalid-json",
@@ -26,10 +24,18 @@ INVALID_JSON = Rule(
     good=KIT,
 )
 
-_TOKEN = lazy_pattern(r'"(?:[^"\\]|\\.)*"|[{}\[\]]|[^\s"{}\[\],:]+')
+# Commas and colons are skipped, since the text is known to be sound.
+_JSON_TOKEN = lazy_pattern(
+    r'"(?:[^"\\]|\\.)*"'  # a string
+    r"|[{}\[\]]"  # a bracket
+    r'|[^\s"{}\[\],:]+'  # a number, true, false or null
+)
+_LOADS_NOTHING = "Claude Code loads nothing from this file"
 
 
 class Tree(NamedTuple):
+    """An object in a file. `locate` gives the offset of a key below it."""
+
     unit: Unit
     value: dict[str, Any]
     locate: Callable[[KeyPath], int]
@@ -41,72 +47,105 @@ class Tree(NamedTuple):
         return Tree(self.unit, value, lambda rest: self.locate((*path, *rest)))
 
     def at(self, rule: Rule, path: KeyPath, message: str, help: str, *, doubtful: bool = False) -> Finding:
+        """A finding at the key that `path` leads to."""
         return rule.at(self.unit.source, self.locate(path), message, help, doubtful=doubtful)
 
     def failing(self, rule: Rule, consequence: str, fault: HostFault, path: KeyPath = ()) -> Finding:
+        """A finding for a fault in the value that `path` leads to."""
         message = f"{consequence}: {fault.why}."
         return self.at(rule, (*path, *fault.path), message, fault.remedy, doubtful=fault.is_doubtful)
 
 
-def example(path: str, value: Any) -> dict[str, str]:
-    return {path: json.dumps(value) + "\n"}
-
-
 def header_tree(unit: Unit) -> Tree:
     parsed = unit.claude.outcome.parsed
-    return Tree(
-        unit, unit.claude.fields, lambda path: header_offset(unit, *(parsed.values | parsed.keys).get(path, (1, 1)))
-    )
+
+    def locate(path: KeyPath) -> int:
+        line, column = parsed.keys.get(path) or parsed.values.get(path) or (1, 1)
+        return header_offset(unit, line, column)
+
+    return Tree(unit, unit.claude.fields, locate)
 
 
 def json_tree(unit: Unit) -> Tree | Finding:
-    source, loses = unit.source, "Claude Code loads nothing from this file"
+    """Parse a JSON file, or give the finding that says why Claude Code cannot."""
+    source = unit.source
+    text = source.text
+    if unit.kind == "settings file" and not text.strip():
+        text = "{}"
     try:
-        value = json.loads(source.text if source.text.strip() or unit.kind != "settings file" else "{}")
-        if _depth(value) > MAX_DEPTH:
-            raise RecursionError
-    except (ValueError, RecursionError) as error:
-        help = f"{getattr(error, 'msg', 'It nests too deeply')}. JSON has no comments and no trailing commas."
-        return INVALID_JSON.at(source, getattr(error, "pos", 0), f"This is not JSON, so {loses}.", help)
+        value = json.loads(text)
+        is_too_deep = _depth(value) > MAX_DEPTH
+    except json.JSONDecodeError as error:
+        return _not_json(unit, error.pos, error.msg)
+    except (ValueError, RecursionError):
+        is_too_deep = True
+    if is_too_deep:
+        return _not_json(unit, 0, "It nests too deeply")
+
     if not isinstance(value, dict):
-        return INVALID_JSON.at(source, 0, f"This is not a JSON object, so {loses}.", "Put its keys inside `{}`.")
+        message = f"This is not a JSON object, so {_LOADS_NOTHING}."
+        return INVALID_JSON.at(source, 0, message, "Put its keys inside `{}`.")
     if unit.pack.plugin and unit.kind in ("hook file", "MCP file") and source.raw.startswith("\ufeff"):
-        return INVALID_JSON.at(source, 0, f"This file begins with a BOM, so {loses}.", "Save it without one.")
-    return Tree(unit, value, lambda path: _positions(source.text)[0].get(path, 0))
+        message = f"This file begins with a BOM, so {_LOADS_NOTHING}."
+        return INVALID_JSON.at(source, 0, message, "Save it without one.")
+    return Tree(unit, value, lambda path: _key_positions(source.text).offsets.get(path, 0))
 
 
-def duplicate_keys(tree: Tree) -> list[Finding]:
-    """Pasting a second `PreToolUse` or `deny` below the first is the usual way to lose one."""
-    return [
-        DUPLICATE_KEY.at(
-            tree.unit.source, offset, f"`{key}` is given again below, so Claude Code loses this one.", "Merge the two."
-        )
-        for key, offset in _positions(tree.unit.source.text)[1]
-        if key[:1].isalpha() and key != "comment"
-    ]
+def _not_json(unit: Unit, offset: int, reason: str) -> Finding:
+    help = f"{reason}. JSON has no comments and no trailing commas."
+    return INVALID_JSON.at(unit.source, offset, f"This is not JSON, so {_LOADS_NOTHING}.", help)
 
 
 def _depth(value: Any) -> int:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return 1 + max(map(_depth, inner), default=0)
+    if isinstance(value, dict):
+        return 1 + max(map(_depth, value.values()), default=0)
+    if isinstance(value, list):
+        return 1 + max(map(_depth, value), default=0)
+    return 1
+
+
+def duplicate_keys(tree: Tree) -> Iterator[Finding]:
+    """Pasting a second `PreToolUse` or `deny` below the first is the usual way to lose one."""
+    source = tree.unit.source
+    for key, offset in _key_positions(source.text).replaced:
+        # Keys such as "//" and "comment" stand in for comments, and may well repeat.
+        if key[:1].isalpha() and key != "comment":
+            message = f"`{key}` is given again below, so Claude Code loses this one."
+            yield DUPLICATE_KEY.at(source, offset, message, "Merge the two.")
+
+
+class _KeyPositions:
+    """Where each key or item begins in sound JSON, and the keys that a later one replaces."""
+
+    def __init__(self, text: str) -> None:
+        self.offsets: dict[KeyPath, int] = {}
+        self.replaced: list[tuple[str, int]] = []
+        self._tokens = _JSON_TOKEN.finditer(text)
+        first = next(self._tokens, None)
+        if first and first[0] == "{":
+            self._read_container("{", ())
+
+    def _read_container(self, opener: str, path: KeyPath) -> None:
+        """Read the members of an object or an array, up to its closing bracket."""
+        seen: dict[str | int, int] = {}
+        for token in self._tokens:
+            if token[0] in ("}", "]"):
+                return
+            if opener == "{":
+                key = json.loads(token[0])
+                value = next(self._tokens)[0]
+            else:
+                key = len(seen)
+                value = token[0]
+
+            if key in seen:
+                self.replaced.append((clipped(str(key)), seen[key]))
+            seen[key] = token.start()
+            self.offsets[*path, key] = token.start()
+            if value in ("{", "["):
+                self._read_container(value, (*path, key))
 
 
 @lru_cache(maxsize=1)
-def _positions(text: str) -> tuple[dict[KeyPath, int], list[tuple[str, int]]]:
-    """Where each key or item begins in sound JSON, and the keys that a later one replaces."""
-    places: dict[KeyPath, int] = {}
-    replaced: list[tuple[str, int]] = []
-    tokens = _TOKEN.finditer(text)
-
-    def read(opening: str, path: KeyPath) -> None:
-        own: dict[str | int, int] = {}
-        while opening in ("{", "[") and (token := next(tokens))[0] not in ("}", "]"):
-            key = json.loads(token[0]) if opening == "{" else len(own)
-            if key in own:
-                replaced.append((clipped(str(key)), own[key]))
-            own[key] = places[*path, key] = token.start()
-            read((next(tokens) if opening == "{" else token)[0], (*path, key))
-
-    if first := next(tokens, None):
-        read(first[0], ())
-    return places, replaced
+def _key_positions(text: str) -> _KeyPositions:
+    return _KeyPositions(text)
