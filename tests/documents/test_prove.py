@@ -184,6 +184,9 @@ def test_what_shows_nothing_is_refused(project):
     expect(
         ("cd . && cat app.sh | grep -q 'echo 1'", SHELL_BREAK, "only reads the text"),
         ("""python3 -c "assert '1' in open('n.py').read()" """, "--- n.py\n-1\n+2", "only reads the text"),
+        ("env LANG=C /usr/bin/grep -q 1 app.sh  # it prints 1", SHELL_BREAK, "only reads the text"),
+        ("[[ $(cat app.sh) == *1 ]]", SHELL_BREAK, "only reads the text"),
+        ("[[ $(bash app.sh) == 1 ]]", SHELL_BREAK, HOLDS),
         ("grep -q Hello README.md", "--- README.md\n-Hello\n+Bye", HOLDS),
         (SHELL_TEST, SHELL_BREAK.replace("app.sh", "../other.sh"), "outside"),
         (SHELL_TEST, SHELL_BREAK.replace("app.sh", "link.sh"), "outside"),

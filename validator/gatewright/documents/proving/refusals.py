@@ -1,19 +1,25 @@
-"""Proofs that would hold and yet show nothing of what the code does."""
+"""Refuses proofs that would hold and yet show nothing of what the code does."""
 
 import re
-import shlex
 from pathlib import PurePath
 
 from gatewright.documents.proofs import Proof
 from gatewright.text.file_names import is_test
+from gatewright.text.shell import split_commands
 
+# An item marked #[test] or #[cfg(test)], up to the closing brace on its own line or at its own indent.
 _RUST_TESTS = re.compile(r"(?ms)^([ \t]*)#\[(?:cfg\(test\)|(?:\w+::)?test)\][^;{]*\{(?:[^\n]*\}$|.*?^\1\})")
-_PROSE = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|org|tex|[1-9])$|(?:^|/)(?:readme|licen[sc]e|changelog)$")
-_READS_TEXT = re.compile(
+_PROSE_FILE = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|org|tex|[1-9])$|(?:^|/)(?:readme|licen[sc]e|changelog)$")
+_PYTHON_OR_JAVASCRIPT_FILE = re.compile(r"\.(?:py|[cm]?[jt]sx?)$")
+# Programs that read a file's text, and shell builtins that run nothing.
+_TEXT_TOOL = re.compile(
     r"[ef]?grep|rg|ag|diff|cmp|comm|cat|head|tail|sed|awk|wc|cut|tr|sort|uniq|(?:md5|sha\d*|ck)sum|git"
-    r"|test|\[\[?|echo|printf|cd|true|false|exit|set|fi|"
+    r"|test|\[\[?|echo|printf|cd|true|false|exit|set"
 )
-_LEADS_IN = re.compile(r"!|if|then|else|env|command|[{}]|\w+=.*")
+# The words before the program in `env LANG=C grep`.
+_WRAPPER = re.compile(r"env|command|\w+=.*")
+# The program in `$(./app)`. `$(...)` is what `split_commands` leaves of a substitution that it has read.
+_SUBSTITUTED_PROGRAM = re.compile(r"(?:\$\(|`)\s*(?!\.\.\.)([^\s)`]+)")
 
 
 class UnsoundError(Exception):
@@ -26,40 +32,49 @@ def refuse_test_file(path: str) -> None:
 
 
 def refuse_inline_test(path: str, text: str, start: int, end: int) -> None:
-    """Rust keeps unit tests in the file that they test."""
-    if path.endswith(".rs") and any(each.start() < end and start < each.end() for each in _RUST_TESTS.finditer(text)):
-        raise UnsoundError(f"The break is in the tests of {path}. Break the code that they test.")
+    """Refuse a break in Rust's unit tests, which are kept in the file that they test."""
+    if not path.endswith(".rs"):
+        return
+    for tests in _RUST_TESTS.finditer(text):
+        if tests.start() < end and start < tests.end():
+            raise UnsoundError(f"The break is in the tests of {path}. Break the code that they test.")
 
 
 def refuse_text_search(proof: Proof) -> None:
-    code = [each.path for each in proof.breaks if not _PROSE.search(each.path)]
-    is_search = all(_READS_TEXT.fullmatch(program) for program in _programs(proof.command))
-    if code and (is_search or all(_is_read_inline(path, proof.command) for path in code)):
+    """Refuse a test that reads the broken code and does not run it. Prose can only be read, so that is allowed."""
+    code_paths = [hunk.path for hunk in proof.breaks if not _PROSE_FILE.search(hunk.path)]
+    if not code_paths:
+        return
+    programs = _programs(proof.command)
+    uses_only_text_tools = all(_TEXT_TOOL.fullmatch(program) for program in programs)
+    reads_inline = len(programs) == 1 and all(_is_only_read(path, proof.command) for path in code_paths)
+    if uses_only_text_tools or reads_inline:
         raise UnsoundError("TEST only reads the text of the code, so any edit would fail it. Name a test that runs it.")
 
 
-def _is_read_inline(path: str, command: str) -> bool:
-    """As in `python -c "assert 'x' in open('app.py').read()"`, where nothing else names the module."""
-    reading = rf"""(?:open|Path|readFileSync)\(\\?['"](?:\./)?{re.escape(path)}"""
-    rest, count = re.subn(reading, "", command)
-    is_used = re.search(rf"\b(?:exec|eval|{re.escape(PurePath(path).stem)})\b", rest)
-    return bool(count and re.search(r"\.(?:py|[cm]?[jt]sx?)$", path) and not is_used and len(_programs(command)) == 1)
+def _is_only_read(path: str, command: str) -> bool:
+    """Whether an inline script opens a module and never runs it: `python -c "assert 'x' in open('app.py').read()"`."""
+    if not _PYTHON_OR_JAVASCRIPT_FILE.search(path):
+        return False
+    opening = rf"""(?:open|Path|readFileSync)\(\\?['"](?:\./)?{re.escape(path)}"""
+    rest, times_opened = re.subn(opening, "", command)
+    module = re.escape(PurePath(path).stem)
+    return times_opened > 0 and not re.search(rf"\b(?:exec|eval|{module})\b", rest)
 
 
-def _programs(command: str) -> list[str]:
-    lexer = shlex.shlex(command.replace("\\\n", " ").replace("\n", " ; "), posix=True, punctuation_chars=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        return [command]
-    programs, is_first = [], True
-    for word in words:
-        programs += re.findall(r"(?:\$\(|`)\s*([^\s)`]+)", word)
-        if re.fullmatch(r"[;&|()]+|[<>]\(", word):
-            is_first = True
-        elif is_first and not _LEADS_IN.fullmatch(word):
-            # `scripts/test` is the project's own program, whatever its name.
-            programs.append(PurePath(word).name if word.startswith(("/bin/", "/usr/bin/")) else word)
-            is_first = False
+def _programs(script: str) -> list[str]:
+    """The program of each command in a shell script, those in substitutions included."""
+    # `split_commands` skips all of `[[ ... ]]`, and would miss the program in `[[ $(./app) == 1 ]]`.
+    script = re.sub(r"\[\[(?=\s)", "[", script)
+    programs = []
+    for command in split_commands(script):
+        programs += _SUBSTITUTED_PROGRAM.findall(command.stdin)  # a here-document comes as it was written
+        words = [word for word in command.words if not _WRAPPER.fullmatch(word)]
+        if not words:
+            continue
+        program = words[0]
+        # Any other folder is kept, since `scripts/test` is the project's own program whatever its name.
+        if program.startswith(("/bin/", "/usr/bin/")):
+            program = PurePath(program).name
+        programs.append(program)
     return programs
