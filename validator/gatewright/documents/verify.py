@@ -16,17 +16,19 @@ from gatewright.running import Outcome, run_command
 Say = Callable[[str], None]
 Runner = Callable[[Document, Step, Say, float], str]
 
-_NOT_FOUND = 127
-_NOTHING_RAN = "ran no test: none was found, or all were skipped"
-_WIDTH_SHOWN = 500
+_COMMAND_NOT_FOUND = 127
+_MAX_LINE_WIDTH = 500
 
 
 def run_task(document: Document, step: Step, say: Say, seconds: float) -> str:
-    """Why the task did not pass, in one line that holds none of its output. Empty if it passed."""
-    fault = _unfit(document, step)
-    if not fault and (failure := _first_failure(document, step, say, seconds)):
-        _show(failure.output.rstrip().splitlines()[-20:], say)
-        fault = _reason(failure, seconds)
+    """Run a task's commands. Return why it did not pass, in one line without any of its output, or "" if it did."""
+    fault = _command_fault(document, step)
+    if not fault:
+        failure = _first_failure(document, step, say, seconds)
+        if failure:
+            lines = failure.output.rstrip().splitlines()
+            _show_output(lines[-20:], say)
+            fault = _failure_reason(failure, seconds)
     say(f"  {fault or 'passed'}")
     return fault
 
@@ -42,98 +44,150 @@ def verify(
     dry_run: bool = False,
     runner: Runner = run_task,
 ) -> bool:
-    if not seconds > 0:
+    """Run the commands of one task or of all, and return whether they did as they should.
+
+    They should pass, or fail if this is `before` the work. A single task that passes is ticked in the plan.
+    """
+    if not seconds > 0:  # this refuses NaN too
         raise UsageError("--timeout must be more than 0.")
     document = open_document(plan, root)
-    chosen = [step for step in steps(document) if task in (None, step.number)]
-    if not chosen:
-        raise UsageError(f"{plan} has no task {task}." if task is not None else f"{plan} has no Step-by-Step Tasks.")
+    chosen = _choose_steps(document, plan, task)
     faulty = []
     for step in chosen:
         say(f"Task {step.number}: {step.action} {step.target}")
-        if before and (step.is_done or step.action == "REFACTOR"):
-            say(f"  skipped: {'it is done' if step.is_done else 'a refactoring passes before and after'}")
+        if before and step.is_done:
+            say("  skipped: it is done")
+        elif before and step.action == "REFACTOR":
+            say("  skipped: a refactoring passes before and after")
         elif dry_run:
             _preview(document, step, say)
-        elif not _fails_first(document, step, say, seconds) if before else runner(document, step, say, seconds):
-            faulty.append(str(step.number))
+        elif before:
+            if not _fails_before_the_work(document, step, say, seconds):
+                faulty.append(step)
+        elif runner(document, step, say, seconds):
+            faulty.append(step)
+
     if dry_run:
         say("Nothing was run.")
-    elif faulty:
-        say(f"{'These tasks prove nothing' if before else 'These tasks failed'}: {', '.join(faulty)}.")
-    elif before:
-        say("Every command fails. Make sure that each fails for want of the work.")
-    else:
-        say("Every command passed.")
-        if task is not None and document.path:
-            _tick(open_document(plan, root), chosen, say)  # a command may have run for minutes, or changed the plan
+        return True
+    say(_summary(faulty, before=before))
+    if not faulty and not before and task is not None and document.path:
+        # The plan is read again, as a command may have run for minutes, or changed it.
+        _tick(open_document(plan, root), chosen, say)
     return not faulty
 
 
-def _tick(current: Document, passed: list[Step], say: Say) -> None:
-    def claim(step: Step) -> tuple[int, str, list[str]]:
-        return step.number, step.target, [command.text for command in step.commands]
+def _choose_steps(document: Document, plan: str, task: int | None) -> list[Step]:
+    chosen = steps(document)
+    if task is not None:
+        chosen = [step for step in chosen if step.number == task]
+        if not chosen:
+            raise UsageError(f"{plan} has no task {task}.")
+    if not chosen:
+        raise UsageError(f"{plan} has no Step-by-Step Tasks.")
+    return chosen
 
-    same = [step for step in steps(current) if claim(step) in map(claim, passed)]
-    if not same:
-        say(f"Task {passed[0].number} changed while it ran, so it is not ticked.")
-    elif current.path and (edits := [ticking(current, step) for step in same if not step.is_done]):
+
+def _summary(faulty: list[Step], *, before: bool) -> str:
+    numbers = ", ".join(str(step.number) for step in faulty)
+    if before and faulty:
+        return f"These tasks prove nothing: {numbers}."
+    if before:
+        return "Every command fails. Make sure that each fails for want of the work."
+    if faulty:
+        return f"These tasks failed: {numbers}."
+    return "Every command passed."
+
+
+def _tick(current: Document, passed: list[Step], say: Say) -> None:
+    """Tick the tasks that passed, if the current plan still has them as they were run."""
+    number = passed[0].number
+    identities = [_identity(step) for step in passed]
+    unchanged = [step for step in steps(current) if _identity(step) in identities]
+    if not unchanged:
+        say(f"Task {number} changed while it ran, so it is not ticked.")
+        return
+    edits = [ticking(current, step) for step in unchanged if not step.is_done]
+    if edits and current.path:
         write_atomically(current.path, current.source.edited(edits))
-        say(f"Ticked task {passed[0].number}.")
+        say(f"Ticked task {number}.")
+
+
+def _identity(step: Step) -> tuple[int, str, list[str]]:
+    """What makes a task the same one, wherever it now stands in the plan."""
+    return step.number, step.target, [command.text for command in step.commands]
 
 
 def _preview(document: Document, step: Step, say: Say) -> None:
     for command in step.commands:
-        _announce(command.text, say)
-    if fault := _unfit(document, step):
+        _show_command(command.text, say)
+    fault = _command_fault(document, step)
+    if fault:
         say(f"  {fault}")
 
 
-def _fails_first(document: Document, step: Step, say: Say, seconds: float) -> bool:
-    if fault := _unfit(document, step):
+def _fails_before_the_work(document: Document, step: Step, say: Say, seconds: float) -> bool:
+    fault = _command_fault(document, step)
+    if fault:
         say(f"  {fault}")
         return False
     failure = _first_failure(document, step, say, seconds)
     if not failure:
         say("  passes already, so it proves nothing")
         return False
+
     # Before the work, the error alone is enough to see whether it fails for the right reason.
     lines = failure.output.rstrip().splitlines()
-    _show(([line for line in lines if re.search(r"(?i)error\b", line)] or lines)[-2:], say)
+    telling = [line for line in lines if re.search(r"(?i)error\b", line)] or lines
+    _show_output(telling[-2:], say)
+
     if failure.status is None:
-        say(f"  {_reason(failure, seconds)}")
+        say(f"  {_failure_reason(failure, seconds)}")
         return False
-    remarks = {0: ": no test ran", _NOT_FOUND: ": a program was not found, so make sure that the task provides it"}
-    say(f"  fails, as it should{remarks.get(failure.status, '')}")
+    if failure.status == 0:
+        say("  fails, as it should: no test ran")
+    elif failure.status == _COMMAND_NOT_FOUND:
+        say("  fails, as it should: a program was not found, so make sure that the task provides it")
+    else:
+        say("  fails, as it should")
     return True
 
 
-def _unfit(document: Document, step: Step) -> str:
-    """The rule is asked directly, as a comment or a setting that silences it is no evidence."""
+def _command_fault(document: Document, step: Step) -> str:
+    """Why running the task's commands would show nothing, or "" if they are worth running."""
     if not step.commands:
         return "has no VALIDATE command"
-    return "has a VALIDATE command that cannot fail (task-not-validated)" if any(validation(document, step)) else ""
+    # The rule is asked directly, as a comment or a setting that silences it is no evidence.
+    if any(validation(document, step)):
+        return "has a VALIDATE command that cannot fail (task-not-validated)"
+    return ""
 
 
 def _first_failure(document: Document, step: Step, say: Say, seconds: float) -> Outcome | None:
+    """Run the commands until one fails. One that runs no test fails, though its status is 0."""
     for command in step.commands:
-        _announce(command.text, say)
+        _show_command(command.text, say)
         outcome = run_command(command.text, document.repository.root, seconds)
         if outcome.status != 0 or nothing_ran(outcome.output):
             return outcome
     return None
 
 
-def _reason(failure: Outcome, seconds: float) -> str:
-    reasons = {None: f"timed out after {seconds:g} seconds", 0: _NOTHING_RAN}
-    return reasons.get(failure.status, f"failed with status {failure.status}")
+def _failure_reason(failure: Outcome, seconds: float) -> str:
+    if failure.status is None:
+        return f"timed out after {seconds:g} seconds"
+    if failure.status == 0:
+        return "ran no test: none was found, or all were skipped"
+    return f"failed with status {failure.status}"
 
 
-def _announce(command: str, say: Say) -> None:
-    for index, line in enumerate(command.split("\n")):
-        say(f"  {'>' if index else '$'} {line}")
+def _show_command(command: str, say: Say) -> None:
+    first, *rest = command.split("\n")
+    say(f"  $ {first}")
+    for line in rest:
+        say(f"  > {line}")
 
 
-def _show(lines: list[str], say: Say) -> None:
+def _show_output(lines: list[str], say: Say) -> None:
     for line in lines:
-        say(f"  | {line[:_WIDTH_SHOWN]}")
+        say(f"  | {line[:_MAX_LINE_WIDTH]}")

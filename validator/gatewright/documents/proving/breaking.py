@@ -1,6 +1,7 @@
-"""What the files hold once a proof's breaks are made."""
+"""Works out what the files hold once a proof's breaks are made."""
 
 import os
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,17 +11,20 @@ from gatewright.text.source import Edit, Source
 
 
 def broken_files(proof: Proof, root: Path, top: Path) -> dict[Path, bytes]:
-    """Nothing is written. `root` and `top` are those of the copy."""
-    by_file: dict[Path, list[Break]] = {}
-    for each in proof.breaks:
-        by_file.setdefault(_locate(each.path, root, top), []).append(each)
+    """The new content of each file that the proof changes. Nothing is written. `root` and `top` are the copy's."""
+    hunks_by_file: dict[Path, list[Break]] = {}
+    for hunk in proof.breaks:
+        path = _locate(hunk.path, root, top)
+        hunks_by_file.setdefault(path, []).append(hunk)
+
     files = {}
-    for path, breaks in by_file.items():
-        source = Source(breaks[0].path, path.read_bytes())
-        edits = sorted(_edit(source, each) for each in breaks)
+    for path, hunks in hunks_by_file.items():
+        source = Source(hunks[0].path, path.read_bytes())
+        edits = sorted(_edit_for(source, hunk) for hunk in hunks)
         if any(first.end > second.start for first, second in pairwise(edits)):
             raise UnsoundError(f"Two hunks change the same lines of {source.path}. Join them.")
-        if (data := source.edited(edits)) != source.data:
+        data = source.edited(edits)
+        if data != source.data:
             files[path] = data
     if not files:
         raise UnsoundError("The break changes nothing. Make it falsify the claim.")
@@ -28,36 +32,67 @@ def broken_files(proof: Proof, root: Path, top: Path) -> dict[Path, bytes]:
 
 
 def _locate(name: str, root: Path, top: Path) -> Path:
+    """The real path of the file that a break names, if it is one that may be broken."""
     if os.path.isabs(name):
         raise UnsoundError("The break names an absolute path. Give one from the repository's root.")
+    path = root / name
+    if not os.path.lexists(path) and os.path.lexists(top / name):
+        path = top / name
     # A link may lead back to the person's own files, so only the real path says where a write would land.
-    path = Path(os.path.realpath(next((f / name for f in (root, top) if os.path.lexists(f / name)), root / name)))
+    path = Path(os.path.realpath(path))
     if not path.is_relative_to(top) or ".git" in path.relative_to(top).parts:
         raise UnsoundError(f"The break is in {name}, outside the repository's own files. Break one of those.")
     if not path.is_file():
         raise UnsoundError(f"The break is in {name}, which is not a file. Give a path from the repository's root.")
-    refuse_test_file(path.relative_to(root if path.is_relative_to(root) else top).as_posix())
+    base = root if path.is_relative_to(root) else top
+    refuse_test_file(path.relative_to(base).as_posix())
     return path
 
 
-def _edit(source: Source, hunk: Break) -> Edit:
-    # Editors strip the spaces that end a document's lines, so they are not compared.
-    lines, old, new = ([line.rstrip() for line in each] for each in (source.lines, hunk.old, hunk.new))
-    places = [index for index, line in enumerate(lines) if line == old[0] and lines[index : index + len(old)] == old]
-    if not places:
-        raise UnsoundError(f"The break's lines are not in {hunk.path}. Copy whole lines, with their indentation.")
-    if len(places) > 1:
-        raise UnsoundError(f"The break's lines stand {len(places)} times in {hunk.path}. Add a line of context.")
-    before = _shared(old, new)
-    after = _shared(old[before:][::-1], new[before:][::-1])
-    start, end = source.offset(places[0] + before + 1), source.offset(places[0] + len(old) - after + 1)
+def _edit_for(source: Source, hunk: Break) -> Edit:
+    """The edit that makes a hunk's change, and leaves its lines of context untouched."""
+    lines = _without_trailing_space(source.lines)
+    old = _without_trailing_space(hunk.old)
+    new = _without_trailing_space(hunk.new)
+    index = _only_place(old, lines, hunk.path)
+
+    context_above = _common_prefix_length(old, new)
+    context_below = _common_prefix_length(old[context_above:][::-1], new[context_above:][::-1])
+    start_index = index + context_above
+    end_index = index + len(old) - context_below
+    start = source.offset(start_index + 1)
+    end = source.offset(end_index + 1)
     refuse_inline_test(hunk.path, source.text, start, end)
-    text = "".join(f"{line}\n" for line in hunk.new[before : len(new) - after])
-    is_after_last_line = bool(text) and places[0] + before == len(lines)
-    return Edit(start, end, f"\n{text}" if is_after_last_line else text)
+
+    added = hunk.new[context_above : len(new) - context_below]
+    text = "".join(f"{line}\n" for line in added)
+    if added and start_index == len(lines):
+        text = f"\n{text}"  # the file's last line has no line break
+    return Edit(start, end, text)
 
 
-def _shared(first: list[str], second: list[str]) -> int:
-    """How many lines both begin with."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+def _without_trailing_space(lines: Iterable[str]) -> list[str]:
+    # Editors strip the spaces that end a document's lines, so they are not compared.
+    return [line.rstrip() for line in lines]
+
+
+def _only_place(wanted: list[str], lines: list[str], path: str) -> int:
+    """The index at which the wanted lines stand. They must stand there and nowhere else."""
+    places = []
+    for index, line in enumerate(lines):
+        if line == wanted[0] and lines[index : index + len(wanted)] == wanted:
+            places.append(index)
+    if not places:
+        raise UnsoundError(f"The break's lines are not in {path}. Copy whole lines, with their indentation.")
+    if len(places) > 1:
+        raise UnsoundError(f"The break's lines stand {len(places)} times in {path}. Add a line of context.")
+    return places[0]
+
+
+def _common_prefix_length(first: list[str], second: list[str]) -> int:
+    length = 0
+    for one, other in zip(first, second, strict=False):
+        if one != other:
+            break
+        length += 1
+    return length

@@ -11,35 +11,43 @@ from pathlib import Path
 from gatewright.documents.proving.history import clone
 from gatewright.git import ignored_paths
 
-_LARGE_FILE = 50_000_000
-_IGNORED_BYTES = 1_000_000_000
-_MANY_SIBLINGS = 2_000
+# A file that git ignores is linked and not copied if it is too large, or once enough such files have been copied.
+_MAX_IGNORED_FILE_BYTES = 50_000_000
+_MAX_IGNORED_TOTAL_BYTES = 1_000_000_000
+_MAX_SIBLINGS = 2_000
 _NODE_CACHES = (".cache", ".tmp", ".vite", ".vite-temp", ".vitest")
 
 _Stamp = tuple[int, ...]
 
 
 class Copy:
-    """`top` stands below `base` at the origin's whole path, among links to its siblings, so `../lib` resolves."""
+    """A copy of the folder `origin`, made at `top`.
+
+    `top` repeats the origin's whole path below `base`. Each folder on the way holds links to the real folder's other
+    entries, so that a relative path such as `../lib` still resolves.
+    """
 
     def __init__(self, origin: Path, base: Path) -> None:
         self.origin = origin
         self.top = base.joinpath(*origin.parts[1:])
-        self._spelt = re.compile(rf"(?<![\w.~-])(?<![^/:]/){re.escape(str(origin))}(?![\w.+@~-])")
-        self._budget = _IGNORED_BYTES
+        # The origin's path where it stands whole in a text, and not as a part of some other path or name.
+        self._origin_in_text = re.compile(rf"(?<![\w.~-])(?<![^/:]/){re.escape(str(origin))}(?![\w.+@~-])")
+        self._ignored_bytes_left = _MAX_IGNORED_TOTAL_BYTES
         self._folders: set[Path] = set()
         self._links: dict[Path, str] = {}
         self._files: dict[Path, _Stamp] = {}
-        self._ignored: set[Path] = set()
+        self._ignored_files: set[Path] = set()
 
     def remap(self, text: str) -> str:
-        return self._spelt.sub(lambda _: str(self.top), text)
+        """The text, with each path into the origin changed to lead into the copy."""
+        return self._origin_in_text.sub(lambda _: str(self.top), text)
 
     def of(self, path: Path) -> Path:
+        """The place in the copy of a path in the origin."""
         return self.top / path.relative_to(self.origin)
 
     def make(self, deadline: float | None) -> None:
-        """Raises TimeoutError."""
+        """Copy the tree. Raises TimeoutError once the deadline has passed."""
         self.top.mkdir(parents=True, exist_ok=True)
         self._link_siblings()
         pending = [(self.origin, ignored_paths(str(self.origin)), False)]
@@ -47,10 +55,11 @@ class Copy:
             folder, ignored, is_within_ignored = pending.pop()
             if deadline is not None and time.monotonic() > deadline:
                 raise TimeoutError
-            self._folder(self.of(folder))
+            self._make_folder(self.of(folder))
             if os.path.lexists(folder / ".git"):
                 clone(folder, self.of(folder))
-                ignored = ignored if folder == self.origin else ignored_paths(str(folder))
+                if folder != self.origin:  # a nested repository has ignore rules of its own
+                    ignored = ignored_paths(str(folder))
             for path in _children(folder):
                 is_ignored = is_within_ignored or str(path) in ignored
                 # The person may be editing: a file that has gone is not part of the tree.
@@ -59,11 +68,12 @@ class Copy:
                         pending.append((path, ignored, is_ignored))
 
     def link(self, path: Path, target: str) -> None:
+        """Make a link in the copy, which `restore` will keep."""
         path.symlink_to(target)
         self._links[path] = target
 
     def restore(self) -> None:
-        """What one run leaves, such as a build of broken code, must not decide the next."""
+        """Undo what a command did. What one run leaves, such as a build of broken code, must not decide the next."""
         for folder in sorted(self._folders):
             if folder.is_symlink() or not folder.is_dir():
                 _remove(folder)
@@ -79,19 +89,21 @@ class Copy:
             if _stamp(path) != stamp:
                 _remove(path)
                 with suppress(FileNotFoundError):
-                    self._file(self.origin / path.relative_to(self.top), path)
+                    self._copy_file(self.origin / path.relative_to(self.top), path)
 
     @contextmanager
     def changed(self, files: Mapping[Path, bytes]) -> Iterator[None]:
-        saved = {path: (path.read_bytes(), path.stat().st_mode) for path in files}
+        """Give these files of the copy new content for the length of the block, and then restore the copy."""
+        originals = {path: path.read_bytes() for path in files}
+        modes = {path: path.stat().st_mode for path in files}
         try:
             for path, data in files.items():
-                self._write(path, data, saved[path][1])
+                self._write(path, data, modes[path])
             yield
         finally:
             self.restore()
-            for path, (data, mode) in saved.items():
-                self._write(path, data, mode)
+            for path, data in originals.items():
+                self._write(path, data, modes[path])
 
     def _write(self, path: Path, data: bytes, mode: int) -> None:
         _remove(path)
@@ -100,76 +112,100 @@ class Copy:
         self._files[path] = _stamp(path)
 
     def _place(self, path: Path, is_ignored: bool) -> bool:
-        """True for a folder whose content is still to be placed."""
-        copy = self.of(path)
+        """Copy, link or skip one entry. Return True for a folder whose content is still to be copied."""
         if path.name == "node_modules" and path.is_dir():
-            self._packages(path)
+            self._link_packages(path)
         elif path.is_symlink():
-            self._relink(path)
-        elif (path / "pyvenv.cfg").is_file() or (path / "conda-meta").is_dir():
-            self.link(copy, str(path))
+            self._copy_link(path)
+        elif _is_python_environment(path):
+            self.link(self.of(path), str(path))
         elif path.is_dir():
             return not _is_cache(path)
         elif path.is_file():
-            size = path.stat().st_size
-            if is_ignored and size > min(_LARGE_FILE, self._budget):
-                self.link(copy, str(path))
-                return False
             if is_ignored:
-                self._budget -= size
-                self._ignored.add(copy)
-            self._file(path, copy)
+                self._place_ignored_file(path)
+            else:
+                self._copy_file(path, self.of(path))
         return False
 
-    def _file(self, path: Path, copy: Path) -> None:
+    def _place_ignored_file(self, path: Path) -> None:
+        copy = self.of(path)
+        size = path.stat().st_size
+        if size > _MAX_IGNORED_FILE_BYTES or size > self._ignored_bytes_left:
+            self.link(copy, str(path))
+            return
+        self._ignored_bytes_left -= size
+        self._ignored_files.add(copy)
+        self._copy_file(path, copy)
+
+    def _copy_file(self, path: Path, copy: Path) -> None:
         # Build results keep their age and sources are new, so every build tool sees that it has work to do.
-        (shutil.copy2 if copy in self._ignored else shutil.copy)(path, copy)
+        if copy in self._ignored_files:
+            shutil.copy2(path, copy)
+        else:
+            shutil.copy(path, copy)
         self._files[copy] = _stamp(copy)
 
-    def _folder(self, copy: Path) -> None:
+    def _make_folder(self, copy: Path) -> None:
         copy.mkdir(exist_ok=True)
         self._folders.add(copy)
 
-    def _relink(self, path: Path) -> None:
+    def _copy_link(self, path: Path) -> None:
+        """Copy a link. An absolute one that leads into the origin is made to lead into the copy."""
         target = os.readlink(path)
-        if os.path.isabs(target) and (real := Path(os.path.realpath(target))).is_relative_to(self.origin):
-            target = str(self.of(real))
+        if os.path.isabs(target):
+            real = Path(os.path.realpath(target))
+            if real.is_relative_to(self.origin):
+                target = str(self.of(real))
         self.link(self.of(path), target)
 
-    def _packages(self, folder: Path) -> None:
-        """Node follows links to the real path, so a workspace's link must itself stand in the copy."""
-        self._folder(self.of(folder))
+    def _link_packages(self, folder: Path) -> None:
+        """Fill a node_modules folder with a link to each package.
+
+        One link to the whole folder would not do. Node follows links to the real path, so a workspace's link to its
+        own package must itself stand in the copy.
+        """
+        self._make_folder(self.of(folder))
         for path in _children(folder):
             if path.name in _NODE_CACHES:
                 continue
             if path.is_symlink():
-                self._relink(path)
+                self._copy_link(path)
             elif path.is_dir() and (path.name.startswith("@") or path.name == ".bin"):
-                self._packages(path)
+                self._link_packages(path)
             else:
                 self.link(self.of(path), str(path))
 
     def _link_siblings(self) -> None:
         for folder, mirror in zip(self.origin.parents, self.top.parents, strict=False):
-            for path in _children(folder)[:_MANY_SIBLINGS]:
+            for path in _children(folder)[:_MAX_SIBLINGS]:
                 with suppress(OSError):  # it is the way to the copy, or Windows allows this account no links
-                    is_alias = os.path.islink(path) and os.path.realpath(path) == str(self.origin)
-                    (mirror / path.name).symlink_to(self.top if is_alias else path)
+                    target = path
+                    if os.path.islink(path) and os.path.realpath(path) == str(self.origin):
+                        target = self.top
+                    (mirror / path.name).symlink_to(target)
 
 
 def _children(folder: Path) -> list[Path]:
-    """Without `.git`, through which a test could change the person's history."""
+    """A folder's entries without `.git`, through which a test could change the person's history."""
     try:
         return [folder / name for name in os.listdir(folder) if name != ".git"]
     except (FileNotFoundError, PermissionError):
         return []
 
 
+def _is_python_environment(path: Path) -> bool:
+    return (path / "pyvenv.cfg").is_file() or (path / "conda-meta").is_dir()
+
+
 def _is_cache(folder: Path) -> bool:
-    return folder.name == "__pycache__" or any((folder / tag).is_file() for tag in ("CACHEDIR.TAG", ".rustc_info.json"))
+    if folder.name == "__pycache__":
+        return True
+    return (folder / "CACHEDIR.TAG").is_file() or (folder / ".rustc_info.json").is_file()
 
 
 def _stamp(path: Path) -> _Stamp:
+    """A value that changes when the file does. Empty if there is no file."""
     try:
         status = path.lstat()
     except FileNotFoundError:

@@ -6,28 +6,44 @@ from contextlib import suppress
 from pathlib import Path
 
 # Git sets these for its hooks, and they would lead every git in the copy to the person's repository.
-_LOCATIONS = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX", "NAMESPACE")
+_LOCATION_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_NAMESPACE",
+)
 
 
 def without_git_locations() -> dict[str, str]:
-    names = {f"GIT_{name}" for name in _LOCATIONS}
-    return {name: value for name, value in os.environ.items() if name not in names}
+    """The environment, less the variables that tell git where a repository is."""
+    return {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
 
 
 def clone(origin: Path, copy: Path) -> None:
-    """It borrows the origin's objects and has no remote. If git fails, a test that needs it fails unbroken."""
-    own = f"--git-dir={copy / '.git'}"
+    """Make a repository in `copy` that borrows the origin's objects, has the same index, and has no remote."""
+    git_dir = f"--git-dir={copy / '.git'}"
+    # A failure needs no report: a test that needs git will then fail without its break, which is reported.
     with suppress(OSError, subprocess.SubprocessError):
         _git(copy, "clone", "--quiet", "--shared", "--no-checkout", "--template=", "--origin=origin", str(origin), ".")
-        _git(copy, own, "config", "--remove-section", "remote.origin")
-        _git(copy, own, "update-index", "-z", "--index-info", stdin=_git(origin, "ls-files", "-z", "--stage"))
+        _git(copy, git_dir, "config", "--remove-section", "remote.origin")
+        index = _git(origin, "ls-files", "-z", "--stage")
+        _git(copy, git_dir, "update-index", "-z", "--index-info", stdin=index)
         for key in ("user.name", "user.email"):
-            _git(copy, own, "config", key, os.fsdecode(_git(origin, "config", key)).strip())
+            value = os.fsdecode(_git(origin, "config", key)).strip()
+            _git(copy, git_dir, "config", key, value)
 
 
 def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    command = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
-    environment = without_git_locations()
-    return subprocess.run(
-        command, cwd=folder, env=environment, input=stdin, capture_output=True, check=True, timeout=60
-    ).stdout
+    result = subprocess.run(
+        ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments],
+        cwd=folder,
+        env=without_git_locations(),
+        input=stdin,
+        capture_output=True,
+        check=True,
+        timeout=60,
+    )
+    return result.stdout

@@ -8,9 +8,13 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-_CHECKERS = {".sh": ("bash", "-n"), ".bash": ("bash", "-n")} | dict.fromkeys(
-    (".js", ".mjs", ".cjs"), ("node", "--check")
-)
+_SYNTAX_CHECKERS = {
+    ".sh": ("bash", "-n"),
+    ".bash": ("bash", "-n"),
+    ".js": ("node", "--check"),
+    ".mjs": ("node", "--check"),
+    ".cjs": ("node", "--check"),
+}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # pytest marks an exception with E, and TAP quotes a process's output after #.
 _RAISED = r"(?:E +|[ #]*)"
@@ -46,7 +50,10 @@ _SIGNS = {
 
 
 def stops_parsing(path: Path, broken: bytes, environment: Mapping[str, str]) -> bool:
-    """False if the file did not parse before either: it may be in a dialect, or for a newer version."""
+    """Whether the file parses as it is, and does not with the break.
+
+    A file that does not parse either way may be in a dialect, or for a newer version of the language.
+    """
     return not _parses(path, broken, environment) and _parses(path, path.read_bytes(), environment)
 
 
@@ -66,8 +73,8 @@ def failed_to_load(unbroken: str, broken: str, modules: Sequence[Path]) -> str:
 
 
 def _parses(path: Path, data: bytes, environment: Mapping[str, str]) -> bool:
-    if path.suffix in _CHECKERS:
-        return _passes(_CHECKERS[path.suffix], path, data, environment)
+    if path.suffix in _SYNTAX_CHECKERS:
+        return _checker_accepts(_SYNTAX_CHECKERS[path.suffix], path, data, environment)
     try:
         if path.suffix == ".py":
             with warnings.catch_warnings(action="ignore"):
@@ -81,7 +88,7 @@ def _parses(path: Path, data: bytes, environment: Mapping[str, str]) -> bool:
     return True
 
 
-def _passes(checker: Sequence[str], path: Path, data: bytes, environment: Mapping[str, str]) -> bool:
+def _checker_accepts(checker: Sequence[str], path: Path, data: bytes, environment: Mapping[str, str]) -> bool:
     # It stands beside the file because the nearest package.json says what kind of module it is.
     sample = path.with_name(f"gatewright-sample{path.suffix}")
     sample.write_bytes(data)

@@ -1,4 +1,7 @@
-"""Run by the project's own Python as it starts, to point editable installs at the copy. It may be an old Python."""
+"""Points editable installs at the scratch copy.
+
+The project's own Python runs this file as it starts. That may be an old version, so the syntax here stays simple.
+"""
 
 import importlib
 import os
@@ -6,15 +9,18 @@ import sys
 
 
 def _remap(path: str) -> str:
-    origin, real = os.environ["GATEWRIGHT_PROVE_ORIGIN"], os.path.realpath(path)
+    """The path's place in the copy, or the path itself if it is outside the project."""
+    origin = os.environ["GATEWRIGHT_PROVE_ORIGIN"]
+    real = os.path.realpath(path)
     if not os.path.isabs(path) or not (real + os.sep).startswith(origin + os.sep):
         return path
     moved = os.environ["GATEWRIGHT_PROVE_COPY"] + real[len(origin) :]
-    # What the copy only links to, such as a virtualenv, keeps its name.
-    return path if os.path.realpath(moved) == real else moved
+    if os.path.realpath(moved) == real:
+        return path  # what the copy only links to, such as a virtualenv, keeps its name
+    return moved
 
 
-def _redirect() -> None:
+def _redirect_imports() -> None:
     sys.path[:] = map(_remap, sys.path)
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):  # setuptools
@@ -27,7 +33,7 @@ def _redirect() -> None:
         mapping.update({package: _remap(path) for package, path in mapping.items()})
 
 
-def _chain() -> None:
+def _run_hidden_sitecustomize() -> None:
     """Run the sitecustomize that this one hides."""
     sys.path[:] = [path for path in sys.path if path != os.path.dirname(__file__)]
     own = sys.modules.pop(__name__)
@@ -41,6 +47,6 @@ def _chain() -> None:
 
 
 if __name__ == "sitecustomize" and "GATEWRIGHT_PROVE_COPY" in os.environ:
-    _redirect()
-    _chain()
-    _redirect()
+    _redirect_imports()
+    _run_hidden_sitecustomize()
+    _redirect_imports()  # the other file may have added paths

@@ -1,4 +1,4 @@
-"""Each TEST must pass on the code as it is, and fail with its break."""
+"""Runs proofs. Each TEST must pass on the code as it is, and fail with its break."""
 
 import time
 from collections.abc import Callable
@@ -17,13 +17,16 @@ from gatewright.text.terminal import one_line, printable
 
 Say = Callable[[str], None]
 
-_NOT_RUN = (126, 127)
-_NONE_COLLECTED = 5  # pytest's and unittest's status
+_NOT_RUN = (126, 127)  # the shell's statuses for a program that is not executable, or not found
+_NONE_COLLECTED = 5  # pytest's and unittest's status when they find no test
 _OUT_OF_TIME = "The time for all proofs ran out. Run `gatewright prove` on the document, or name quicker tests."
 
 
 class Verdict(NamedTuple):
-    """`reason` is one line with no output or machine path, so it may be recorded. It is empty if the proof holds."""
+    """Whether a proof holds, and if not, why.
+
+    `reason` is one line with no output or machine path in it, so it may be recorded.
+    """
 
     proof: Proof
     holds: bool
@@ -31,8 +34,8 @@ class Verdict(NamedTuple):
 
 
 def prove(document: Document, say: Say, seconds: float, *, deadline: float | None = None) -> list[Verdict]:
-    """A verdict for each proof that is not UNPROVED. `seconds` limits a command, and `deadline` all together."""
-    if not seconds > 0:
+    """A verdict for each proof that is not UNPROVED. `seconds` limits a command, and `deadline` the whole run."""
+    if not seconds > 0:  # this refuses NaN too
         raise UsageError("--timeout must be more than 0.")
     chosen = [proof for proof in proofs(document) if not proof.unproved]
     if not chosen:
@@ -43,19 +46,21 @@ def prove(document: Document, say: Say, seconds: float, *, deadline: float | Non
 
 
 class _Trial:
+    """Runs proofs one after another in the same scratch copy."""
+
     def __init__(self, scratch: Scratch, say: Say, seconds: float, deadline: float | None) -> None:
         self._scratch = scratch
         self._say = say
         self._seconds = seconds
         self._deadline = deadline
-        self._unbroken: dict[str, Outcome] = {}
+        self._unbroken_outcomes: dict[str, Outcome] = {}
 
     def judge(self, proof: Proof) -> Verdict:
         self._say(proof.title)
         try:
-            self._try(proof)
-        except UnsoundError as problem:
-            reason = one_line(str(problem))
+            self._run_proof(proof)
+        except UnsoundError as error:
+            reason = one_line(str(error))
         except TimeoutError:
             reason = _OUT_OF_TIME
         except OSError as error:
@@ -67,64 +72,79 @@ class _Trial:
         self._say(f"  does not hold. {reason}")
         return Verdict(proof, False, reason)
 
-    def _try(self, proof: Proof) -> None:
+    def _run_proof(self, proof: Proof) -> None:
+        """Raise UnsoundError unless the proof holds."""
         if proof.fault:
             raise UnsoundError(proof.fault)
         self._say(f"  $ {proof.command}")
         refuse_text_search(proof)
-        self._time_left()
+        self._check_deadline()
         self._scratch.reset()
         files = broken_files(proof, self._scratch.root, self._scratch.copy.top)
         for path, data in files.items():
             if stops_parsing(path, data, self._scratch.environment):
                 name = path.relative_to(self._scratch.copy.top)
                 raise UnsoundError(f"With the break, {name} does not parse, which proves nothing. Keep it valid.")
-        unbroken = self._pass_unbroken(proof.command)
+        unbroken = self._run_unbroken(proof.command)
         with self._scratch.copy.changed(files):
             broken = self._run(proof.command)
         if broken.status == 0:
             raise UnsoundError("TEST passes with the break too. Make the test assert the claim, and report a failure.")
         if broken.status is None:
-            raise self._shown(broken, "With the break TEST timed out, which proves nothing. Make it fail sooner.")
+            raise self._reject(broken, "With the break TEST timed out, which proves nothing. Make it fail sooner.")
         if broken.status in _NOT_RUN:
-            raise self._shown(broken, "With the break a program could not run, which proves nothing. Break behaviour.")
-        if what := failed_to_load(unbroken.output, broken.output, [p for p in files if p.name not in proof.command]):
-            raise self._shown(broken, f"With the break {what}, which proves nothing. Change only what the code does.")
-        self._show(broken, 5)
+            raise self._reject(broken, "With the break a program could not run, which proves nothing. Break behaviour.")
+        imported = [path for path in files if path.name not in proof.command]
+        what = failed_to_load(unbroken.output, broken.output, imported)
+        if what:
+            raise self._reject(broken, f"With the break {what}, which proves nothing. Change only what the code does.")
+        self._show_output(broken, 5)
 
-    def _pass_unbroken(self, command: str) -> Outcome:
-        if command not in self._unbroken:
-            self._unbroken[command] = self._run(command)
+    def _run_unbroken(self, command: str) -> Outcome:
+        """Run a command on the code as it is, and require it to pass. Proofs that share a command share this run."""
+        if command not in self._unbroken_outcomes:
+            self._unbroken_outcomes[command] = self._run(command)
             self._scratch.reset()
-        outcome = self._unbroken[command]
+        outcome = self._unbroken_outcomes[command]
         if outcome.status is None:
-            raise self._shown(outcome, "TEST timed out without the break. Name a quicker test, or raise --timeout.")
+            raise self._reject(outcome, "TEST timed out without the break. Name a quicker test, or raise --timeout.")
         if outcome.status in _NOT_RUN:
-            raise self._shown(outcome, "TEST names a program that could not be run. Correct it, or install that.")
+            raise self._reject(outcome, "TEST names a program that could not be run. Correct it, or install that.")
         if outcome.status in (0, _NONE_COLLECTED) and nothing_ran(outcome.output):
-            raise self._shown(outcome, "TEST ran no test. Name one that exists and is not skipped.")
+            raise self._reject(outcome, "TEST ran no test. Name one that exists and is not skipped.")
         if outcome.status != 0:
-            raise self._shown(outcome, "TEST fails without the break. Make it pass first.")
+            raise self._reject(outcome, "TEST fails without the break. Make it pass first.")
         return outcome
 
     def _run(self, command: str) -> Outcome:
         scratch = self._scratch
         outcome = run_command(scratch.copy.remap(command), scratch.root, self._time_left(), scratch.environment)
         if outcome.status is None:
-            self._time_left()
+            self._check_deadline()  # the time for all proofs may have run out, and not this command's own
         return outcome
 
+    def _check_deadline(self) -> None:
+        if self._deadline is not None and time.monotonic() >= self._deadline:
+            raise TimeoutError
+
     def _time_left(self) -> float:
-        left = self._seconds if self._deadline is None else self._deadline - time.monotonic()
+        """The seconds that the next command may take. Raises TimeoutError if there are none."""
+        if self._deadline is None:
+            return self._seconds
+        left = self._deadline - time.monotonic()
         if left <= 0:
             raise TimeoutError
         return min(left, self._seconds)
 
-    def _shown(self, outcome: Outcome, reason: str) -> UnsoundError:
-        self._show(outcome, 20)
+    def _reject(self, outcome: Outcome, reason: str) -> UnsoundError:
+        """Show the end of a command's output, and return the error to raise."""
+        self._show_output(outcome, 20)
         return UnsoundError(reason)
 
-    def _show(self, outcome: Outcome, count: int) -> None:
-        output = outcome.output.replace(str(self._scratch.copy.top), str(self._scratch.copy.origin))
-        for line in [line for line in output.splitlines() if line.strip()][-count:]:
+    def _show_output(self, outcome: Outcome, count: int) -> None:
+        """Show the last lines of a command's output, with the project's paths in place of the copy's."""
+        copy = self._scratch.copy
+        output = outcome.output.replace(str(copy.top), str(copy.origin))
+        lines = [line for line in output.splitlines() if line.strip()]
+        for line in lines[-count:]:
             self._say(f"  | {line[:400]}")
