@@ -1,6 +1,9 @@
+"""`gatewright tickets`: previews a task list as GitHub issues, or creates them."""
+
 import argparse
 from pathlib import Path
 
+from gatewright.documents.document import Document
 from gatewright.documents.run import findings_in, open_document
 from gatewright.documents.tickets import Drafts, file_issues
 from gatewright.errors import RefusedError
@@ -20,16 +23,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     document = open_document(args.document, args.root)
-    report = Report(findings_in(document, "tasks")[1], 1)
+    _, findings = findings_in(document, "tasks")
+    report = Report(findings, 1)
     if report.errors:
         print(render(report))
         raise RefusedError("No issue is made from a task list with errors.")
     if args.create:
-        for filed in file_issues(document, args.repo):
-            print(f"{'Created' if filed.is_new else 'Exists '} #{filed.number} {one_line(filed.title)}", flush=True)
-        return 0
+        _create(document, args.repo)
+    else:
+        _preview(document)
+    return 0
+
+
+def _create(document: Document, repository: str | None) -> None:
+    for filed in file_issues(document, repository):
+        state = "Created" if filed.is_new else "Exists "
+        print(f"{state} #{filed.number} {one_line(filed.title)}", flush=True)
+
+
+def _preview(document: Document) -> None:
     drafts = Drafts(document)
     for task in drafts.tasks:
         print(printable(f"=== {task.title}\n\n{drafts.body(task, {})}"))
-    print(f"This is a preview of {counted(len(drafts.tasks), 'issue')}. Add --create to make those that do not exist.")
-    return 0
+    issues = counted(len(drafts.tasks), "issue")
+    print(f"This is a preview of {issues}. Add --create to make those that do not exist.")
