@@ -1,1 +1,1 @@
-"""`gatewright check`, `verify` and `tickets`: what the workflows write, against the repository."""
+"""The documents that the workflows write, and the commands that act on them: check, verify, prove and tickets."""

@@ -1,24 +1,36 @@
-"""A blueprint's tasks."""
+"""Reads a blueprint's tasks and acceptance criteria."""
 
 import re
 from typing import NamedTuple
 
-from gatewright.documents.document import BULLET, Document, Line, Section, is_file_name
+from gatewright.documents.document import BULLET, Document, Line, is_file_name
+from gatewright.text.sections import Section
 from gatewright.text.source import Edit
 
 ACTIONS = ("CREATE", "UPDATE", "ADD", "REMOVE", "REFACTOR", "MIRROR")
+# "- [x] Done", with the content of the box as group 1.
 TICK = re.compile(rf"(?im)^[ \t]*{BULLET}[ \t]+\[([ x])\][ \t]+[*_]*done\b")
+# "AC3", or a range such as "AC1 to AC4".
 CRITERIA_NAMED = re.compile(r"(?i)AC[-\s]?(\d{1,4})(?:\s*(?:[-\u2013]|to)\s*(?:AC[-\s]?)?(\d{1,4}))?")
 
-_CRITERION = re.compile(r"(?i)(?:\[[ x]\]\s*)?\W*AC[- ]?(\d{1,6})\b")
-_HEADING = re.compile(
-    r"(?i)[*_]*(?:task\s+)?(?:(\d{1,6})[.:)]?\s*[-\u2013\u2014]?\s*)?[*_]*([a-z]+)?[*_:]*\s*(?:`([^`]+)`|(\S+))?"
+# A list item that begins "[ ] AC3".
+_CRITERION_LABEL = re.compile(r"(?i)(?:\[[ x]\]\s*)?\W*AC[- ]?(\d{1,6})\b")
+# "Task 2: UPDATE `src/app.py`"
+_TASK_HEADING = re.compile(
+    r"(?i)[*_]*(?:task\s+)?"
+    r"(?:(?P<number>\d{1,6})[.:)]?\s*[-\u2013\u2014]?\s*)?"
+    r"[*_]*(?P<action>[a-z]+)?[*_:]*\s*"
+    r"(?:`(?P<quoted_target>[^`]+)`|(?P<bare_target>\S+))?"
 )
-_OTHER_FILE = re.compile(r"(?:,|\band|\bwith|\+) *`([^`\s]*[./][^`\s()]*)`")
-_JOINED = re.compile(rf"[ \t]*(?:(?:and|then|&&|[,;])\s*)+|[ \t]*\n[ \t]+(?:{BULLET} +)?")
+# "and `src/cli.py`", after a heading's target.
+_COMPANION_FILE = re.compile(r"(?:,|\band|\bwith|\+) *`([^`\s]*[./][^`\s()]*)`")
+# What may stand between two commands of one VALIDATE: a joining word, or the start of an indented line.
+_COMMAND_JOINER = re.compile(rf"[ \t]*(?:(?:and|then|&&|[,;])\s*)+|[ \t]*\n[ \t]+(?:{BULLET} +)?")
 
 
 class Step(NamedTuple):
+    """One task of a blueprint."""
+
     number: int
     action: str
     target: str
@@ -30,61 +42,107 @@ class Step(NamedTuple):
 
 
 def steps(document: Document) -> list[Step]:
-    """Tasks may be grouped under headings of their own; a task is a heading with none below it that is one too."""
+    """The blueprint's tasks. A heading that only groups tasks is not one itself."""
     outer = document.section("Step-by-Step Tasks")
+    if outer is None:
+        return []
     found: list[Step] = []
-    for section in document.inside(outer) if outer else ():
-        heading = _HEADING.match(section.heading.title)
+    for section in document.inside(outer):
+        heading = _TASK_HEADING.match(section.heading.title)
         assert heading  # every part of the pattern is optional
-        action = (heading[2] or "").upper()
-        is_leaf_with_command = not document.inside(section) and document.labelled("validate", section)
-        if not (heading[1] or action in ACTIONS or is_leaf_with_command):
+        if not _looks_like_task(document, section, heading):
             continue
         if found and section.heading.start < found[-1].section.end:
             if found[-1].action in ACTIONS:
-                continue
-            found.pop()
-        target = re.sub(r":[\d,-]+$", "", heading[3] or heading[4] or "")
-        is_done = any(tick[1] != " " for tick in document.prose_matches(TICK, section))
-        others = tuple(re.sub(r":[\d,-]+$", "", name) for name in _OTHER_FILE.findall(heading.string, heading.end()))
-        number, commands = int(heading[1] or len(found) + 1), _commands(document, section)
-        found.append(Step(number, action, target, section, commands, is_done, others))
+                continue  # this is a part of the task above
+            found.pop()  # the heading above was a group
+        found.append(_read_step(document, section, heading, position=len(found) + 1))
     return found
 
 
 def criteria(document: Document) -> dict[int, int]:
     """The offset of each acceptance criterion, by its number."""
-    section, found = document.section("Acceptance Criteria"), {}
+    section = document.section("Acceptance Criteria")
+    if section is None:
+        return {}
+    offsets = {}
     for position, item in enumerate(document.items(section), 1):
-        label = _CRITERION.match(item.text)
-        found[int(label[1]) if label else position] = item.offset
-    if section and not found:
-        return {int(mention[1]): mention.start() for mention in document.prose_matches(CRITERIA_NAMED, section)}
-    return found
+        label = _CRITERION_LABEL.match(item.text)
+        number = int(label[1]) if label else position
+        offsets[number] = item.offset
+    if not offsets:
+        # The criteria are not a list. They may be a table, or paragraphs.
+        for mention in document.prose_matches(CRITERIA_NAMED, section):
+            offsets[int(mention[1])] = mention.start()
+    return offsets
 
 
 def ticking(document: Document, step: Step) -> Edit:
-    for box in document.prose_matches(TICK, step.section):
-        return Edit(*box.span(1), "x")
+    """The edit that marks a task as done. It adds a box if the task has none."""
+    box = next(document.prose_matches(TICK, step.section), None)
+    if box:
+        return Edit(box.start(1), box.end(1), "x")
     text = document.text[: step.section.end].rstrip().removesuffix("---").rstrip()
-    bullet = re.match(r"[-*+] ", text.rpartition("\n")[2])
-    return Edit(len(text), len(text), f"\n{bullet[0]}[x] Done" if bullet else "\n\n- [x] Done")
+    end = len(text)
+    last_line = text.rpartition("\n")[2]
+    bullet = re.match(r"[-*+] ", last_line)
+    if bullet:
+        return Edit(end, end, f"\n{bullet[0]}[x] Done")
+    return Edit(end, end, "\n\n- [x] Done")
+
+
+def _looks_like_task(document: Document, section: Section, heading: re.Match[str]) -> bool:
+    if heading["number"] or _action(heading) in ACTIONS:
+        return True
+    return not document.inside(section) and bool(document.labelled("validate", section))
+
+
+def _read_step(document: Document, section: Section, heading: re.Match[str], position: int) -> Step:
+    target = heading["quoted_target"] or heading["bare_target"] or ""
+    companions = _COMPANION_FILE.findall(section.heading.title, heading.end())
+    return Step(
+        number=int(heading["number"] or position),
+        action=_action(heading),
+        target=_without_line_numbers(target),
+        section=section,
+        commands=_commands(document, section),
+        is_done=any(tick[1] != " " for tick in document.prose_matches(TICK, section)),
+        companions=tuple(_without_line_numbers(name) for name in companions),
+    )
+
+
+def _action(heading: re.Match[str]) -> str:
+    return (heading["action"] or "").upper()
+
+
+def _without_line_numbers(path: str) -> str:
+    return re.sub(r":[\d,-]+$", "", path)
 
 
 def _commands(document: Document, section: Section) -> list[Line]:
-    """The first span after VALIDATE, and each joined to it by "and" or a bullet. Or else the fence below."""
-    commands, text = [], document.text
+    commands = []
     for label in document.labelled("validate", section):
-        end, is_first = label.offset, True
-        for span in document.markdown.spans_between(label.offset, section.end):
-            gap, content = text[end : span.start], text[span.start : span.end].strip("`").replace("\n", " ").strip()
-            if span.kind == "fence" and is_first and gap.strip().count("\n") == 0:
-                fence = document.markdown.fence_at(span.start)
-                commands.append(Line(span.start, fence.content.strip() if fence else ""))
-            if span.kind != "code" or not (_JOINED.fullmatch(gap) or (is_first and "\n" not in gap)):
-                break
-            end = span.end
-            if not is_file_name(content):
-                commands.append(Line(span.start, content))
-                is_first = False
+        commands += _commands_after(document, label.offset, section.end)
     return [command for command in commands if command.text]
+
+
+def _commands_after(document: Document, start: int, end: int) -> list[Line]:
+    """The first code span after a VALIDATE label and each one joined to it, or else the fence below the label."""
+    commands: list[Line] = []
+    previous_end = start
+    for span in document.markdown.spans_between(start, end):
+        gap = document.text[previous_end : span.start]
+        if span.kind == "fence" and not commands and "\n" not in gap.strip():
+            fence = document.markdown.fence_at(span.start)
+            if fence:
+                commands.append(Line(span.start, fence.content.strip()))
+        if span.kind != "code":
+            break
+        is_first_on_line = not commands and "\n" not in gap
+        if not is_first_on_line and not _COMMAND_JOINER.fullmatch(gap):
+            break
+        previous_end = span.end
+        code = document.text[span.start : span.end].strip("`").replace("\n", " ").strip()
+        if not is_file_name(code):
+            commands.append(Line(span.start, code))
+    return commands

@@ -1,4 +1,4 @@
-"""The paths that a document names, with any lines, symbol and excerpt that it claims for them."""
+"""Finds the paths that a document names, with any lines, symbol and excerpt that it claims for them."""
 
 import re
 from collections.abc import Iterator
@@ -7,46 +7,82 @@ from urllib.parse import unquote
 
 from gatewright.documents.document import Document
 from gatewright.text.links import link_candidates
-from gatewright.text.markdown import Fence
+from gatewright.text.markdown import Fence, Span
 
 PIN = re.compile(r"<!-- cited v1 (?:([\d,-]+) = ([0-9a-f]{7,64}):([\d,-]+)|now) -->")
-"""Left by a repair: these lines hold what those held at that commit. Or by a person: `now` means the working tree."""
+"""A comment after a citation that says which version of the file it is about.
 
+A repair leaves `12-14 = 1a2b3c4:10-12`: lines 12-14 now hold what lines 10-12 held at that commit.
+A person may write `now`, which means the working tree.
+"""
+
+_PINS = rf"(?:{PIN.pattern})*"
 _RANGE = r"L?\d{1,9}(?: ?[-\u2013] ?L?\d{1,9})?"
 _RANGES = rf"{_RANGE}(?:, ?{_RANGE})*"
-_WHOLE = re.compile(
-    rf"(?P<path>[\w.~/@][\w./@+\[\]()$ -]*?)(?:(?::|#(?=L))(?P<lines>{_RANGES})(?::\d+)?|::?[\w.:()]+|#[\w-]+)?"
+
+# All of a code span or a link's target.
+_REFERENCE = re.compile(
+    r"(?P<path>[\w.~/@][\w./@+\[\]()$ -]*?)"
+    rf"(?:(?::|#(?=L))(?P<lines>{_RANGES})(?::\d+)?"  # app.py:10-12, app.py#L10, app.py:10:4
+    r"|::?[\w.:()]+"  # app.py::main
+    r"|#[\w-]+)?"  # README.md#usage
 )
-_BARE = re.compile(rf"(?<![^\s(*\[|])(?P<path>[\w.~/][\w./@+-]*):(?P<lines>{_RANGE}(?:,{_RANGE})*)(?![\w/-]|\.\d)")
+# app.py:10 in prose, without backticks.
+_BARE_REFERENCE = re.compile(
+    r"(?<![^\s(*\[|])(?P<path>[\w.~/][\w./@+-]*)"
+    rf":(?P<lines>{_RANGE}(?:,{_RANGE})*)(?![\w/-]|\.\d)"
+)
+# `app.py` (lines 10-12)
 _LINES_AFTER = re.compile(rf"(?:\**,? ?\(?(?:at |on )?(?i:lines?) |:)(?P<lines>{_RANGES})(?![\w-])\)?")
-_PINS = rf"(?:{PIN.pattern})*"
+# lines 10-12 of `app.py`
 _LINES_BEFORE = re.compile(rf"(?i:\blines?) (?P<lines>{_RANGES}) (?:of|in) $")
+
+# `main`, `main(argv)` or main()
 _SYMBOL = r"(?:[*_]*`|(?<![\w.`])(?=[\w.]+\(\)))(?P<symbol>[A-Za-z_][\w.:#]*?)(?:\(\)`?|(?:\([^`]*\))?`)[*_]*"
-_APART = r" ?[:|\u2013\u2014-] "
+_SEPARATOR = r" ?[:|\u2013\u2014-] "
 _SYMBOL_BEFORE = re.compile(
-    rf"{_SYMBOL}(?: (?:function|method|class))?(?:\s*(?P<tight>\()|,? (?:(?:is )?(?:defined|declared) )?(?:in|at) "
-    rf"|(?P<apart>{_APART}))(?:\[[^\]]*\]\(|\[)?$"
+    rf"{_SYMBOL}(?: (?:function|method|class))?"
+    r"(?:\s*(?P<bracket>\()"  # `main` (`app.py:10`)
+    r"|,? (?:(?:is )?(?:defined|declared) )?(?:in|at) "  # `main` is defined in `app.py:10`
+    rf"|(?P<separator>{_SEPARATOR}))"  # `main`: `app.py:10`
+    r"(?:\[[^\]]*\]\(|\[)?$"  # the citation may be a link
 )
-_SYMBOL_AFTER = re.compile(rf"{_PINS}(?:\s*(?P<tight>\()|(?P<apart>{_APART})){_SYMBOL}(?(tight)\))")
+# `app.py:10` (`main`), or `app.py:10`: `main`
+_SYMBOL_AFTER = re.compile(rf"{_PINS}(?:\s*(?P<bracket>\()|(?P<separator>{_SEPARATOR})){_SYMBOL}(?(bracket)\))")
+_FILE_SUFFIX = re.compile(r"\.(?:py|[jt]sx?|rs|go|rb|md|json|ya?ml|toml|sh)$")
+
+# A fence whose first line is a comment such as "# From app.py:10-12".
 _FENCE_LABEL = re.compile(rf".*\n[ \t]*(?:#|//|--)[ \t]*(?:\w+:? )?(?P<path>[\w.][\w./@+-]*):(?P<lines>{_RANGES})\b")
-_EXTENSION = re.compile(r"\w\.[A-Za-z][A-Za-z\d]{0,9}$|(?:^|/)(?:Makefile|Dockerfile|Justfile|Gemfile|LICENSE|\.\w+)$")
+# What may stand between a citation and the fence that it introduces: a symbol in brackets, and a few words.
+_GAP_BEFORE_FENCE = re.compile(rf"{_PINS}(?:\s*\(`[^`\n]*`\))?[^`\n]{{0,60}}\n\s*(?=```|~~~)")
+
+_FILE_NAME = re.compile(r"\w\.[A-Za-z][A-Za-z\d]{0,9}$|(?:^|/)(?:Makefile|Dockerfile|Justfile|Gemfile|LICENSE|\.\w+)$")
 _LINK_END = re.compile(r"\]\([^()\s]*\)")
-_HOST = re.compile(r"(?i)[\w.-]+\.(?:com|org|net|io|dev|ai|app|local|internal|test)(?:/|$)")
+_HOST_NAME = re.compile(r"(?i)[\w.-]+\.(?:com|org|net|io|dev|ai|app|local|internal|test)(?:/|$)")
+_MAX_SPAN_LENGTH = 400
 
 
 class Lines(NamedTuple):
+    """A range of lines, counted from 1. Both ends are included."""
+
     first: int
     last: int
 
     def __str__(self) -> str:
-        return str(self.first) if self.first == self.last else f"{self.first}-{self.last}"
+        if self.first == self.last:
+            return str(self.first)
+        return f"{self.first}-{self.last}"
 
     def of(self, lines: list[str]) -> list[str]:
         return lines[self.first - 1 : self.last]
 
 
 class Citation(NamedTuple):
-    """`offset` is the path, `numbers` the extent of its line numbers, and `start` and `end` take in any backticks."""
+    """A path that a document names.
+
+    `offset` is where the path begins, while `start` and `end` take in any backticks. `numbers` is the extent of the
+    line numbers in the document, and `ranges` is what they say.
+    """
 
     path: str
     offset: int
@@ -57,104 +93,155 @@ class Citation(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    """How surely the name and the citation belong together: in brackets, by "in" or "at", or only side by side."""
+    """A name beside a citation. `tie` is what joins the two, and so how surely they belong together."""
 
     name: str
     tie: Literal["brackets", "words", "side by side"]
 
 
 def citations(document: Document) -> list[Citation]:
-    found = [*_in_backticks(document), *_in_links(document), *_bare(document), *_labelling_fences(document)]
-    return sorted(found, key=lambda each: each.offset)
+    """Every citation, in the order of the text."""
+    found = [
+        *_in_code_spans(document),
+        *_in_links(document),
+        *_in_prose(document),
+        *_in_fence_labels(document),
+    ]
+    return sorted(found, key=lambda citation: citation.offset)
 
 
 def parse_ranges(text: str) -> tuple[Lines, ...]:
-    numbers = ([int(number) for number in re.findall(r"\d{1,9}", part)] for part in text.split(","))
-    return tuple(Lines(each[0], each[-1]) for each in numbers if each)
+    ranges = []
+    for part in text.split(","):
+        numbers = re.findall(r"\d{1,9}", part)
+        if numbers:
+            ranges.append(Lines(int(numbers[0]), int(numbers[-1])))
+    return tuple(ranges)
 
 
 def format_ranges(ranges: tuple[Lines, ...]) -> str:
-    return ",".join(map(str, ranges))
+    return ",".join(str(lines) for lines in ranges)
 
 
 def pins(document: Document, citation: Citation) -> Iterator[re.Match[str]]:
-    offset = citation.end
-    while found := PIN.match(document.text, offset):
-        offset = found.end()
-        yield found
+    """The `PIN` comments directly after a citation."""
+    pin = PIN.match(document.text, citation.end)
+    while pin:
+        yield pin
+        pin = PIN.match(document.text, pin.end())
 
 
 def symbol_beside(document: Document, citation: Citation) -> Symbol | None:
+    """The name that the document says is at the cited place."""
     before = document.text[max(0, citation.start - 120) : citation.start]
-    found = _SYMBOL_AFTER.match(document.text, citation.end) or _SYMBOL_BEFORE.search(before)
-    if not found or re.search(r"\.(?:py|[jt]sx?|rs|go|rb|md|json|ya?ml|toml|sh)$", found["symbol"]):
+    match = _SYMBOL_AFTER.match(document.text, citation.end) or _SYMBOL_BEFORE.search(before)
+    if not match or _FILE_SUFFIX.search(match["symbol"]):
         return None
-    return Symbol(found["symbol"], "brackets" if found["tight"] else "side by side" if found["apart"] else "words")
+    if match["bracket"]:
+        return Symbol(match["symbol"], "brackets")
+    if match["separator"]:
+        return Symbol(match["symbol"], "side by side")
+    return Symbol(match["symbol"], "words")
 
 
 def fence_after(document: Document, citation: Citation) -> Fence | None:
     """The code block that this citation introduces: it follows at once, or has the citation as its first comment."""
-    if fence := document.markdown.fence_at(citation.start):
-        return fence._replace(content=fence.content.partition("\n")[2])
-    gap = re.compile(rf"{_PINS}(?:\s*\(`[^`\n]*`\))?[^`\n]{{0,60}}\n\s*(?=```|~~~)").match(document.text, citation.end)
-    return document.markdown.fence_at(gap.end()) if gap else None
+    fence = document.markdown.fence_at(citation.start)
+    if fence:
+        below_label = fence.content.partition("\n")[2]
+        return fence._replace(content=below_label)
+    gap = _GAP_BEFORE_FENCE.match(document.text, citation.end)
+    if gap:
+        return document.markdown.fence_at(gap.end())
+    return None
 
 
-def _in_backticks(document: Document) -> Iterator[Citation]:
-    text = document.text
+def _in_code_spans(document: Document) -> Iterator[Citation]:
     for span in document.markdown.spans:
-        content = text[span.start : span.end].strip("`") if span.kind == "code" and span.end - span.start < 400 else ""
-        found = _WHOLE.fullmatch(content)
-        if not found or not _is_path(document, found["path"], bool(found["lines"])):
-            continue
-        offset = text.index(content, span.start)
-        link = _LINK_END.match(text, span.end)
-        citation = Citation(found["path"], offset, span.start, link.end() if link else span.end)
-        if found["lines"]:
-            numbers = (offset + found.start("lines"), offset + found.end("lines"))
-            yield citation._replace(ranges=parse_ranges(found["lines"]), numbers=numbers)
-        elif after := _LINES_AFTER.match(text, span.end):
-            yield citation._replace(ranges=parse_ranges(after["lines"]), numbers=after.span("lines"), end=after.end())
-        elif before := _LINES_BEFORE.search(text, max(0, span.start - 60), span.start):
-            yield citation._replace(ranges=parse_ranges(before["lines"]), numbers=before.span("lines"))
-        elif not link:
-            yield citation
+        if span.kind == "code" and span.end - span.start < _MAX_SPAN_LENGTH:
+            citation = _read_code_span(document, span)
+            if citation:
+                yield citation
+
+
+def _read_code_span(document: Document, span: Span) -> Citation | None:
+    text = document.text
+    code = text[span.start : span.end].strip("`")
+    match = _REFERENCE.fullmatch(code)
+    if not match or not _is_path(document, match["path"], has_lines=bool(match["lines"])):
+        return None
+    offset = text.index(code, span.start)
+    end = _past_link(text, span.end)
+    citation = Citation(match["path"], offset, span.start, end)
+    if match["lines"]:
+        return _with_lines(citation, match, offset)
+    after = _LINES_AFTER.match(text, span.end)
+    if after:
+        return _with_lines(citation._replace(end=after.end()), after)
+    before = _LINES_BEFORE.search(text, max(0, span.start - 60), span.start)
+    if before:
+        return _with_lines(citation, before)
+    if end > span.end:
+        return None  # the span is a link's label, and the link's target is the citation
+    return citation
 
 
 def _in_links(document: Document) -> Iterator[Citation]:
     for link in link_candidates(document.text, document.markdown.body):
-        found = _WHOLE.fullmatch(link.target.replace("%20", "___"))
-        path = unquote(link.target[: found.end("path")]) if found else ""
-        if found and _is_path(document, path, False) and document.markdown.context(link.offset) == "prose":
-            end = link.offset + len(link.target)
-            citation = Citation(path, link.offset, link.offset, end + document.text.startswith(")", end))
-            numbers = (link.offset + found.start("lines"), link.offset + found.end("lines"))
-            yield (
-                citation._replace(ranges=parse_ranges(found["lines"]), numbers=numbers) if found["lines"] else citation
-            )
+        # The stand-in for an encoded space has the same length, so that offsets stay true.
+        match = _REFERENCE.fullmatch(link.target.replace("%20", "___"))
+        if not match:
+            continue
+        path = unquote(link.target[: match.end("path")])
+        if not _is_path(document, path, has_lines=False) or document.markdown.context(link.offset) != "prose":
+            continue
+        end = link.offset + len(link.target)
+        if document.text.startswith(")", end):
+            end += 1
+        citation = Citation(path, link.offset, link.offset, end)
+        if match["lines"]:
+            citation = _with_lines(citation, match, link.offset)
+        yield citation
 
 
-def _bare(document: Document) -> Iterator[Citation]:
-    for found in document.prose_matches(_BARE):
-        if _is_path(document, found["path"], True) and document.text[found.start() - 2 : found.start()] != "](":
-            link = _LINK_END.match(document.text, found.end())
-            end = link.end() if link else found.end()
-            yield Citation(
-                found["path"], found.start(), found.start(), end, parse_ranges(found["lines"]), found.span("lines")
-            )
+def _in_prose(document: Document) -> Iterator[Citation]:
+    for match in document.prose_matches(_BARE_REFERENCE):
+        start = match.start()
+        is_link_target = document.text[start - 2 : start] == "]("
+        if not is_link_target and _is_path(document, match["path"], has_lines=True):
+            end = _past_link(document.text, match.end())
+            yield _with_lines(Citation(match["path"], start, start, end), match)
 
 
-def _labelling_fences(document: Document) -> Iterator[Citation]:
+def _in_fence_labels(document: Document) -> Iterator[Citation]:
     for fence in document.markdown.fences:
-        found = _FENCE_LABEL.match(document.text, fence.start, fence.end)
-        if found and _is_path(document, found["path"], True):
-            start = found.start("path")
-            yield Citation(found["path"], start, start, found.end(), parse_ranges(found["lines"]), found.span("lines"))
+        match = _FENCE_LABEL.match(document.text, fence.start, fence.end)
+        if match and _is_path(document, match["path"], has_lines=True):
+            start = match.start("path")
+            yield _with_lines(Citation(match["path"], start, start, match.end()), match)
 
 
-def _is_path(document: Document, text: str, has_lines: bool) -> bool:
-    if _HOST.match(text) or "//" in text or "..." in text or "$" in text or text.count("(") != text.count(")"):
+def _with_lines(citation: Citation, match: re.Match[str], offset: int = 0) -> Citation:
+    """Add a match's `lines` group to a citation. `offset` is where the searched text begins in the document."""
+    start, end = match.span("lines")
+    return citation._replace(ranges=parse_ranges(match["lines"]), numbers=(offset + start, offset + end))
+
+
+def _past_link(text: str, offset: int) -> int:
+    """The end of the link whose label ends at this offset, or the offset itself if there is no such link."""
+    link = _LINK_END.match(text, offset)
+    if link:
+        return link.end()
+    return offset
+
+
+def _is_path(document: Document, text: str, *, has_lines: bool) -> bool:
+    if _HOST_NAME.match(text) or "//" in text:
+        return False
+    if "..." in text or "$" in text or text.count("(") != text.count(")"):
         return False
     if " " in text:  # nearly always a command
         return document.repository.find(text) is not None
-    return bool(_EXTENSION.search(text)) or (has_lines and "/" in text)
+    if _FILE_NAME.search(text):
+        return True
+    return has_lines and "/" in text

@@ -1,94 +1,148 @@
-"""Claims about lines of code, tested in any language."""
+"""Tests what a document says of lines of code. It knows no grammar, so it works for any language."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
 
 from gatewright.documents.citations import Lines
 from gatewright.text.titles import OTHER_SPACE
 
+# A line of an excerpt that stands for omitted code: "# ... the rest is unchanged".
 _ELISION = re.compile(r"\W*(?:\.\.\.|\u2026)(?:.{0,60})")
-_CONTINUES_A_HEADER = re.compile(r"\s*(?:[)\]{>]|where\b)")
-_PREAMBLE = re.compile(r"\s*(?:#|//|/\*|\*|@)")
+# A later line of a block's header, such as the ") -> int:" of a long signature.
+_HEADER_CONTINUATION = re.compile(r"\s*(?:[)\]{>]|where\b)")
+_COMMENT_OR_DECORATOR = re.compile(r"\s*(?:#|//|/\*|\*|@)")
+_POSSIBLE_COMMENT = re.compile(r"\s*(?:#|//|/\*|\*)")
+_CERTAIN_COMMENT = re.compile(r"\s*(?:#+ |//|/\*|\* )")
 _WORD = re.compile(r"\w+")
-# Underscores that are markup: a reStructuredText label, a reference to one, or emphasis. `_load` is not `load`.
-_MARKED_UP = re.compile(r"\.\. +_([^:]+):|(?<![\w.])(?:([^\W_]\w*?)_(?=[.,;:)]?(?: [a-z]|$))|_([^\W_][^_]*)_(?!\w))")
-_COMMENT = re.compile(r"\s*(?:#|//|/\*|\*)")
+# Underscores that are markup, and so no part of a name. Anywhere else, `_load` is not `load`.
+_MARKED_UP = re.compile(
+    r"\.\. +_([^:]+):"  # a reStructuredText label
+    r"|(?<![\w.])(?:([^\W_]\w*?)_(?=[.,;:)]?(?: [a-z]|$))"  # a reference to one
+    r"|_([^\W_][^_]*)_(?!\w))"  # emphasis
+)
 
 
 def last_name(symbol: str) -> str:
-    return [part for part in re.split(r"[.:#]+", symbol) if part][-1]
+    """The last part of a qualified name: `load` for `app.Store::load`."""
+    parts = [part for part in re.split(r"[.:#]+", symbol) if part]
+    return parts[-1]
 
 
 def lines_with(name: str, lines: list[str]) -> list[int]:
-    words = f" {' '.join(_WORD.findall(name))} "
-    return [number for number, line in enumerate(lines, 1) if name in line and words in f" {' '.join(_names(line))} "]
+    """The numbers of the lines that hold this name, other than as part of a longer word."""
+    wanted = _padded(_WORD.findall(name))
+    numbers = []
+    for number, line in enumerate(lines, 1):
+        if name in line and wanted in _padded(_words_in(line)):
+            numbers.append(number)
+    return numbers
 
 
 def is_comment(line: str) -> bool:
-    """Surely so: `#define`, `#[test]` and `*pointer` are code."""
-    return bool(re.match(r"\s*(?:#+ |//|/\*|\* )", line))
+    """Whether a line is surely a comment. `#define`, `#[test]` and `*pointer` are code."""
+    return bool(_CERTAIN_COMMENT.match(line))
 
 
 def has_symbol(symbol: str, cited: Lines, lines: list[str]) -> bool:
     """Whether the name is in these lines, or opens a block that they lie in, or is what they document or decorate."""
-    described = list(islice(dropwhile(_PREAMBLE.match, lines[cited.last - 1 :]), 1))
-    return bool(lines_with(last_name(symbol), [*cited.of(lines), *_enclosing(cited, lines), *described]))
+    searched = [*cited.of(lines), *_enclosing_headers(cited, lines)]
+    for line in lines[cited.last - 1 :]:
+        if not _COMMENT_OR_DECORATOR.match(line):
+            searched.append(line)
+            break
+    return bool(lines_with(last_name(symbol), searched))
 
 
 def holds_excerpt(excerpt: str, lines: list[str]) -> bool:
-    """Spacing and line breaks do not matter, and a line of `...` stands for anything."""
-    text, offset = "".join("".join(lines).split()), 0
-    for piece in _pieces(excerpt):
-        if (offset := text.find(piece, offset)) < 0:
+    """Whether the lines hold the excerpt. Spacing and line breaks do not matter, and `...` stands for anything."""
+    text = _without_spaces("".join(lines))
+    offset = 0
+    for piece in _excerpt_pieces(excerpt):
+        start = text.find(piece, offset)
+        if start < 0:
             return False
-        offset += len(piece)
+        offset = start + len(piece)
     return True
 
 
 def excerpt_place(excerpt: str, lines: list[str]) -> Lines:
-    """The first stretch that holds an excerpt which is somewhere in these lines."""
+    """The first range of lines that holds an excerpt, which must be somewhere in them."""
+    # Two binary searches: for the earliest end that still holds the excerpt, and then for the latest start.
     numbers = range(len(lines) + 1)
     last = bisect_left(numbers, True, key=lambda end: holds_excerpt(excerpt, lines[:end]))
-    return Lines(bisect_left(numbers, True, key=lambda start: not holds_excerpt(excerpt, lines[start:last])), last)
+    first = bisect_left(numbers, True, key=lambda start: not holds_excerpt(excerpt, lines[start:last]))
+    return Lines(first, last)
 
 
 def defines_test(name: str, lines: list[str]) -> bool:
     """Whether a line declares this name, or gives it as a test's title."""
-    name = _one_space(name)
-    word = re.escape(name)
-    declared = re.compile(
-        rf"\b(?:def|class|fn|func|function|fun|mod|void|sub|test)\b[^=]*?(?<!\w){word}(?!\w)|[\"'`(]{word}[\"'`,)]"
+    name = _with_plain_spaces(name)
+    escaped = re.escape(name)
+    declaration = re.compile(
+        rf"\b(?:def|class|fn|func|function|fun|mod|void|sub|test)\b[^=]*?(?<!\w){escaped}(?!\w)"
+        rf"|[\"'`(]{escaped}[\"'`,)]"
     )
-    return any(declared.search(line) for line in map(_one_space, lines) if name in line and not _COMMENT.match(line))
+    for line in map(_with_plain_spaces, lines):
+        if name in line and not _POSSIBLE_COMMENT.match(line) and declaration.search(line):
+            return True
+    return False
 
 
-def _one_space(text: str) -> str:
-    return text if text.isascii() else re.sub(OTHER_SPACE, " ", text)
+def _with_plain_spaces(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(OTHER_SPACE, " ", text)
 
 
-def _names(line: str) -> list[str]:
-    return _WORD.findall(line) + _WORD.findall(" ".join(filter(None, chain(*_MARKED_UP.findall(line)))))
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
 
 
-def _pieces(excerpt: str) -> Iterator[str]:
-    kept = ("\0" if _ELISION.fullmatch(line) else line for line in excerpt.splitlines())
-    yield from re.split(r"\0|\.\.\.|\u2026", "".join("".join(kept).split()))
+def _padded(words: list[str]) -> str:
+    """The words with a space on both sides of each, so that `in` finds only whole words."""
+    return f" {' '.join(words)} "
 
 
-def _enclosing(cited: Lines, lines: list[str]) -> Iterator[str]:
-    """The lines above that are each indented less than all between: the headers of the enclosing blocks."""
-    depth = next((_indent(line) for line in cited.of(lines) if line), 0)
-    if any(_CONTINUES_A_HEADER.match(line) or line.strip() in ("}", "end") for line in cited.of(lines)[:1]):
-        depth += 1
+def _words_in(line: str) -> list[str]:
+    """A line's words, followed by those in it that are marked up, without their underscores."""
+    words = _WORD.findall(line)
+    for match in _MARKED_UP.finditer(line):
+        words += _WORD.findall(match[1] or match[2] or match[3])
+    return words
+
+
+def _excerpt_pieces(excerpt: str) -> list[str]:
+    """The stretches of an excerpt between its elisions."""
+    lines = ["\0" if _ELISION.fullmatch(line) else line for line in excerpt.splitlines()]
+    return re.split(r"\0|\.\.\.|\u2026", _without_spaces("".join(lines)))
+
+
+def _enclosing_headers(cited: Lines, lines: list[str]) -> Iterator[str]:
+    """The headers of the blocks round the cited lines: each line above that is indented less than all between."""
+    depth = _depth(cited.of(lines))
     for line in reversed(lines[: cited.first - 1]):
-        if line and _indent(line) < depth and not _COMMENT.match(line):
+        if line and _indent(line) < depth and not _POSSIBLE_COMMENT.match(line):
             yield line
-            depth = _indent(line) + bool(_CONTINUES_A_HEADER.match(line))
+            depth = _indent(line)
+            if _HEADER_CONTINUATION.match(line):
+                depth += 1  # the header's first line is further up, at the same indent
         if depth == 0:
             return
 
 
+def _depth(lines: list[str]) -> int:
+    """How deeply these lines are nested. The header of a block round them is indented less than this."""
+    for line in lines:
+        if not line:
+            continue
+        first = lines[0]
+        if _HEADER_CONTINUATION.match(first) or first.strip() in ("}", "end"):
+            return _indent(line) + 1  # it belongs to a header at its own indent
+        return _indent(line)
+    return 0
+
+
 def _indent(line: str) -> int:
-    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+    expanded = line.expandtabs()
+    return len(expanded) - len(expanded.lstrip())

@@ -9,47 +9,59 @@ from typing import NamedTuple
 from gatewright.config import Config
 from gatewright.documents.repository import Repository
 from gatewright.text.header import written_header
-from gatewright.text.markdown import Heading, Markdown, plain_title, starting_between
+from gatewright.text.markdown import Markdown, plain_title, starting_between
+from gatewright.text.sections import Section as Section
+from gatewright.text.sections import find_section, read_sections
 from gatewright.text.source import Source
-from gatewright.text.titles import OTHER_SPACE, spaced
+from gatewright.text.titles import OTHER_SPACE
 
 BULLET = r"(?:[-*+\u2022\u2013]|\d+[.)])"
+
 _SPACE = rf"(?:[ \t]|{OTHER_SPACE})"
-_ITEM = re.compile(rf"^([ \t]*){BULLET}[ \t]+", re.MULTILINE)
-_WRAPPED = rf".*(?:\n(?![ \t]*(?:$|[#|]|```|{BULLET}\s|[*_]*\w[\w ]*[*_]*:)).*)*"
+_LIST_ITEM = re.compile(rf"^(?P<indent>[ \t]*){BULLET}[ \t]+", re.MULTILINE)
+# The rest of a line, and the lines below up to a blank line, heading, table, fence, bullet or other label.
+_WRAPPED_TEXT = rf".*(?:\n(?![ \t]*(?:$|[#|]|```|{BULLET}\s|[*_]*\w[\w ]*[*_]*:)).*)*"
 _NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|no|nothing|tbd|todo|later)?\W*")
+# **Base commit:** `1a2b3c4`
 _BASE_COMMIT = re.compile(r"(?im)^[\W_]*base commit[*_]*:[*_`\s]*([0-9a-f]{7,64})\b")
-
-
-class Section(NamedTuple):
-    heading: Heading
-    end: int
-
-    @property
-    def start(self) -> int:
-        return self.heading.end
+_COMMENT = re.compile(r"(?s)<!--.*?-->")
+_FILE_NAME = re.compile(r"(?!\./)[\w./-]+\.(?!sh$)[a-z]{1,5}(?::[\d,-]+)?")
 
 
 class Line(NamedTuple):
+    """A piece of a document's text, and the offset at which it begins."""
+
     offset: int
     text: str
 
 
 class Record(NamedTuple):
-    """A table's row, by column title."""
+    """A table's row, with its cells by column title."""
 
     offset: int
     cells: dict[str, str]
 
     def cell(self, *titles: str) -> str:
-        """The first column that has one of these titles, or failing that one of these words in its title."""
-        exact = (self.cells[title] for title in titles if title in self.cells)
-        loose = (text for title in titles for name, text in self.cells.items() if title and title in name)
-        return next(exact, next(loose, "")).strip("*_` ")
+        """The first cell whose column has one of these titles, or failing that contains one. Empty if none does."""
+        return self._raw_cell(titles).strip("*_` ")
+
+    def _raw_cell(self, titles: tuple[str, ...]) -> str:
+        for title in titles:
+            if title in self.cells:
+                return self.cells[title]
+        for title in titles:
+            for column, text in self.cells.items():
+                if title and title in column:
+                    return text
+        return ""
 
 
 class Document:
-    """`path` is None for standard input. At a stop it `is_strict`, and a table may go on in another."""
+    """A document and the repository that it is about.
+
+    `path` is None for standard input. A workflow's stop reads a document with `is_strict`, so that a table which
+    continues in a second table is read whole.
+    """
 
     def __init__(
         self, source: Source, path: Path | None, repository: Repository, config: Config, *, is_strict: bool = False
@@ -60,41 +72,37 @@ class Document:
         self.path = path
         self.repository = repository
         self.config = config
-        header = written_header(source.text) if source.text.startswith("---") else None
-        self.markdown = Markdown(source, header.body if header and header.entries else 0)
+        self.markdown = Markdown(source, _body_offset(source.text))
 
     @cached_property
     def sections(self) -> list[Section]:
-        sections: list[Section] = []
-        open_sections: list[int] = []
-        for heading in self.markdown.headings:
-            while open_sections and sections[open_sections[-1]].heading.level >= heading.level:
-                index = open_sections.pop()
-                sections[index] = sections[index]._replace(end=heading.start)
-            open_sections.append(len(sections))
-            sections.append(Section(heading._replace(title=spaced(heading.title).strip()), len(self.text)))
-        return sections
+        return read_sections(self.markdown)
 
     @cached_property
     def titles(self) -> dict[Section, str]:
+        """Each section's title, in the form in which titles are compared."""
         return {section: plain_title(section.heading.title) for section in self.sections}
 
     @property
     def title(self) -> str:
-        return self.sections[0].heading.title if self.sections else ""
+        if not self.sections:
+            return ""
+        return self.sections[0].heading.title
 
     @cached_property
     def base_commit(self) -> re.Match[str] | None:
-        found = _BASE_COMMIT.finditer(self.text)
-        return next((each for each in found if self.markdown.context(each.start(1)) in ("prose", "code")), None)
+        """The `Base commit:` line, with the commit as group 1."""
+        for match in _BASE_COMMIT.finditer(self.text):
+            if self.markdown.context(match.start(1)) in ("prose", "code"):
+                return match
+        return None
 
     def section(self, title: str, within: Section | None = None) -> Section | None:
-        """The outermost section of this title, whatever its letter case or numbering."""
-        wanted = plain_title(title)
-        matching = (section for section in self.inside(within) if self.titles[section] == wanted)
-        return min(matching, key=lambda section: section.heading.level, default=None)
+        """The outermost section with this title, whatever its letter case or numbering."""
+        return find_section(self.inside(within), title)
 
     def inside(self, outer: Section | None) -> list[Section]:
+        """The sections nested in this one at any depth. For None, all of the document's."""
         if outer is None:
             return self.sections
         return starting_between(self.sections, outer.start, outer.end, lambda section: section.heading.start)
@@ -102,78 +110,129 @@ class Document:
     def around(self, inner: Section) -> list[Section]:
         """The sections that hold this one, from the outermost in."""
         parent = self._parents.get(inner)
-        return [*self.around(parent), parent] if parent else []
+        if parent is None:
+            return []
+        return [*self.around(parent), parent]
 
     @cached_property
     def _parents(self) -> dict[Section, Section]:
-        return {inner: outer for outer in self.sections for inner in self.inside(outer)}
+        parents = {}
+        # A section comes after those that hold it, so the nearest parent is written last.
+        for outer in self.sections:
+            for inner in self.inside(outer):
+                parents[inner] = outer
+        return parents
 
     def own_part(self, section: Section) -> Section:
-        """A section as far as the first heading within it."""
+        """A section, cut off at the first heading within it."""
         following = self.markdown.heading_below(section.heading.start)
-        return section._replace(end=following.start) if following else section
+        if following is None:
+            return section
+        return section._replace(end=following.start)
 
     def children(self, outer: Section) -> list[Section]:
+        """The sections directly below this one."""
         inner = self.inside(outer)
         level = min((section.heading.level for section in inner), default=0)
         return [section for section in inner if section.heading.level == level]
 
     def body(self, section: Section | None) -> str:
         """A section's text without its comments."""
-        return re.sub(r"(?s)<!--.*?-->", "", self.text[section.start : section.end]).strip() if section else ""
+        if section is None:
+            return ""
+        return _COMMENT.sub("", self.text[section.start : section.end]).strip()
 
     def is_filled(self, section: Section) -> bool:
         return self.markdown.has_content(section.start, section.end)
 
     def prose_matches(self, pattern: re.Pattern[str], section: Section | None = None) -> Iterator[re.Match[str]]:
-        start, end = (section.start, section.end) if section else (self.markdown.body, len(self.text))
-        return (
-            found
-            for found in pattern.finditer(self.text, start, end)
-            if self.markdown.context(found.start()) == "prose"
-        )
+        """The matches that begin outside code and comments, in one section or in the whole document."""
+        if section is None:
+            matches = pattern.finditer(self.text, self.markdown.body)
+        else:
+            matches = pattern.finditer(self.text, section.start, section.end)
+        for match in matches:
+            if self.markdown.context(match.start()) == "prose":
+                yield match
 
     def items(self, section: Section | None) -> list[Line]:
-        """The outermost list items, each on one line and without its bullet."""
-        marks = list(self.prose_matches(_ITEM, section)) if section else []
-        if not section or not marks:
+        """The outermost list items, each joined into one line and without its bullet."""
+        if section is None:
             return []
-        marks = [mark for mark in marks if len(mark[1]) <= len(marks[0][1])]
-        ends = [mark.start() for mark in marks[1:]] + [section.end]
-        texts = (self.text[mark.end() : end].partition("\n\n")[0] for mark, end in zip(marks, ends, strict=True))
-        return [Line(mark.end(), " ".join(text.split())) for mark, text in zip(marks, texts, strict=True)]
+        bullets = list(self.prose_matches(_LIST_ITEM, section))
+        if not bullets:
+            return []
+        indent = len(bullets[0]["indent"])
+        outermost = [bullet for bullet in bullets if len(bullet["indent"]) <= indent]
+        ends = [bullet.start() for bullet in outermost[1:]]
+        ends.append(section.end)
+
+        items = []
+        for bullet, end in zip(outermost, ends, strict=True):
+            paragraph = self.text[bullet.end() : end].partition("\n\n")[0]
+            items.append(Line(bullet.end(), " ".join(paragraph.split())))
+        return items
 
     def labelled(self, label: str, section: Section) -> list[Line]:
-        """What follows `Label:` at the start of a line, with any bullet or emphasis."""
+        """The text after each `Label:` that begins a line. The label may have a bullet or emphasis."""
         matches = self.prose_matches(_label_pattern(label), section)
-        return [Line(found.start(1), " ".join(found[1].split())) for found in matches]
+        return [Line(match.start(1), " ".join(match[1].split())) for match in matches]
 
     def table(self, section: Section | None, column: str = "") -> list[Record]:
-        """The rows of the section's first table that has a column with this word in its title, or of them all."""
-        namesakes = [each for each in self.sections if section and self.titles[each] == self.titles[section]]
-        found: list[Record] = []
-        for head, *rows in self.markdown.tables if section else ():
-            titles = [re.sub(r"[\W_]+", " ", title).strip().casefold() for title in head.cells]
-            within = (each for each in namesakes if self.is_strict or each == section)
-            if any(each.start <= head.start < each.end for each in within) and any(column in title for title in titles):
-                found += (Record(row.start, dict(zip(titles, row.cells, strict=False))) for row in rows)
-                if not self.is_strict:
-                    break
-        return found
+        """The rows of the section's first table that has `column` in one of its column titles.
 
+        A strict document gives the rows of every such table, in every section with the same title.
+        """
+        if section is None:
+            return []
+        searched = [section]
+        if self.is_strict:
+            searched = [other for other in self.sections if self.titles[other] == self.titles[section]]
 
-@cache
-def _label_pattern(label: str) -> re.Pattern[str]:
-    words = label.replace(" ", f"{_SPACE}+")
-    return re.compile(
-        rf"(?im)^[ \t]*(?:{BULLET}{_SPACE}+)?[*_]*(?:{words})[*_]*{_SPACE}*:(?:\*\*|__)?{_SPACE}*({_WRAPPED})"
-    )
+        records = []
+        for head, *rows in self.markdown.tables:
+            if not any(each.start <= head.start < each.end for each in searched):
+                continue
+            titles = [_column_title(cell) for cell in head.cells]
+            if not any(column in title for title in titles):
+                continue
+            for row in rows:
+                cells = dict(zip(titles, row.cells, strict=False))
+                records.append(Record(row.start, cells))
+            if not self.is_strict:
+                break
+        return records
 
 
 def says_nothing(text: str) -> bool:
+    """Whether the text is empty, or only a word such as "none" or "TBD"."""
     return bool(_NOTHING.fullmatch(text))
 
 
 def is_file_name(text: str) -> bool:
-    """A path on its own, which names a file and runs nothing. `./check.sh` and `scripts/test` are commands."""
-    return bool(re.fullmatch(r"(?!\./)[\w./-]+\.(?!sh$)[a-z]{1,5}(?::[\d,-]+)?", text))
+    """Whether the text names a file and runs nothing. `./check.sh` and `scripts/test` are commands."""
+    return bool(_FILE_NAME.fullmatch(text))
+
+
+def _body_offset(text: str) -> int:
+    """Where the Markdown begins, after any YAML header."""
+    if text.startswith("---"):
+        header = written_header(text)
+        if header and header.entries:
+            return header.body
+    return 0
+
+
+def _column_title(cell: str) -> str:
+    return re.sub(r"[\W_]+", " ", cell).strip().casefold()
+
+
+@cache
+def _label_pattern(label: str) -> re.Pattern[str]:
+    """A pattern for `- **Label:** text`, with the text as group 1."""
+    words = label.replace(" ", f"{_SPACE}+")
+    return re.compile(
+        rf"(?im)^[ \t]*(?:{BULLET}{_SPACE}+)?"
+        rf"[*_]*(?:{words})[*_]*{_SPACE}*:(?:\*\*|__)?{_SPACE}*"
+        rf"({_WRAPPED_TEXT})"
+    )

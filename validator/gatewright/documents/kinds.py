@@ -1,4 +1,4 @@
-"""The kinds of document. Each is one record: its name, its sections, how it is known, and its own rules."""
+"""The kinds of document. Each is one record: its name, its sections, how it is recognised, and its own rules."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -18,14 +18,21 @@ from gatewright.documents.rules import (
     threats,
     ticks,
 )
-from gatewright.documents.task_list import TASK_SECTIONS
+from gatewright.documents.task_list import TASK_PART_TITLES, TASK_SECTIONS
 from gatewright.report.finding import Finding
 from gatewright.report.sections import require_sections
 from gatewright.text.markdown import plain_title
 
+# A line that begins "COVERS:" or "AC1:".
+_CRITERION_LINE = re.compile(r"(?im)^\W*(?:covers\W*:|AC-?\d+\W*:)")
+
 
 class Kind(NamedTuple):
-    """`fits` is told what share of `sections` a document has. `rules` get the others that are checked with it."""
+    """A kind of document.
+
+    `fits` is given a document and the share of `sections` that it has, from 0 to 1.
+    `rules` is given a document and the others that are checked with it.
+    """
 
     name: str
     label: str
@@ -42,82 +49,158 @@ class Kind(NamedTuple):
 
 
 def _share(document: Document, wanted: Sequence[str]) -> float:
+    """The share of these sections that the document has."""
+    if not wanted:
+        return 0
     titles = set(document.titles.values())
-    return sum(plain_title(each) in titles for each in wanted) / len(wanted) if wanted else 0
+    present = [title for title in wanted if plain_title(title) in titles]
+    return len(present) / len(wanted)
 
 
 def _is_titled(document: Document, label: str) -> bool:
+    """Whether the document's title begins with this label and a colon."""
     return bool(re.match(rf"(?i)\W*{label}\W*:", document.title))
 
 
 def _is_adr(document: Document, _: float) -> bool:
     is_numbered = bool(re.match(r"adr \d", plain_title(document.title)))
-    if is_numbered and document.path and document.path.parent == document.repository.root / document.config.specs:
+    specs_folder = document.repository.root / document.config.specs
+    if is_numbered and document.path and document.path.parent == specs_folder:
         return True
-    return _share(document, specs.SECURITY_SECTIONS) >= 0.6 and (
-        is_numbered or _share(document, specs.ADR_SECTIONS) > 0.6 or "security analysis" in document.titles.values()
-    )
+    if _share(document, specs.SECURITY_SECTIONS) < 0.6:
+        return False
+    return is_numbered or _share(document, specs.ADR_SECTIONS) > 0.6 or "security analysis" in document.titles.values()
+
+
+def _is_brief(document: Document, share: float) -> bool:
+    if _is_titled(document, "brief"):
+        return share > 0.3
+    return share > 0.6
+
+
+def _is_approach(document: Document, share: float) -> bool:
+    if _is_titled(document, "approach"):
+        return share > 0.2
+    return share > 0.7
 
 
 def _is_blueprint(document: Document, share: float) -> bool:
-    return share == 1 or (share > 0.6 and bool(re.search(r"(?im)^\W*(?:covers\W*:|AC-?\d+\W*:)", document.text)))
+    if share == 1:
+        return True
+    return share > 0.6 and bool(_CRITERION_LINE.search(document.text))
 
 
 def _is_task_list(document: Document, _: float) -> bool:
-    if _share(document, TASK_SECTIONS) <= 0.55 or not {"outcome", "checks"} & set(document.titles.values()):
+    if _share(document, TASK_SECTIONS) <= 0.55:
         return False
-    own = {plain_title(title) for title in (*TASK_SECTIONS, "User stories")}
-    children = ([document.titles[child] in own for child in document.children(s)] for s in document.sections[:50])
-    return any(sum(marks) >= 4 and sum(marks) > 0.7 * len(marks) for marks in children)
+    titles = set(document.titles.values())
+    if "outcome" not in titles and "checks" not in titles:
+        return False
+    for section in document.sections[:50]:
+        children = document.children(section)
+        parts = [child for child in children if document.titles[child] in TASK_PART_TITLES]
+        if len(parts) >= 4 and len(parts) > 0.7 * len(children):
+            return True
+    return False
 
 
-ANY_PLAN = Kind("plan", "plan", (), lambda *_: True, lambda *_: iter(()))
+def _is_test_report(document: Document, share: float) -> bool:
+    return share > 0.5 and _is_titled(document, "test report")
 
-# In the order of trying. Other packs use many of the same headings, so a document needs most of them, or the title.
+
+def _is_audit(document: Document, share: float) -> bool:
+    return share == 1 and _is_titled(document, "audit")
+
+
+ANY_PLAN = Kind(
+    name="plan",
+    label="plan",
+    sections=(),
+    fits=lambda document, share: True,
+    rules=lambda document, others: iter(()),
+)
+
+# The kinds are tried in this order. Other packs use many of the same headings, so to fit a kind a document needs
+# most of its sections, or its title.
 _KINDS = (
-    # An ADR's sections depend on the project's template, and a task list's are each task's: their rules see to them.
-    Kind("adr", "ADR", (), _is_adr, adr.check),
     Kind(
-        "brief",
-        "brief",
-        ("What it does", "Touches", "Attack vectors", "Proposed mitigations", "Residual risk", "Open questions"),
-        lambda document, share: share > (0.3 if _is_titled(document, "brief") else 0.6),
-        lambda document, _: threats.check_vectors(document, "Proposed mitigations"),
+        name="adr",
+        label="ADR",
+        sections=(),  # they depend on the project's template, so the rules check them
+        fits=_is_adr,
+        rules=adr.check,
     ),
     Kind(
-        "approach",
-        "approach",
-        (
-            *("Context", "Architecture", "Security", "Maintainability", "Performance", "Options", "Recommendation"),
-            *("Chosen approach", "Steps", "Signatures", "Security checklist", "Acceptance criteria", "Risks"),
+        name="brief",
+        label="brief",
+        sections=(
+            "What it does",
+            "Touches",
+            "Attack vectors",
+            "Proposed mitigations",
+            "Residual risk",
+            "Open questions",
         ),
-        lambda document, share: share > (0.2 if _is_titled(document, "approach") else 0.7),
-        lambda document, _: approach.check(document),
+        fits=_is_brief,
+        rules=lambda document, _: threats.check_vectors(document, "Proposed mitigations"),
     ),
     Kind(
-        "blueprint",
-        "blueprint",
-        (
-            *("Overview", "Context References", "Patterns to Follow", "Implementation Phases", "Step-by-Step Tasks"),
-            *("Testing Strategy", "Validation Commands", "Acceptance Criteria"),
+        name="approach",
+        label="approach",
+        sections=(
+            "Context",
+            "Architecture",
+            "Security",
+            "Maintainability",
+            "Performance",
+            "Options",
+            "Recommendation",
+            "Chosen approach",
+            "Steps",
+            "Signatures",
+            "Security checklist",
+            "Acceptance criteria",
+            "Risks",
         ),
-        _is_blueprint,
-        lambda document, _: chain(blueprint.check(document), proofs.check(document)),
-    ),
-    Kind("tasks", "task list", (), _is_task_list, lambda document, _: tasks.check(document)),
-    Kind(
-        "test-report",
-        "test report",
-        ("Results", "Coverage", "Vector tests"),
-        lambda document, share: share > 0.5 and _is_titled(document, "test report"),
-        lambda document, _: chain(threats.check_report(document), proofs.check(document)),
+        fits=_is_approach,
+        rules=lambda document, _: approach.check(document),
     ),
     Kind(
-        "audit",
-        "audit",
-        ("Scope", "Findings"),
-        lambda document, share: share == 1 and _is_titled(document, "audit"),
-        lambda document, _: threats.check_audit(document),
+        name="blueprint",
+        label="blueprint",
+        sections=(
+            "Overview",
+            "Context References",
+            "Patterns to Follow",
+            "Implementation Phases",
+            "Step-by-Step Tasks",
+            "Testing Strategy",
+            "Validation Commands",
+            "Acceptance Criteria",
+        ),
+        fits=_is_blueprint,
+        rules=lambda document, _: chain(blueprint.check(document), proofs.check(document)),
+    ),
+    Kind(
+        name="tasks",
+        label="task list",
+        sections=(),  # each task has its own, so the rules check them
+        fits=_is_task_list,
+        rules=lambda document, _: tasks.check(document),
+    ),
+    Kind(
+        name="test-report",
+        label="test report",
+        sections=("Results", "Coverage", "Vector tests"),
+        fits=_is_test_report,
+        rules=lambda document, _: chain(threats.check_report(document), proofs.check(document)),
+    ),
+    Kind(
+        name="audit",
+        label="audit",
+        sections=("Scope", "Findings"),
+        fits=_is_audit,
+        rules=lambda document, _: threats.check_audit(document),
     ),
     ANY_PLAN,
 )
@@ -125,4 +208,8 @@ KINDS = {kind.name: kind for kind in _KINDS}
 
 
 def kind_of(document: Document) -> Kind:
-    return next(kind for kind in _KINDS if kind.fits(document, _share(document, kind.sections)))
+    """The first kind that fits the document."""
+    for kind in _KINDS:
+        if kind.fits(document, _share(document, kind.sections)):
+            return kind
+    return ANY_PLAN

@@ -1,4 +1,4 @@
-"""Where cited lines have gone. It answers only when sure, since a wrong answer would look like a right one."""
+"""Finds where cited lines have moved. It answers only when sure, since a wrong answer would look like a right one."""
 
 import re
 from typing import Literal
@@ -8,38 +8,56 @@ from gatewright.documents.citations import Lines
 _DEFINITION = re.compile(
     r"\s*(?:(?:pub|export|async|static|default)\S* )*(?:def|class|fn|func|function|struct|impl|type)\b"
 )
-_NEIGHBOURS = 3
+_NEIGHBOURS = 3  # how many filled lines on each side must match, to tell one copy from another
+_REACH = 20  # how many lines away they are looked for
+_DISTINCTIVE_LENGTH = 60
 
 
 def relocate(cited: Lines, old: list[str], new: list[str]) -> Lines | Literal["gone", "ambiguous"]:
+    """Where the cited lines of the old version of a file are in the new version."""
     if old[: cited.last] == new[: cited.last]:
         return cited
     text = cited.of(old)
     places = _occurrences(text, new)
     if not places:
         return "gone"
-    if cited in places and all(_same_neighbours(cited, old, cited, new, _NEIGHBOURS)):
+    if cited in places and _neighbours(cited, old) == _neighbours(cited, new):
         return cited
     if len(places) > 1:
         return "ambiguous"
-    same_above, same_below = _same_neighbours(cited, old, places[0], new, 1)
+
+    place = places[0]
     if len(_occurrences(text, old)) > 1:
         # One of several copies is left, and it may not be ours.
-        return places[0] if all(_same_neighbours(cited, old, places[0], new, _NEIGHBOURS)) else "ambiguous"
+        if _neighbours(cited, old) == _neighbours(place, new):
+            return place
+        return "ambiguous"
+    if _is_distinctive(text):
+        return place
     # A short line such as `return result` is easily deleted here and written afresh elsewhere.
-    is_distinctive = sum(len(line.strip()) for line in text) >= 60 or any(map(_DEFINITION.match, text))
-    return places[0] if is_distinctive or same_above or same_below else "ambiguous"
+    old_above, old_below = _neighbours(cited, old, count=1)
+    new_above, new_below = _neighbours(place, new, count=1)
+    if old_above == new_above or old_below == new_below:
+        return place
+    return "ambiguous"
+
+
+def _is_distinctive(text: list[str]) -> bool:
+    length = sum(len(line.strip()) for line in text)
+    return length >= _DISTINCTIVE_LENGTH or any(_DEFINITION.match(line) for line in text)
 
 
 def _occurrences(text: list[str], lines: list[str]) -> list[Lines]:
-    starts = (index for index, line in enumerate(lines) if line == text[0] and lines[index : index + len(text)] == text)
-    return [Lines(start + 1, start + len(text)) for start in starts]
+    places = []
+    for index, line in enumerate(lines):
+        if line == text[0] and lines[index : index + len(text)] == text:
+            places.append(Lines(index + 1, index + len(text)))
+    return places
 
 
-def _same_neighbours(was: Lines, old: list[str], now: Lines, new: list[str], count: int) -> tuple[bool, bool]:
-    def around(place: Lines, lines: list[str]) -> tuple[list[str], list[str]]:
-        above, below = lines[max(0, place.first - 21) : place.first - 1], lines[place.last : place.last + 20]
-        return [line for line in above if line][-count:], [line for line in below if line][:count]
-
-    (old_above, old_below), (new_above, new_below) = around(was, old), around(now, new)
-    return old_above == new_above, old_below == new_below
+def _neighbours(place: Lines, lines: list[str], count: int = _NEIGHBOURS) -> tuple[list[str], list[str]]:
+    """The nearest filled lines above a place, and those below it."""
+    start = place.first - 1
+    above = [line for line in lines[max(0, start - _REACH) : start] if line]
+    below = [line for line in lines[place.last : place.last + _REACH] if line]
+    return above[-count:], below[:count]

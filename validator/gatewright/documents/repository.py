@@ -10,22 +10,38 @@ from gatewright.git import git, git_paths
 from gatewright.text.source import Source, UnreadableError
 
 _MAX_FILES_WALKED = 50_000
-_NAMES = ("-z", "--name-only", "--no-renames", "--relative")
+_FOLDERS_NOT_WALKED = (".git", "node_modules", ".venv")
+_NAMES_ONLY = ("-z", "--name-only", "--no-renames", "--relative")
+_GREP_OPTIONS = (
+    "--exclude-standard",
+    # These undo settings that would change the form of the output.
+    "--no-color",
+    "--no-line-number",
+    "--no-column",
+    "--no-full-name",
+    # Print "file\0word" for each whole word, of those on standard input, that is in a text file.
+    "-zIowFf-",
+)
 
 
 def project_root(start: Path) -> Path | None:
     """The nearest folder at or above `start` with a configuration or a git repository."""
-    folders = (start, *start.parents)
-    return next((f for f in folders if (f / "gatewright.yaml").is_file() or (f / ".git").exists()), None)
+    for folder in (start, *start.parents):
+        if (folder / "gatewright.yaml").is_file() or (folder / ".git").exists():
+            return folder
+    return None
 
 
 class Repository:
-    """Paths are relative to `root`. In a monorepo they may also start from, and may not leave, `top`."""
+    """A project's files, now and in git's history.
+
+    Paths are relative to `root`. In a monorepo `top` is the git repository above it: paths may also start from there,
+    and may not leave it. A `confined` repository does not look above its root.
+    """
 
     def __init__(self, root: Path, *, confined: bool = False) -> None:
         self.root = root.resolve()
-        above = () if confined else (self.root, *self.root.parents)
-        self.top = next((folder for folder in above if (folder / ".git").exists()), self.root)
+        self.top = self.root if confined else _git_top(self.root)
         self.unsaved: dict[Path, bytes] = {}
         """An editor's text, in place of what is on disk."""
         self._lines: dict[tuple[Path, str], list[str] | None] = {}
@@ -34,35 +50,38 @@ class Repository:
         self._listings: dict[tuple[str, ...], frozenset[str] | None] = {}
 
     def contains(self, path: Path) -> bool:
-        real, top = os.path.join(os.path.realpath(path), ""), os.path.join(self.top, "")
-        return real.startswith(top) and ".git" not in real[len(top) :].split(os.sep)
+        """Whether a path, with its links followed, is in the repository and outside `.git`."""
+        # Joining "" adds a final separator, so that /app does not contain /apple.
+        real = os.path.join(os.path.realpath(path), "")
+        top = os.path.join(self.top, "")
+        return real.startswith(top) and ".git" not in real.removeprefix(top).split(os.sep)
 
     def find(self, cited: str, beside: Path | None = None) -> Path | None:
-        """Where a path leads from the root, the top or the document's folder. The caller asks `contains`."""
-        candidates = (folder / cited for folder in dict.fromkeys((self.root, self.top, beside)) if folder)
-        return next((path for path in candidates if os.path.exists(path) and self.contains(path)), None)
+        """The file or folder in the repository that a path leads to from the root, the top or `beside`."""
+        for folder in dict.fromkeys((self.root, self.top, beside)):
+            if folder is None:
+                continue
+            path = folder / cited
+            if os.path.exists(path) and self.contains(path):
+                return path
+        return None
 
     def ending_with(self, cited: str) -> list[Path]:
-        """People shorten `src/app/cli.py` to `app/cli.py` or `cli.py`."""
+        """The files that a shortened path may mean, as people write `app/cli.py` or `cli.py` for `src/app/cli.py`."""
         tail = "/" + cited.removeprefix("./")
-        paths = (self.root / path for path in self.named(tail.rpartition("/")[2]) if f"/{path}".endswith(tail))
+        name = tail.rpartition("/")[2]
+        paths = [self.root / path for path in self.named(name) if f"/{path}".endswith(tail)]
         return [path for path in paths if self.contains(path) and path.exists()]
 
     def named(self, name: str) -> list[str]:
+        """The paths of the files with this name, in any folder."""
         return self._by_name.get(name, [])
 
     @cached_property
     def files(self) -> list[str]:
+        """The files that git does not ignore or, without git, those on disk."""
         listed = git_paths(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        if listed:
-            return listed
-        found: list[str] = []
-        for folder, folders, names in os.walk(self.root):
-            folders[:] = [name for name in folders if name not in (".git", "node_modules", ".venv")]
-            found += (Path(folder, name).relative_to(self.root).as_posix() for name in names)
-            if len(found) > _MAX_FILES_WALKED:
-                break
-        return found
+        return listed or _walk(self.root)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -75,61 +94,76 @@ class Repository:
         return bool(self.ignored([cited]))
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """Those that git ignores. One that leaves the repository spoils the answer for all."""
+        """Those of the paths that git ignores. If one of them leaves the repository, git answers for none."""
         wanted = set(paths)
-        if unknown := wanted - self._ignored.keys():
-            question = b"\0".join(map(os.fsencode, unknown))
-            answer = (git(self.root, "check-ignore", "-z", "--stdin", stdin=question) or b"").split(b"\0")
-            self._ignored |= dict.fromkeys(unknown, False) | dict.fromkeys(map(os.fsdecode, answer), True)
+        unknown = wanted - self._ignored.keys()
+        if unknown:
+            stdin = b"\0".join(os.fsencode(path) for path in unknown)
+            output = git(self.root, "check-ignore", "-z", "--stdin", stdin=stdin) or b""
+            ignored = {os.fsdecode(path) for path in output.split(b"\0")}
+            for path in unknown:
+                self._ignored[path] = path in ignored
         return {path for path in wanted if self._ignored[path]}
 
     def files_at(self, commit: str) -> frozenset[str] | None:
+        """The files that a commit holds. None if git cannot say."""
         return self._listing("ls-tree", "-z", "-r", "--name-only", commit)
 
     def changed_since(self, commit: str) -> frozenset[str] | None:
         """The files that differ from a commit, committed or not. None if git cannot say."""
-        changed = self._listing("diff", *_NAMES, commit, "--")
-        new = self._listing("ls-files", "-z", "--others", "--exclude-standard")
-        return None if changed is None or new is None else changed | new
+        changed = self._listing("diff", *_NAMES_ONLY, commit, "--")
+        untracked = self._listing("ls-files", "-z", "--others", "--exclude-standard")
+        if changed is None or untracked is None:
+            return None
+        return changed | untracked
 
     def differs(self, path: Path, commit: str) -> bool:
-        changed = self._listing("diff", *_NAMES, commit, "--") or ()
+        """Whether a tracked file has changed since a commit."""
+        changed = self._listing("diff", *_NAMES_ONLY, commit, "--") or ()
         return Path(os.path.relpath(path, self.root)).as_posix() in changed
 
     def files_with(self, words: Collection[str]) -> dict[str, list[str]]:
-        """The files of text that hold each of these words, found in one search."""
+        """The text files that hold each of these words, found in one search."""
         if not words:
             return {}
-        question = ("--exclude-standard", "--no-color", "--no-line-number", "--no-column", "--no-full-name", "-zIowFf-")
         scope = "--untracked" if (self.top / ".git").exists() else "--no-index"
-        answer = git(self.root, "grep", scope, *question, stdin="\n".join(words).encode("utf-8", "replace")) or b""
-        found = defaultdict(list)
-        for line in dict.fromkeys(os.fsdecode(answer).split("\n")):
+        stdin = "\n".join(words).encode("utf-8", "replace")
+        output = git(self.root, "grep", scope, *_GREP_OPTIONS, stdin=stdin) or b""
+        files = defaultdict(list)
+        for line in dict.fromkeys(os.fsdecode(output).split("\n")):
             file, _, word = line.partition("\0")
-            found[word].append(file)
-        return found
+            files[word].append(file)
+        return files
 
     def committed_since(self, commit: str) -> frozenset[str]:
-        """The files of every later commit, even if the change was undone or the file is gone. For "", of every one."""
-        return self._listing("log", "--format=", *_NAMES, f"{commit}..HEAD" if commit else "HEAD", "--") or frozenset()
+        """The files that any later commit touched, even if the change was undone. For "", those of every commit."""
+        commits = f"{commit}..HEAD" if commit else "HEAD"
+        return self._listing("log", "--format=", *_NAMES_ONLY, commits, "--") or frozenset()
 
     def first_version(self, path: Path) -> tuple[str, str] | None:
         """The commit that added a file, under whatever name, and its text then."""
-        arguments = ("log", "-z", "--follow", "--diff-filter=AC", "--format=%H", "--name-only", "--no-show-signature")
-        added = git_paths(self.root, "--literal-pathspecs", *arguments, "--", str(path)) or []
-        if len(added) < 2:
+        options = ("-z", "--follow", "--diff-filter=AC", "--format=%H", "--name-only", "--no-show-signature")
+        # The output is a commit and a name in turn, the oldest last.
+        fields = git_paths(self.root, "--literal-pathspecs", "log", *options, "--", str(path)) or []
+        if len(fields) < 2:
             return None
-        commit, name = added[-2], added[-1].removeprefix("\n")
-        return commit, Source(name, git(self.root, "cat-file", "blob", f"{commit}:{name}") or b"").text
+        commit = fields[-2]
+        name = fields[-1].removeprefix("\n")
+        data = git(self.root, "cat-file", "blob", f"{commit}:{name}") or b""
+        return commit, Source(name, data).text
 
     def ancestor(self, commit: str, steps: int) -> str | None:
-        """So many commits back, or the first of all. None if a shallow clone ends sooner."""
-        line = (git(self.root, "rev-list", "--first-parent", f"-{steps + 1}", commit, "--") or b"").split()
-        if not line or (len(line) <= steps and git(self.root, "rev-parse", "--is-shallow-repository") != b"false\n"):
+        """The commit so many steps back, or the first of all. None if a shallow clone ends sooner."""
+        output = git(self.root, "rev-list", "--first-parent", f"-{steps + 1}", commit, "--") or b""
+        commits = output.split()
+        if not commits:
             return None
-        return line[-1].decode()
+        if len(commits) <= steps and git(self.root, "rev-parse", "--is-shallow-repository") != b"false\n":
+            return None
+        return commits[-1].decode()
 
     def _listing(self, *arguments: str) -> frozenset[str] | None:
+        """The paths that a git command prints, or None if it fails. Each command is run once."""
         if arguments not in self._listings:
             paths = git_paths(self.root, *arguments)
             self._listings[arguments] = None if paths is None else frozenset(paths)
@@ -141,22 +175,52 @@ class Repository:
         return self._commits[commit]
 
     def source(self, path: Path) -> Source | None:
+        """A file's content now. None if it is outside the repository or cannot be read."""
         if path in self.unsaved:
             return Source(str(path), self.unsaved[path])
+        if not self.contains(path):
+            return None
         try:
-            return Source.read(str(path)) if self.contains(path) else None
+            return Source.read(str(path))
         except UnreadableError:
             return None
 
     def lines(self, path: Path, commit: str = "") -> list[str] | None:
-        """Without trailing space, now or at a commit. None if the file is not there, or is too large to read."""
+        """A file's lines without trailing space, now or at a commit. None if it is missing or too large to read."""
         if (path, commit) not in self._lines:
-            if commit:
-                data = git(self.root, "cat-file", "blob", f"{commit}:./{os.path.relpath(path, self.root)}")
-                source = None if data is None else Source(str(path), data)
-            else:
-                source = self.source(path)
-            text = source.text.removesuffix("\n") if source else ""
-            lines = [line.rstrip() for line in text.split("\n")] if source and source.text else []
-            self._lines[path, commit] = lines if source else None
+            self._lines[path, commit] = self._read_lines(path, commit)
         return self._lines[path, commit]
+
+    def _read_lines(self, path: Path, commit: str) -> list[str] | None:
+        source = self._source_at(path, commit) if commit else self.source(path)
+        if source is None:
+            return None
+        if not source.text:
+            return []
+        return [line.rstrip() for line in source.text.removesuffix("\n").split("\n")]
+
+    def _source_at(self, path: Path, commit: str) -> Source | None:
+        relative = os.path.relpath(path, self.root)
+        data = git(self.root, "cat-file", "blob", f"{commit}:./{relative}")
+        if data is None:
+            return None
+        return Source(str(path), data)
+
+
+def _git_top(root: Path) -> Path:
+    """The nearest git repository at or above `root`, or `root` itself if there is none."""
+    for folder in (root, *root.parents):
+        if (folder / ".git").exists():
+            return folder
+    return root
+
+
+def _walk(root: Path) -> list[str]:
+    paths = []
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name not in _FOLDERS_NOT_WALKED]
+        for name in names:
+            paths.append(Path(folder, name).relative_to(root).as_posix())
+        if len(paths) > _MAX_FILES_WALKED:
+            break
+    return paths

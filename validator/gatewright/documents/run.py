@@ -1,4 +1,4 @@
-"""A whole run of `check`, with or without repairs."""
+"""Opens documents and runs `check` on them, with or without repairs."""
 
 import sys
 from collections import Counter
@@ -20,31 +20,26 @@ from gatewright.report.unreadable import UNREADABLE, require_text, unreadable
 from gatewright.text.source import MAX_BYTES, Source, UnreadableError
 
 STANDARD_INPUT = "-"
-_CHARACTERS_PER_LIMIT = 400_000  # the limit is for text that is slow to read, and not for a long plan
+# The time limit grows with the text, since it is meant for text that is slow to read and not for a long plan.
+_CHARACTERS_PER_LIMIT = 400_000
 
 
 def open_document(name: str, root: Path | None = None, text: str | None = None) -> Document:
-    """Raises UnreadableError. With `text`, or for "-", there is no file."""
+    """Open the named file, or standard input for "-", or the given `text`. Raises UnreadableError."""
     if root and not root.is_dir():
         raise UsageError(f"{root} is not a folder.")
-    path, cwd = None, Path.cwd()
+    path = None
     if text is not None:
         source = Source.within_limit(name, text.encode("utf-8", "replace"))
     elif name == STANDARD_INPUT:
-        if sys.stdin.isatty():
-            raise UsageError("Pipe a document to standard input, or name a file.")
-        source = Source.within_limit("<stdin>", sys.stdin.buffer.read(MAX_BYTES + 1))
-    elif not Path(name).exists() or Path(name).is_dir():
-        raise UsageError(f"{name} is not a file.")
+        source = _read_standard_input()
     else:
-        path = Path(name).absolute().parent.resolve() / Path(name).name
-        source = Source.read(shown_path(str(path), str(cwd)))
+        path = _file_path(name)
+        source = Source.read(shown_path(str(path), str(Path.cwd())))
     require_text(source)
-    # Plan mode keeps its plans in the home, far from the code that they are about.
-    own = project_root(path.parent) if path and path.parent != Path.home() / ".claude" / "plans" else None
-    repository = Repository(root, confined=True) if root else Repository(own or project_root(cwd) or cwd)
     if not source.text.strip():
         raise NothingToCheckError(f"{source.path} is empty.")
+    repository = _repository_for(path, root)
     return Document(source, path, repository, nearest_config(repository.root))
 
 
@@ -55,10 +50,11 @@ def findings_in(
     try:
         with TimeLimit(1 + len(document.text) // _CHARACTERS_PER_LIMIT):
             kind = kind or kind_of(document).name
-            found = islice(KINDS[kind].check(document, others, repairing=repairing), MAX_FINDINGS_PER_FILE)
-            return kind, in_order(settle(found, document.markdown, document.config.rules))
-    except TooSlowError as problem:
-        return kind or "plan", [unreadable(Source(document.source.path, b""), str(problem))]
+            findings = KINDS[kind].check(document, others, repairing=repairing)
+            findings = islice(findings, MAX_FINDINGS_PER_FILE)
+            return kind, in_order(settle(findings, document.markdown, document.config.rules))
+    except TooSlowError as error:
+        return kind or "plan", [_unreadable(document.source.path, str(error))]
 
 
 def check_paths(
@@ -69,33 +65,81 @@ def check_paths(
     fix: bool = False,
     on_sound: Callable[[Document, str], None] = lambda *_: None,
 ) -> Report:
-    """`on_sound` is told of each document that has no error, with its kind."""
-    if kind not in (None, *KINDS):
+    """Check the named documents together. `on_sound` is called with each one that has no error, and its kind."""
+    if kind is not None and kind not in KINDS:
         raise UsageError(f"There is no kind {kind}. The kinds are {', '.join(KINDS)}.")
     if fix and STANDARD_INPUT in names:
         raise UsageError("--fix needs a file to write to.")
-    report, documents = Report([], len(set(names))), []
+    documents, failures = _open_documents(names, root)
+    report = Report(failures, len(set(names)))
+    kinds: Counter[str] = Counter()
+    for document in documents:
+        found_kind, findings = findings_in(document, kind, documents, repairing=fix)
+        if fix and _write_repairs(document, findings):
+            report.fixed += 1
+            repaired = open_document(str(document.path), root)
+            _, findings = findings_in(repaired, kind, documents)
+        kinds[KINDS[found_kind].label] += 1
+        report.findings += findings
+        if all(finding.severity != "error" for finding in findings):
+            on_sound(document, found_kind)
+        if not any(finding.rule == UNREADABLE.id for finding in findings):
+            report.citations += sum(1 for citation in citations(document) if citation.ranges)
+    report.kinds = dict(kinds)
+    return report
+
+
+def _read_standard_input() -> Source:
+    if sys.stdin.isatty():
+        raise UsageError("Pipe a document to standard input, or name a file.")
+    return Source.within_limit("<stdin>", sys.stdin.buffer.read(MAX_BYTES + 1))
+
+
+def _file_path(name: str) -> Path:
+    """The file's absolute path. Links among its folders are followed, but not a link that is the file itself."""
+    path = Path(name)
+    if not path.exists() or path.is_dir():
+        raise UsageError(f"{name} is not a file.")
+    return path.absolute().parent.resolve() / path.name
+
+
+def _repository_for(path: Path | None, root: Path | None) -> Repository:
+    """The repository that a document is about: the given root, or the document's own, or the current one."""
+    if root:
+        return Repository(root, confined=True)
+    # Plan mode keeps its plans in the home, far from the code that they are about.
+    if path and path.parent != Path.home() / ".claude" / "plans":
+        own_root = project_root(path.parent)
+        if own_root:
+            return Repository(own_root)
+    cwd = Path.cwd()
+    return Repository(project_root(cwd) or cwd)
+
+
+def _open_documents(names: Sequence[str], root: Path | None) -> tuple[list[Document], list[Finding]]:
+    """The documents that can be read, and a finding for each that cannot."""
+    documents = []
+    failures = []
     for name in dict.fromkeys(names):
         try:
             documents.append(open_document(name, root))
         except NothingToCheckError:
             if len(names) == 1:
                 raise
-            report.findings.append(unreadable(Source(name, b""), "is empty"))
-        except UnreadableError as problem:
-            report.findings.append(unreadable(Source(name, b""), str(problem)))
-    kinds: Counter[str] = Counter()
-    for document in documents:
-        found_kind, findings = findings_in(document, kind, documents, repairing=fix)
-        if fix and document.path and (edits := [edit for finding in findings for edit in finding.edits]):
-            write_atomically(document.path, document.source.edited(edits))
-            report.fixed += 1
-            _, findings = findings_in(open_document(str(document.path), root), kind, documents)
-        kinds[KINDS[found_kind].label] += 1
-        report.findings += findings
-        if all(finding.severity != "error" for finding in findings):
-            on_sound(document, found_kind)
-        if not any(finding.rule == UNREADABLE.id for finding in findings):
-            report.citations += sum(bool(citation.ranges) for citation in citations(document))
-    report.kinds = dict(kinds)
-    return report
+            failures.append(_unreadable(name, "is empty"))
+        except UnreadableError as error:
+            failures.append(_unreadable(name, str(error)))
+    return documents, failures
+
+
+def _write_repairs(document: Document, findings: list[Finding]) -> bool:
+    """Write the findings' edits to the document's file, and return whether there were any."""
+    edits = [edit for finding in findings for edit in finding.edits]
+    if not edits or document.path is None:
+        return False
+    write_atomically(document.path, document.source.edited(edits))
+    return True
+
+
+def _unreadable(name: str, reason: str) -> Finding:
+    return unreadable(Source(name, b""), reason)
