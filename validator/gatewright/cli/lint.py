@@ -1,3 +1,5 @@
+"""`gatewright lint`: its arguments, and the writing of repairs and diffs."""
+
 import argparse
 import os
 import sys
@@ -8,7 +10,7 @@ from gatewright.atomic import write_atomically
 from gatewright.cli.reporting import add_report_options, show
 from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.hosts import HOST_TITLES
-from gatewright.lint.run import Progress, lint_paths
+from gatewright.lint.run import lint_paths
 from gatewright.report.finding import Report
 from gatewright.text.source import MAX_BYTES, Source
 from gatewright.text.terminal import counted, printable
@@ -31,8 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.write_baseline and not args.baseline:
         raise UsageError("--write-baseline needs --baseline FILE.")
-    progress = _progress_line() if sys.stderr.isatty() else None
-    piped = _piped(args)
+
+    progress = _ProgressLine().update if sys.stderr.isatty() else None
+    piped = _read_stdin(args)
     try:
         report, repaired = lint_paths(
             list(piped) or args.paths,
@@ -46,67 +49,97 @@ def run(args: argparse.Namespace) -> int:
     except NothingToCheckError:
         show(Report([], 0), args)  # whatever reads the output still gets a report
         raise
-    before = {path: text for path in repaired for name, text in piped.items() if _is_same(path, name)}
+
     if args.diff:
         for path, content in repaired.items():
-            _print_diff(path, before[path] if path in before else Source.read(path).data, content)
+            _print_diff(path, _original(path, piped), content)
         print(f"Checked {counted(report.files, 'file')}: --fix would change {len(repaired)}.", file=sys.stderr)
-        return 0 if not repaired and report.passed(strict=args.strict) else 1
+        if repaired or not report.passed(strict=args.strict):
+            return 1
+        return 0
+
     if piped and args.fix:
-        sys.stdout.buffer.write(next((repaired[path] for path in before), piped[args.stdin_filename]))
+        # Standard output carries the repaired text, so the report goes to standard error.
+        sys.stdout.buffer.write(_repaired_stdin(args.stdin_filename, piped, repaired))
         with redirect_stdout(sys.stderr):
-            return _show(report, args)
+            return _show_report(report, args)
+
     for path, content in repaired.items():
         write_atomically(path, content)
-    return _show(report, args)
+    return _show_report(report, args)
 
 
-def _piped(args: argparse.Namespace) -> dict[str, bytes]:
-    if "-" not in args.paths and not args.stdin_filename:
-        return {}
+def _read_stdin(args: argparse.Namespace) -> dict[str, bytes]:
+    """The text on standard input under the path that it is given. Empty if the arguments ask for none."""
     if not args.stdin_filename:
-        raise UsageError("`-` needs --stdin-filename PATH, since a host judges a file by where it lies.")
+        if "-" in args.paths:
+            raise UsageError("`-` needs --stdin-filename PATH, since a host judges a file by where it lies.")
+        return {}
     if args.paths not in (["-"], ["."]):
         raise UsageError("With --stdin-filename, the only PATH is `-`.")
     return {args.stdin_filename: sys.stdin.buffer.read(MAX_BYTES + 1)}
 
 
-def _is_same(path: str, other: str) -> bool:
+def _original(path: str, piped: dict[str, bytes]) -> bytes:
+    """A file's content before the repairs."""
+    for name, text in piped.items():
+        if _is_same_file(path, name):
+            return text
+    return Source.read(path).data
+
+
+def _repaired_stdin(name: str, piped: dict[str, bytes], repaired: dict[str, bytes]) -> bytes:
+    for path, content in repaired.items():
+        if _is_same_file(path, name):
+            return content
+    return piped[name]
+
+
+def _is_same_file(path: str, other: str) -> bool:
     return os.path.realpath(path) == os.path.realpath(other)
 
 
-def _show(report: Report, args: argparse.Namespace) -> int:
+def _show_report(report: Report, args: argparse.Namespace) -> int:
     if args.baseline:
+        # Imported here, so that a run without a baseline starts faster.
         from gatewright.report.baseline import without_baseline, write_baseline
 
         if args.write_baseline:
             write_baseline(args.baseline, report)
         report = without_baseline(args.baseline, report)
-    return show(report.errors_only() if args.errors_only else report, args, brief=not args.all)
+    if args.errors_only:
+        report = report.errors_only()
+    return show(report, args, brief=not args.all)
 
 
-def _print_diff(path: str, before: bytes, content: bytes) -> None:
+def _print_diff(path: str, before: bytes, after: bytes) -> None:
+    # Imported here, so that a run without --diff starts faster.
     from difflib import diff_bytes, unified_diff
 
-    old, name = before.splitlines(keepends=True), path.lstrip("/").encode("utf-8", "surrogateescape")
-    for line in diff_bytes(unified_diff, old, content.splitlines(keepends=True), b"a/" + name, b"b/" + name):
-        line += b"" if line.endswith(b"\n") else b"\n\\ No newline at end of file\n"
-        # A pipe gets the exact bytes, so that `git apply` takes them.
+    name = path.lstrip("/").encode("utf-8", "surrogateescape")
+    old_lines = before.splitlines(keepends=True)
+    new_lines = after.splitlines(keepends=True)
+    for line in diff_bytes(unified_diff, old_lines, new_lines, b"a/" + name, b"b/" + name):
+        if not line.endswith(b"\n"):
+            line += b"\n\\ No newline at end of file\n"
         if sys.stdout.isatty():
             print(printable(line.decode("utf-8", "replace").rstrip("\r\n")))
         else:
+            # A pipe gets the exact bytes, so that `git apply` takes them.
             sys.stdout.buffer.write(line)
 
 
-def _progress_line() -> Progress:
-    next_update, shown = time.monotonic() + 0.5, False
+class _ProgressLine:
+    """A count of the files checked, which appears only if the run takes more than half a second."""
 
-    def update(done: int, total: int) -> None:
-        nonlocal next_update, shown
-        if done == total and shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-        elif done < total and time.monotonic() > next_update:
+    def __init__(self) -> None:
+        self.next_update = time.monotonic() + 0.5
+        self.is_shown = False
+
+    def update(self, done: int, total: int) -> None:
+        if done == total and self.is_shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)  # erases the line
+        elif done < total and time.monotonic() > self.next_update:
             print(f"\rChecking {done} of {total} files", end="", file=sys.stderr, flush=True)
-            next_update, shown = time.monotonic() + 0.1, True
-
-    return update
+            self.next_update = time.monotonic() + 0.1
+            self.is_shown = True

@@ -1,3 +1,5 @@
+"""`gatewright preview`: its arguments and its output."""
+
 import argparse
 import json
 from dataclasses import asdict
@@ -27,19 +29,35 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print_text(preview: Preview) -> None:
-    callers = [
-        who for who, may in (("a person", preview.person_may_call), ("the model", preview.model_may_call)) if may
-    ]
-    rows = [
-        ("Loads as", f"the {preview.kind} {preview.name}"),
-        ("Started by", " or ".join(callers) or "nobody"),
-        ("Listing", preview.listing or "not listed to the model"),
-        (
-            "Tools" if preview.kind == "agent" else "Approves",
-            "all" if preview.tools is None else ", ".join(preview.tools) or "none",
-        ),
-        *(("Would run", command) for command in preview.shell),
-    ]
-    for label, value in rows:
-        print(f"{label + ':':<12}{one_line(value)}")
-    print("\n" + printable((preview.body or "").replace("\r\n", "\n")).rstrip("\n"))
+    _print_row("Loads as", f"the {preview.kind} {preview.name}")
+    _print_row("Started by", _callers(preview))
+    _print_row("Listing", preview.listing or "not listed to the model")
+    if preview.kind == "agent":
+        _print_row("Tools", _tools(preview))
+    else:
+        _print_row("Approves", _tools(preview))
+    for command in preview.shell:
+        _print_row("Would run", command)
+
+    body = preview.body or ""
+    print()
+    print(printable(body.replace("\r\n", "\n")).rstrip("\n"))
+
+
+def _print_row(label: str, value: str) -> None:
+    print(f"{label}:".ljust(12) + one_line(value))
+
+
+def _callers(preview: Preview) -> str:
+    callers = []
+    if preview.person_may_call:
+        callers.append("a person")
+    if preview.model_may_call:
+        callers.append("the model")
+    return " or ".join(callers) or "nobody"
+
+
+def _tools(preview: Preview) -> str:
+    if preview.tools is None:
+        return "all"
+    return ", ".join(preview.tools) or "none"

@@ -1,4 +1,4 @@
-"""Walks folders for the files to lint."""
+"""Walks folders to find the files to lint."""
 
 import os
 from collections import deque
@@ -9,110 +9,166 @@ from gatewright.errors import UsageError
 from gatewright.git import ignored_paths
 from gatewright.lint.files import FolderEntry
 from gatewright.lint.kinds import ANYWHERE, KIND_FOLDERS, PROJECT, PROMPTS, location_of
-from gatewright.lint.layout import Layout
+from gatewright.lint.layout import Layout, Zone
 from gatewright.lint.packs import HOST_FOLDERS, FilePlace, Pack
 from gatewright.text.patterns import lazy_pattern
 
-_NEVER = {".git", "node_modules", "__pycache__", ".venv", "site-packages", ".tox"}
-_VENDORED = {"vendor", "vendored", "third_party", "third-party", "venv", "bower_components"}
-_TESTS = lazy_pattern(
+_NEVER_ENTERED = {".git", "node_modules", "__pycache__", ".venv", "site-packages", ".tox"}
+_VENDOR_FOLDERS = {"vendor", "vendored", "third_party", "third-party", "venv", "bower_components"}
+# Claude Code keeps other people's plugins and its own worktrees inside its folder.
+_CLAUDE_STATE_FOLDERS = ("plugins", "worktrees", "projects")
+# tests, __mocks__, test-fixtures, testdata
+_TEST_FOLDER = lazy_pattern(
     r"_*(?:tests?|e2e|evals?|(?:tests?[-_]?)?(?:fixtures?|snapshots|mocks)|test[-_]?(?:data|cases))_*"
 )
-_LANGUAGE = lazy_pattern(
+# ja, pt-BR, zh_Hans
+_LANGUAGE_CODE = lazy_pattern(
     r"(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|nl|no|pl|pt|ro|ru|sv|th|tr|uk|ur|vi|zh)"
-    r"([-_](?:[A-Za-z]{2}|Han[st]))?"
+    r"(?P<region>[-_](?:[A-Za-z]{2}|Han[st]))?"
 )
-_HOLD_LANGUAGES = ("docs", "doc", "i18n", "l10n", "lang", "locale", "locales", "translations")
-_NAMED_JSON = lazy_pattern(r"settings(?:\.[\w-]+)*\.json|hooks\.json")
+_TRANSLATION_PARENTS = ("docs", "doc", "i18n", "l10n", "lang", "locale", "locales", "translations")
+_SETTINGS_OR_HOOKS = lazy_pattern(r"settings(?:\.[\w-]+)*\.json|hooks\.json")
 _MAX_DEPTH = 60
 
 
 def discover(targets: Sequence[str], layout: Layout, configs: Configs) -> list[FilePlace]:
-    """A target is checked even where it is ignored, vendored, a fixture or a translation: it was asked for by name."""
+    """The files to lint at or below these paths, sorted.
+
+    A target itself is checked even if it is ignored, vendored, a fixture or a translation, since it was asked for.
+    """
     places: dict[str, FilePlace] = {}
     for target in targets:
         path = os.path.abspath(target)
         if layout.files.is_folder(path):
-            places |= {place.path: place for place in _below(path, layout, configs)}
-        elif not os.path.islink(path) and not layout.files.exists(path):
+            for below in _places_below(path, layout, configs):
+                places[below.path] = below
+            continue
+
+        if not os.path.islink(path) and not layout.files.exists(path):
             raise UsageError(f"{target} does not exist.")
-        elif (place := place_of_file(path, layout)) and not configs.at(os.path.dirname(path)).excludes(place.path):
+        place = place_of_file(path, layout)
+        if place and not configs.at(os.path.dirname(path)).excludes(place.path):
             places[place.path] = place
     return [places[path] for path in sorted(places)]
 
 
 def place_of_file(path: str, layout: Layout) -> FilePlace | None:
-    """A file that a skill bundles stands for that skill, so that pre-commit can pass whatever changed."""
-    zone = layout.zone(os.path.dirname(path))
-    if place := layout.place(path):
+    """What to lint for a file that the user named.
+
+    A file that a skill bundles stands for that skill, so that pre-commit can pass whatever changed.
+    """
+    place = layout.place_or_skill(path)
+    if place:
         return place
-    if zone.skill:
-        return layout.place(os.path.join(zone.skill, "SKILL.md"))
-    is_readable = path.endswith(".md") or (_NAMED_JSON.fullmatch(os.path.basename(path)) and not _is_anothers(path))
-    return layout.place_by_content(path) if is_readable and not zone.kind else None
+
+    zone = layout.zone(os.path.dirname(path))
+    if zone.skill or zone.kind:
+        return None
+    if path.endswith(".md") or _may_be_claude_json(path):
+        return layout.place_by_content(path)
+    return None
 
 
-def _is_anothers(path: str) -> bool:
-    """Editors and other hosts have a settings.json too."""
-    folder = os.path.basename(os.path.dirname(path))
-    return folder.startswith(".") and folder != ".claude"
+def _may_be_claude_json(path: str) -> bool:
+    folder, name = os.path.split(path)
+    if not _SETTINGS_OR_HOOKS.fullmatch(name):
+        return False
+    # Editors and other hosts keep a settings.json in their hidden folders too.
+    folder_name = os.path.basename(folder)
+    return folder_name == ".claude" or not folder_name.startswith(".")
 
 
 def members(pack: Pack, layout: Layout) -> list[FilePlace]:
     """Every skill, command and agent of a pack, whatever is being linted."""
+    places = []
+    for path in sorted(_possible_members(pack, layout)):
+        place = layout.place(path)
+        if place and place.pack is pack and place.kind in PROMPTS and place.is_markdown:
+            places.append(place)
+    return places
 
-    def is_beside_the_point(folder: str, entry: FolderEntry) -> bool:
+
+def _possible_members(pack: Pack, layout: Layout) -> set[str]:
+    def is_bundled_with_a_skill(folder: str, entry: FolderEntry) -> bool:
         zone = layout.zone(folder)
-        return zone.kind != "command" and zone.skill not in ("", pack.root) and entry.name != "SKILL.md"
+        is_in_a_skill = zone.skill not in ("", pack.root)
+        return is_in_a_skill and zone.kind != "command" and entry.name != "SKILL.md"
 
+    paths: set[str] = set()
     listing = layout.listing(pack.root)
-    roots = [entry.path for name, entry in listing.items() if f"{name}s" in KIND_FOLDERS or name in KIND_FOLDERS]
-    files = [path for root in [*roots, *pack.declared] for path in _walk(root, layout, is_beside_the_point)]
-    files += [path for path in pack.declared if path.endswith(".md")]
+    for name, entry in listing.items():
+        if name in KIND_FOLDERS or f"{name}s" in KIND_FOLDERS:
+            paths.update(_walk(entry.path, layout, is_bundled_with_a_skill))
+
+    for path in pack.declared:
+        paths.update(_walk(path, layout, is_bundled_with_a_skill))
+        if path.endswith(".md"):
+            paths.add(path)
+
+    # A collection may keep its skills directly in its root.
     if not pack.host:
-        files += [os.path.join(e.path, "SKILL.md") for e in listing.values() if "SKILL.md" in layout.listing(e.path)]
-    places = (layout.place(path) for path in sorted(set(files)))
-    return [place for place in places if place and place.pack is pack and place.kind in PROMPTS and place.is_markdown]
+        for entry in listing.values():
+            if "SKILL.md" in layout.listing(entry.path):
+                paths.add(os.path.join(entry.path, "SKILL.md"))
+    return paths
 
 
-def _below(top: str, layout: Layout, configs: Configs) -> Iterator[FilePlace]:
-    ignored = set() if configs.isolated else ignored_paths(top)
+def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[FilePlace]:
+    ignored: set[str] = set()
+    if not configs.isolated:
+        ignored = ignored_paths(top)
     if top in ignored:
         ignored.clear()
-    tests: set[str] = set()
+    test_folders: set[str] = set()
 
-    def is_left_out(folder: str, entry: FolderEntry) -> bool:
+    def is_skipped(folder: str, entry: FolderEntry) -> bool:
         if entry.path in ignored or configs.at(folder).excludes(entry.path):
             return True
-        if folder in tests:
+        if folder in test_folders:
             # Fixtures are broken on purpose. The tests may still have instructions of their own.
             return entry.name not in ("CLAUDE.md", "AGENTS.md")
-        if _TESTS.fullmatch(entry.name) and not _is_own_name(entry.path, layout):
-            tests.add(entry.path)
+        if _TEST_FOLDER.fullmatch(entry.name) and not _is_named_by_author(entry.path, layout):
+            test_folders.add(entry.path)
         return _is_translation(folder, entry, layout)
 
-    return filter(None, map(layout.place, _walk(top, layout, is_left_out)))
+    for path in _walk(top, layout, is_skipped):
+        place = layout.place(path)
+        if place:
+            yield place
 
 
 def _is_translation(folder: str, entry: FolderEntry, layout: Layout) -> bool:
-    if entry.name in ("i18n", "translations") and layout.zone(folder).kind == "skill":
-        return "SKILL.md" not in layout.listing(entry.path) and not layout.zone(folder).skill
-    language = _LANGUAGE.fullmatch(entry.name)
-    if not language or not (language[1] or os.path.basename(folder) in _HOLD_LANGUAGES):
+    if entry.name in ("i18n", "translations"):
+        zone = layout.zone(folder)
+        return zone.kind == "skill" and "SKILL.md" not in layout.listing(entry.path) and not zone.skill
+
+    language = _LANGUAGE_CODE.fullmatch(entry.name)
+    if not language:
         return False
-    return not _is_own_name(entry.path, layout)
+    # Two letters alone, such as `it` or `id`, can mean anything.
+    if not language["region"] and os.path.basename(folder) not in _TRANSLATION_PARENTS:
+        return False
+    return not _is_named_by_author(entry.path, layout)
 
 
-def _is_own_name(folder: str, layout: Layout) -> bool:
-    """A skill, a plugin or a group of commands or rules may itself be called `test`."""
+def _is_named_by_author(folder: str, layout: Layout) -> bool:
+    """Whether this is a skill, a plugin, or a group of commands or rules, any of which may be called `test`."""
     zone = layout.zone(folder)
-    is_rules = zone.pack.project is not None and folder.startswith(os.path.join(zone.pack.root, "rules"))
-    is_a_root = folder == zone.skill or (folder == zone.pack.root and bool(zone.pack.host))
-    return is_a_root or (bool(zone.kind) and not zone.skill) or is_rules
+    pack = zone.pack
+    if folder == zone.skill:
+        return True
+    if pack.host and folder == pack.root:
+        return True
+    if zone.kind and not zone.skill:
+        return True
+    return pack.project is not None and folder.startswith(os.path.join(pack.root, "rules"))
 
 
-def _walk(top: str, layout: Layout, is_left_out: Callable[[str, FolderEntry], bool]) -> Iterator[str]:
-    """Each real folder once. Linked folders go last, so that a file is reported under its own path."""
+def _walk(top: str, layout: Layout, is_skipped: Callable[[str, FolderEntry], bool]) -> Iterator[str]:
+    """The paths of the files below `top` that may be worth linting.
+
+    Each real folder is visited once. Linked folders go last, so that a file is reported under its own path.
+    """
     pending = deque([(top, layout.files.real(top), 0)])
     seen: set[str] = set()
     while pending:
@@ -120,27 +176,47 @@ def _walk(top: str, layout: Layout, is_left_out: Callable[[str, FolderEntry], bo
         if real in seen or depth > _MAX_DEPTH:
             continue
         seen.add(real)
+
         zone = layout.zone(folder)
-        is_bundle = bool(zone.skill) and zone.kind not in ("command", "agent") and not zone.pack.plugin
-        is_bundle = is_bundle and ".git" not in layout.listing(folder)
-        for name in sorted(listing := layout.listing(folder)):
+        listing = layout.listing(folder)
+        is_bundle = _holds_bundled_files(zone) and ".git" not in listing
+        for name in sorted(listing):
             entry = listing[name]
             if not _is_folder(entry):
-                is_candidate = name == "SKILL.md" if is_bundle else zone.kind or zone.pack.host or _is_known_name(name)
-                if is_candidate and not is_left_out(folder, entry):
+                if _is_candidate(name, zone, is_bundle) and not is_skipped(folder, entry):
                     yield entry.path
-            elif name in _NEVER or is_left_out(folder, entry) or _is_vendored(entry, layout):
+            elif name in _NEVER_ENTERED or is_skipped(folder, entry) or _is_vendored(entry, layout):
                 continue
             elif not entry.is_symlink():
                 pending.appendleft((entry.path, real + os.sep + name, depth + 1))
-            elif zone.kind or name in KIND_FOLDERS or name in HOST_FOLDERS or "SKILL.md" in layout.listing(entry.path):
+            elif _is_link_to_prompts(entry, zone, layout):
                 target = os.path.realpath(entry.path)
-                if not real.startswith(os.path.join(target, "")):
+                leads_upwards = real.startswith(os.path.join(target, ""))
+                if not leads_upwards:
                     pending.append((entry.path, target, depth + 1))
 
 
-def _is_known_name(name: str) -> bool:
-    return name.lower().endswith(("skill.md", "marketplace.json")) or bool(location_of((ANYWHERE, PROJECT), name))
+def _holds_bundled_files(zone: Zone) -> bool:
+    if not zone.skill or zone.pack.plugin:
+        return False
+    return zone.kind not in ("command", "agent")
+
+
+def _is_candidate(name: str, zone: Zone, is_bundle: bool) -> bool:
+    """A quick test by name, which spares most files the work of `Layout.place`."""
+    if is_bundle:
+        return name == "SKILL.md"
+    if zone.kind or zone.pack.host:
+        return True
+    if name.lower().endswith(("skill.md", "marketplace.json")):
+        return True
+    return location_of((ANYWHERE, PROJECT), name) is not None
+
+
+def _is_link_to_prompts(link: FolderEntry, zone: Zone, layout: Layout) -> bool:
+    if zone.kind or link.name in KIND_FOLDERS or link.name in HOST_FOLDERS:
+        return True
+    return "SKILL.md" in layout.listing(link.path)
 
 
 def _is_folder(entry: FolderEntry) -> bool:
@@ -151,14 +227,12 @@ def _is_folder(entry: FolderEntry) -> bool:
 
 
 def _is_vendored(entry: FolderEntry, layout: Layout) -> bool:
-    """A skill or a group of commands may itself be called `vendor`."""
     listing = layout.listing(entry.path)
-    if entry.name in _VENDORED:
+    if entry.name in _VENDOR_FOLDERS:
+        # A skill or a group of commands may itself be called `vendor`.
         return "SKILL.md" not in listing and layout.zone(entry.path).kind not in ("command", "agent")
     if entry.name == "runtime" and entry.path.endswith(os.path.join("gatewright", "runtime")):
         return True
-    # Claude Code keeps other people's plugins and its own worktrees inside its folder.
-    is_hosts_own = entry.name in ("plugins", "worktrees", "projects") and os.path.dirname(entry.path).endswith(
-        ".claude"
-    )
-    return is_hosts_own or "pyvenv.cfg" in listing
+    if entry.name in _CLAUDE_STATE_FOLDERS and os.path.dirname(entry.path).endswith(".claude"):
+        return True
+    return "pyvenv.cfg" in listing

@@ -1,4 +1,4 @@
-"""All that lint reads of files and folders. Text from memory stands in for a file, whether or not one is saved."""
+"""Lint's cached view of the file system. Text from memory can stand in for a file, whether or not one is saved."""
 
 import json
 import os
@@ -8,8 +8,12 @@ from typing import Any, NamedTuple, Protocol
 from gatewright.git import git
 from gatewright.text.source import READING, Source, UnreadableError
 
+_GIT_SUBMODULE_MODE = b"160000"
+
 
 class FolderEntry(Protocol):
+    """The part of `os.DirEntry` that lint uses."""
+
     @property
     def name(self) -> str: ...
     @property
@@ -18,7 +22,9 @@ class FolderEntry(Protocol):
     def is_symlink(self) -> bool: ...
 
 
-class _Unsaved(NamedTuple):
+class _UnsavedEntry(NamedTuple):
+    """A file or folder that exists only in memory."""
+
     name: str
     path: str
     is_folder: bool
@@ -33,76 +39,101 @@ class _Unsaved(NamedTuple):
 class Files:
     def __init__(self, texts: Mapping[str, bytes] | None = None) -> None:
         self.unlistable: dict[str, str] = {}
+        """The folders that could not be listed, each with the reason."""
         self._listings: dict[str, dict[str, FolderEntry]] = {}
-        self._folded: dict[str, dict[str, str]] = {}
+        self._folded_names: dict[str, dict[str, str]] = {}
         self._texts: dict[str, bytes] = {}
-        self._unsaved: dict[str, bool] = {}
-        self._real: dict[str, str] = {}
-        for path, data in (texts or {}).items():
-            self.put(os.path.abspath(path), data)
+        self._unsaved: dict[str, _UnsavedEntry] = {}
+        self._real_paths: dict[str, str] = {}
+        if texts:
+            for path, data in texts.items():
+                self.put(os.path.abspath(path), data)
 
     def put(self, path: str, data: bytes) -> None:
-        """Kept by its real path, since several links may lead to one file."""
+        """Use this content for a file from now on. Nothing is written."""
+        # Several links may lead to one file.
         self._texts[os.path.realpath(path)] = data
+
+        # List the file, and any missing folders above it, as if they were on disk.
         is_folder = False
         while not os.path.lexists(path):
             folder, name = os.path.split(path)
-            self.listing(folder)[name] = _Unsaved(name, path, is_folder)
-            self._unsaved[path] = is_folder
-            self._folded.pop(folder, None)
-            path, is_folder = folder, True
+            entry = _UnsavedEntry(name, path, is_folder)
+            self.listing(folder)[name] = entry
+            self._unsaved[path] = entry
+            self._folded_names.pop(folder, None)
+            path = folder
+            is_folder = True
 
     def listing(self, folder: str) -> dict[str, FolderEntry]:
-        if (known := self._listings.get(folder)) is None:
-            known = {}
-            try:
-                with os.scandir(folder) as entries:
-                    known = {entry.name: entry for entry in entries}
-            except PermissionError as error:
-                self.unlistable[folder] = str(error.strerror)
-            except (OSError, ValueError):
-                pass
-            self._listings[folder] = known
-        return known
+        """A folder's entries by name. Empty if it cannot be listed."""
+        listing = self._listings.get(folder)
+        if listing is None:
+            listing = self._scan(folder)
+            self._listings[folder] = listing
+        return listing
+
+    def _scan(self, folder: str) -> dict[str, FolderEntry]:
+        try:
+            with os.scandir(folder) as entries:
+                return {entry.name: entry for entry in entries}
+        except PermissionError as error:
+            self.unlistable[folder] = str(error.strerror)
+            return {}
+        except (OSError, ValueError):
+            return {}
 
     def by_folded_name(self, folder: str) -> dict[str, str]:
-        if folder not in self._folded:
-            self._folded[folder] = {name.casefold(): name for name in reversed(self.listing(folder))}
-        return self._folded[folder]
+        """A folder's names by their case-folded form. Of names that differ only in case, the first is kept."""
+        if folder not in self._folded_names:
+            names = reversed(self.listing(folder))
+            self._folded_names[folder] = {name.casefold(): name for name in names}
+        return self._folded_names[folder]
 
     def real(self, path: str) -> str:
-        """As `os.path.realpath` of an absolute path, with each folder resolved once."""
-        if path not in self._real:
+        """Like `os.path.realpath` for an absolute path, but each folder is resolved only once."""
+        if path not in self._real_paths:
             folder, name = os.path.split(path)
             entry = self._listings.get(folder, {}).get(name)
-            is_plain = entry and not entry.is_symlink()
-            self._real[path] = os.path.join(self.real(folder), name) if is_plain else os.path.realpath(path)
-        return self._real[path]
+            if entry and not entry.is_symlink():
+                self._real_paths[path] = os.path.join(self.real(folder), name)
+            else:
+                self._real_paths[path] = os.path.realpath(path)
+        return self._real_paths[path]
 
     def has(self, folder: str, name: str) -> bool:
-        """From the folder's listing, if that is at hand."""
+        """Whether the folder has this entry. A cached listing saves the system call."""
         listing = self._listings.get(folder)
-        return name in listing if listing else os.path.exists(os.path.join(folder, name))
+        if listing:
+            return name in listing
+        return os.path.exists(os.path.join(folder, name))
 
     def exists(self, path: str) -> bool:
         return os.path.exists(path) or os.path.normpath(path) in self._unsaved
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(path) or self._unsaved.get(os.path.normpath(path), False)
+        if os.path.isdir(path):
+            return True
+        unsaved = self._unsaved.get(os.path.normpath(path))
+        return unsaved is not None and unsaved.is_folder
 
     def read(self, path: str) -> Source:
-        data = self._text(path)
-        return Source.read(path) if data is None else Source.within_limit(path, data)
+        data = self._in_memory(path)
+        if data is None:
+            return Source.read(path)
+        return Source.within_limit(path, data)
 
     def text(self, path: str) -> str:
-        """Empty for a file that cannot be read."""
+        """A file's text, or "" if it cannot be read."""
         try:
             return self.read(path).text
         except (UnreadableError, ValueError):
             return ""
 
     def head(self, path: str, size: int = 4096) -> bytes:
-        if (data := self._text(path)) is not None:
+        """A file's first bytes, or none if it cannot be read."""
+        data = self._in_memory(path)
+        if data is not None:
             return data[:size]
         try:
             descriptor = os.open(path, READING)
@@ -114,23 +145,33 @@ class Files:
             return b""
 
     def json_object(self, path: str) -> dict[str, Any]:
-        """Empty for a file that is not one; its own rules say why."""
+        """The JSON object in a file. Empty if it holds anything else, which that file's own rules report."""
         try:
             value = json.loads(self.text(path))
         except (ValueError, RecursionError):
             return {}
-        return value if isinstance(value, dict) else {}
+        if isinstance(value, dict):
+            return value
+        return {}
 
     def is_absent_by_design(self, path: str) -> bool:
-        """A clone lacks what git ignores, such as a build or a personal file, and the inside of a submodule."""
-        folder = path = os.path.normpath(path)
+        """Whether a fresh clone would lack this path, because git ignores it or it is inside a submodule."""
+        path = os.path.normpath(path)
+        folder = path
         while not os.path.isdir(folder):
             folder = os.path.dirname(folder)
         if git(folder, "check-ignore", "-q", "--", path) is not None:
             return True
-        name = os.path.basename(folder)
-        staged = None if self.listing(folder) else git(os.path.dirname(folder), "ls-files", "--stage", "--", name)
-        return bool(staged and staged.startswith(b"160000"))
+        return self._is_empty_submodule(folder)
 
-    def _text(self, path: str) -> bytes | None:
-        return self._texts.get(os.path.realpath(path)) if self._texts else None
+    def _is_empty_submodule(self, folder: str) -> bool:
+        if self.listing(folder):
+            return False
+        parent, name = os.path.split(folder)
+        staged = git(parent, "ls-files", "--stage", "--", name)
+        return staged is not None and staged.startswith(_GIT_SUBMODULE_MODE)
+
+    def _in_memory(self, path: str) -> bytes | None:
+        if not self._texts:  # resolving the path is slow
+            return None
+        return self._texts.get(os.path.realpath(path))

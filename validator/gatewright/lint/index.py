@@ -19,18 +19,21 @@ _NAME_LINE = lazy_pattern(rb"""\nname:[ \t]*["']?([^\r\n"'#]*)""")
 
 
 class Member:
-    """A skill, command or agent. Most questions are about names, which can be had without parsing it."""
+    """A skill, command or agent of a pack. It is parsed only on demand, since most rules need only its name."""
 
     def __init__(self, place: FilePlace, files: Files) -> None:
         self.place = place
         self._files = files
-        self.declared_name = ""
+
         if place.kind == "agent":
             self.name = self._loaded.name
         else:
             self.name = name_from_path(place.kind, place.placement)
-        if place.kind == "skill" and (line := _NAME_LINE.search(files.head(place.path).partition(b"\n---")[0])):
-            self.declared_name = line[1].decode("utf-8", "surrogateescape").strip()
+
+        self.declared_name = ""
+        """The `name` in a skill's header, which may differ from its folder's."""
+        if place.kind == "skill":
+            self.declared_name = _name_in_header(files.head(place.path))
 
     @cached_property
     def _loaded(self) -> Loaded:
@@ -44,7 +47,9 @@ class Member:
     def loads(self) -> bool:
         if self.place.pack.host == "claude-code" and self.place.why_unread:
             return False
-        return self.place.kind != "agent" or not self._loaded.agent_fault
+        if self.place.kind == "agent":
+            return not self._loaded.agent_fault
+        return True
 
     @property
     def model_may_call(self) -> bool:
@@ -56,6 +61,7 @@ class Member:
 
     @cached_property
     def listing(self) -> str:
+        """Its line in the list that the model is shown."""
         return self._loaded.listing()
 
 
@@ -69,84 +75,119 @@ class PackIndex:
 
     @cached_property
     def members(self) -> list[Member]:
-        self.read |= {each.path: Member(each, self.layout.files) for each in self.places if each.path not in self.read}
-        return [self.read[place.path] for place in self.places if self.read[place.path].loads]
+        """The skills, commands and agents that the host loads."""
+        loaded = []
+        for place in self.places:
+            if place.path not in self.read:
+                self.read[place.path] = Member(place, self.layout.files)
+            member = self.read[place.path]
+            if member.loads:
+                loaded.append(member)
+        return loaded
+
+    def _of_kind(self, kind: str) -> list[Member]:
+        return [member for member in self.members if member.place.kind == kind]
+
+    @cached_property
+    def commands(self) -> dict[str, Member]:
+        return _by_name(self._of_kind("command"))
+
+    @cached_property
+    def agents(self) -> dict[str, Member]:
+        return _by_name(self._of_kind("agent"))
+
+    @cached_property
+    def callable(self) -> dict[str, Member]:
+        """Skills and commands by each name that starts them."""
+        skills = self._of_kind("skill")
+        aliases = {skill.declared_name: skill for skill in skills if skill.declared_name}
+        if not self.pack.host:
+            # Whoever copies a command from a collection may leave its folder behind.
+            for name, command in self.commands.items():
+                aliases[name.rpartition(":")[2]] = command
+
+        # A skill hides a command of the same name, except in a plugin.
+        if self.pack.plugin:
+            return aliases | _by_name(skills) | self.commands
+        return aliases | self.commands | _by_name(skills)
 
     @cached_property
     def name_only(self) -> list[str]:
         """The paths of the skills and commands whose descriptions do not fit in the listing."""
         listed = [member for member in self.members if member.place.kind != "agent" and member.listing]
         sent = as_sent([member.listing for member in listed])
-        return [
-            member.place.path for member, line in zip(listed, sent, strict=True) if line not in ("", member.listing)
-        ]
+        paths = []
+        for member, line in zip(listed, sent, strict=True):
+            if line and line != member.listing:
+                paths.append(member.place.path)
+        return paths
 
     @cached_property
     def namesakes(self) -> dict[tuple[str, str], list[Member]]:
-        """Members by kind and by the name that they give themselves."""
+        """Members grouped by kind and by the name that they give themselves."""
         groups: defaultdict[tuple[str, str], list[Member]] = defaultdict(list)
         for member in self.members:
-            name = member.declared_name or member.name if member.place.kind == "skill" else member.name
+            name = member.declared_name or member.name
             groups[member.place.kind, name].append(member)
         return dict(groups)
 
     @cached_property
     def skill_folders(self) -> dict[str, str]:
-        skills = (place for place in self.places if place.kind == "skill")
-        return {name_from_path("skill", place.placement): os.path.dirname(place.path) for place in skills}
-
-    @cached_property
-    def commands(self) -> dict[str, Member]:
-        return {member.name: member for member in self.members if member.place.kind == "command"}
-
-    @cached_property
-    def callable(self) -> dict[str, Member]:
-        """Skills and commands by each name that starts them. A skill hides a command, except in a plugin."""
-        skills = [member for member in self.members if member.place.kind == "skill"]
-        commands = list(self.commands.values())
-        aliases = {member.declared_name: member for member in skills if member.declared_name}
-        if not self.pack.host:
-            aliases |= {member.name.rpartition(":")[2]: member for member in commands}
-        return aliases | {
-            member.name: member for member in (skills + commands if self.pack.plugin else commands + skills)
-        }
-
-    @cached_property
-    def _by_shortening(self) -> dict[str, list[str]]:
-        names = defaultdict(list)
-        for name in self.callable:
-            for shortening in _shortenings(name):
-                names[shortening].append(name)
-        return dict(names)
+        """The folder of each skill, by name."""
+        folders = {}
+        for place in self.places:
+            if place.kind == "skill":
+                name = name_from_path("skill", place.placement)
+                folders[name] = os.path.dirname(place.path)
+        return folders
 
     def near_miss(self, word: str) -> str | None:
-        """A skill or command one slip away. Looked up, because a large pack asks this of every `/word`."""
-        close = {name for shortening in _shortenings(word) for name in self._by_shortening.get(shortening, ())}
-        return near_miss(word, close) if close else None
+        """The name of a skill or command that is one typo away from this word."""
+        # A large pack asks this of every `/word`, so comparing with every name would be too slow.
+        candidates: set[str] = set()
+        for variant in _deletion_variants(word):
+            candidates.update(self._names_by_variant.get(variant, ()))
+        if not candidates:
+            return None
+        return near_miss(word, candidates)
+
+    @cached_property
+    def _names_by_variant(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self.callable:
+            for variant in _deletion_variants(name):
+                names[variant].append(name)
+        return dict(names)
 
     @cached_property
     def workflows(self) -> set[str]:
-        """A plugin's scripted workflows share its prefix."""
-        return {name.partition(".")[0] for name in self.layout.listing(os.path.join(self.pack.root, "workflows"))}
+        """The names of a plugin's scripted workflows, which are called with its prefix too."""
+        listing = self.layout.listing(os.path.join(self.pack.root, "workflows"))
+        return {name.partition(".")[0] for name in listing}
 
     @cached_property
     def servers(self) -> set[str]:
         """The names of a plugin's own MCP servers."""
-        files, root = self.layout.files, self.pack.root
-        paths = [
-            os.path.join(root, ".mcp.json"),
-            *(path for path, kind in self.pack.declared.items() if kind == "MCP file"),
-        ]
-        tables = [(value := files.json_object(path)).get("mcpServers", value) for path in paths]
-        tables.append(files.json_object(os.path.join(root, ".claude-plugin", "plugin.json")).get("mcpServers"))
-        return {name for table in tables if isinstance(table, dict) for name in table}
+        files = self.layout.files
+        paths = [path for path, kind in self.pack.declared.items() if kind == "MCP file"]
+        paths.append(os.path.join(self.pack.root, ".mcp.json"))
 
-    @cached_property
-    def agents(self) -> dict[str, Member]:
-        return {member.name: member for member in self.members if member.place.kind == "agent"}
+        manifest = files.json_object(os.path.join(self.pack.root, ".claude-plugin", "plugin.json"))
+        tables = [manifest.get("mcpServers")]
+        for path in paths:
+            content = files.json_object(path)
+            tables.append(content.get("mcpServers", content))
+
+        names: set[str] = set()
+        for table in tables:
+            if isinstance(table, dict):
+                names.update(table)
+        return names
 
 
 class Workspace:
+    """What one run knows of the disk: its files, their layout, and an index of each pack."""
+
     def __init__(self, texts: Mapping[str, bytes] | None = None) -> None:
         self.files = Files(texts)
         self.layout = Layout(self.files)
@@ -158,21 +199,37 @@ class Workspace:
         return self._indexes[pack]
 
     def put(self, path: str, data: bytes) -> None:
-        """New text for a file that is known. Only what came from that file is read again."""
+        """Replace the text of a known file. Only what came from that file is read again."""
         self.files.put(path, data)
         for pack, index in self._indexes.items():
             index.read.pop(path, None)
             self._indexes[pack] = PackIndex(pack, self.layout, index.places, index.read)
 
     def plugin(self, name: str, seen_from: Pack) -> PackIndex | None:
-        """The plugin of this name, if it is this one or in the same marketplace."""
+        """The index of the plugin of this name, if that is `seen_from` or is in the same marketplace."""
         if name == seen_from.plugin:
             return self.index(seen_from)
         root = seen_from.marketplace.get(name)
-        return self.index(self.layout.zone(root).pack) if root and self.files.is_folder(root) else None
+        if not root or not self.files.is_folder(root):
+            return None
+        return self.index(self.layout.zone(root).pack)
 
 
-def _shortenings(name: str) -> set[str]:
-    """The name less any one character. Two names one slip apart have one of these in common."""
+def _by_name(members: list[Member]) -> dict[str, Member]:
+    return {member.name: member for member in members}
+
+
+def _name_in_header(head: bytes) -> str:
+    header = head.partition(b"\n---")[0]
+    match = _NAME_LINE.search(header)
+    if not match:
+        return ""
+    return match[1].decode("utf-8", "surrogateescape").strip()
+
+
+def _deletion_variants(name: str) -> set[str]:
+    """The name, and the name less any one character. Two names one typo apart have one of these in common."""
     plain = name[:80].lower().replace("_", "-")
-    return {plain, *(plain[:gap] + plain[gap + 1 :] for gap in range(len(plain)))}
+    variants = {plain[:gap] + plain[gap + 1 :] for gap in range(len(plain))}
+    variants.add(plain)
+    return variants

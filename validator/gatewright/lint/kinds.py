@@ -7,23 +7,26 @@ from typing import NamedTuple
 from gatewright.hosts.reading import Kind
 
 KIND_FOLDERS: dict[str, Kind] = {"skills": "skill", "commands": "command", "agents": "agent"}
-"""Prompts are known by the folder that they are in. Every other file is known by its row in LOCATIONS."""
+"""A prompt's kind comes from its folder. Any other file's comes from its row in LOCATIONS."""
 
 PROMPTS = frozenset(KIND_FOLDERS.values())
 
-ANYWHERE, PROJECT, PACK, PLUGIN = "any folder", "a project's root", "any pack", "a plugin"
+ANYWHERE = "any folder"
+PROJECT = "a project's root"
+PACK = "any pack"
+PLUGIN = "a plugin"
 
 
 class Location(NamedTuple):
-    """`path` is a pattern, from the root of its `scope`: one of the four above, or a host's own folder.
-
-    With `belongs`, the host does not read the file here, and that says where it would.
-    """
+    """A place where files of one kind are found."""
 
     scope: str
+    """One of the four scopes above, or the name of a host for that host's own folder."""
     path: str
+    """A regular expression for the path from the root of the scope."""
     kind: Kind
     belongs: str = ""
+    """If the host does not read the file here, advice on where it would."""
 
 
 _SETTINGS = "it reads `settings.json` and `settings.local.json`"
@@ -55,13 +58,17 @@ LOCATIONS = (
 
 
 def location_of(scopes: tuple[str, ...], path: str) -> Location | None:
-    """The first row for one of these scopes that fits the path."""
-    rows, pattern = _rows(scopes)
-    found = pattern.fullmatch(path)
-    return rows[found.lastindex - 1] if found and found.lastindex else None
+    """The first location in one of these scopes that matches the path."""
+    locations, pattern = _combined_pattern(scopes)
+    match = pattern.fullmatch(path)
+    if not match or not match.lastindex:
+        return None
+    return locations[match.lastindex - 1]
 
 
 @cache
-def _rows(scopes: tuple[str, ...]) -> tuple[list[Location], re.Pattern[str]]:
-    rows = [row for row in LOCATIONS if row.scope in scopes]
-    return rows, re.compile("|".join(f"({row.path})" for row in rows))
+def _combined_pattern(scopes: tuple[str, ...]) -> tuple[list[Location], re.Pattern[str]]:
+    """The locations in these scopes, and one pattern with a group for each of them."""
+    locations = [location for location in LOCATIONS if location.scope in scopes]
+    groups = [f"({location.path})" for location in locations]
+    return locations, re.compile("|".join(groups))

@@ -1,15 +1,16 @@
-"""Runs the rules over one file and the Markdown that it leads to."""
+"""Runs the rules over one file and the Markdown that it links to."""
 
 import os
-from collections.abc import Iterable, Mapping
-from itertools import chain, islice
+from collections import deque
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
-from gatewright.config import Configs
+from gatewright.config import Config, Configs
 from gatewright.deadline import TimeLimit, TooSlowError
 from gatewright.lint.index import Workspace
 from gatewright.lint.packs import FilePlace
 from gatewright.lint.page import Page, linked_markdown
-from gatewright.lint.repairs import vetted
+from gatewright.lint.repairs import without_unsafe_repair
 from gatewright.lint.rules import check_page, check_unit
 from gatewright.lint.rules.content import without_secrets
 from gatewright.lint.rules.header import header_offset
@@ -36,9 +37,11 @@ class Linter:
         self.configs = Configs(self.workspace.files.has, isolated=isolated)
         self._cwd = os.getcwd()
 
-    def real(self, path: str) -> str:
+    def real_path(self, path: str) -> str:
+        """The path with its links resolved, in the form that a report shows."""
         files = self.workspace.files
-        return shown_path(files.real(os.path.normpath(os.path.join(self._cwd, path))), files.real(self._cwd))
+        absolute = os.path.normpath(os.path.join(self._cwd, path))
+        return shown_path(files.real(absolute), files.real(self._cwd))
 
     def read(self, path: str) -> Source:
         source = self.workspace.files.read(shown_path(path, self._cwd))
@@ -50,39 +53,66 @@ class Linter:
         return Unit(place, self.read(place.path), self.workspace, config, self.hosts)
 
     def lint(self, place: FilePlace) -> list[Finding]:
+        """The findings in this file and in every page that it leads to, nearest first."""
         findings: list[Finding] = []
-        unit, seen = None, {place.path}
-        chains: list[tuple[str, ...]] = [(place.path,)]
-        for route in chains:
-            path = route[-1]
+        unit = None
+        seen = {place.path}
+        pending: deque[tuple[str, ...]] = deque([(place.path,)])
+        while pending:
+            chain = pending.popleft()
+            path = chain[-1]
             config = self.configs.at(os.path.dirname(path))
             if config.excludes(path):
                 continue
+
             try:
                 with TimeLimit():
                     if unit is None:
                         unit = self.unit(place)
-                        page, own = Page(unit, route, unit.markdown), _within_limits(unit)
+                        page = Page(unit, chain, unit.markdown)
                     else:
-                        page, own = Page(unit, route, linked_markdown(self.read(path))), ()
-                    found = islice(chain(own, check_page(page)), MAX_FINDINGS_PER_FILE)
-                    standing = (
-                        at_levels(found, {}) if self.configs.isolated else settle(found, page.markdown, config.rules)
-                    )
-                    findings += (
-                        without_secrets(each if self.unsafe_fixes else vetted(each, unit), page.source)
-                        for each in standing
-                    )
-                chains += ((*route, linked) for linked in dict.fromkeys(page.leads_to) if linked not in seen)
-                seen.update(page.leads_to)
+                        page = Page(unit, chain, linked_markdown(self.read(path)))
+                    findings.extend(self._reported_findings(page, config))
             except (UnreadableError, TooSlowError) as problem:
-                findings += at_levels(
-                    [unreadable(Source(shown_path(path, self._cwd), b""), str(problem))], config.rules
-                )
+                source = Source(shown_path(path, self._cwd), b"")
+                findings += at_levels([unreadable(source, str(problem))], config.rules)
+                continue
+
+            for linked in page.leads_to:
+                if linked not in seen:
+                    seen.add(linked)
+                    pending.append((*chain, linked))
         return findings
 
+    def _reported_findings(self, page: Page, config: Config) -> Iterator[Finding]:
+        """A page's findings after suppressions and configured levels, without unsafe repairs or secrets."""
+        found = islice(_run_rules(page), MAX_FINDINGS_PER_FILE)
+        for finding in self._apply_policy(found, page, config):
+            if not self.unsafe_fixes:
+                finding = without_unsafe_repair(finding, page.unit)
+            yield without_secrets(finding, page.source)
 
-def _within_limits(unit: Unit) -> Iterable[Finding]:
-    if unit.written and isinstance(error := unit.claude.outcome.error, YamlLimitError):
-        return [unreadable(unit.source, f"has a header that {error}", header_offset(unit, *error.position))]
-    return check_unit(unit)
+    def _apply_policy(self, findings: Iterator[Finding], page: Page, config: Config) -> list[Finding]:
+        if self.configs.isolated:
+            return at_levels(findings, {})
+        return settle(findings, page.markdown, config.rules)
+
+
+def _run_rules(page: Page) -> Iterator[Finding]:
+    if page.is_main:
+        oversized = _header_over_limit(page.unit)
+        if oversized:
+            yield oversized
+        else:
+            yield from check_unit(page.unit)
+    yield from check_page(page)
+
+
+def _header_over_limit(unit: Unit) -> Finding | None:
+    """A finding if the header's YAML is past the parser's limits, so that no rule can judge it."""
+    if not unit.written:
+        return None
+    error = unit.claude.outcome.error
+    if not isinstance(error, YamlLimitError):
+        return None
+    return unreadable(unit.source, f"has a header that {error}", header_offset(unit, *error.position))

@@ -11,25 +11,26 @@ from gatewright.lint.files import Files
 from gatewright.lint.kinds import KIND_FOLDERS, PROMPTS
 
 SHARED = "shared"
-"""Stands for the host of `.agents`, which several read."""
+"""Stands for the host of `.agents`, a folder that several hosts read."""
 
-# A host's folder in the home is known by its name where that is hidden, and otherwise by its parent's too.
-_IN_A_HOME = {host.user_folders[-1].removeprefix("~/"): host.name for host in HOSTS.values()}
-HOST_FOLDERS = {".agents": SHARED} | {host.project_folder: host.name for host in HOSTS.values()} | _IN_A_HOME
+_PROJECT_FOLDERS = {host.project_folder: host.name for host in HOSTS.values()}
+_USER_FOLDERS = {host.user_folders[-1].removeprefix("~/"): host.name for host in HOSTS.values()}
+HOST_FOLDERS = {".agents": SHARED} | _PROJECT_FOLDERS | _USER_FOLDERS
+"""Hosts by the name of their folder. A name that is not hidden comes with its parent's, as in `.config/opencode`."""
 
-_DECLARED_BY: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file", "mcpServers": "MCP file"}
+_KIND_BY_MANIFEST_KEY: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file", "mcpServers": "MCP file"}
+_JSON_KINDS = ("settings file", "hook file", "MCP file", "manifest")
 
 
 @dataclass(eq=False)
 class Pack:
-    """A folder that holds skills/, commands/ or agents/.
-
-    With a `host`, that host reads it as it is laid out. Without, it is a collection that people copy from.
-    """
+    """A folder that holds skills/, commands/ or agents/."""
 
     root: str
     host: str = ""
+    """The host that reads it as it is laid out. Without one, it is a collection that people copy from."""
     plugin: str = ""
+    """Its name, if it is a plugin."""
     marketplace: dict[str, str] = field(default_factory=dict)
     """The folder of each plugin that the nearest marketplace lists."""
     entries: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
@@ -39,91 +40,151 @@ class Pack:
     replaced: set[Kind] = field(default_factory=set)
     """Kinds whose usual folder is not read, because the manifest names others."""
     is_unclaimed: bool = False
-    """No host that we know loads it: it is some other program's, or lies unread inside a plugin."""
+    """Whether no known host loads it: it is some other program's, or lies unread inside a plugin."""
 
     @property
     def project(self) -> str | None:
-        return os.path.dirname(self.root) if os.path.basename(self.root) in HOST_FOLDERS else None
+        """The project's root, if the pack is a host's folder such as `.claude`."""
+        parent, name = os.path.split(self.root)
+        if name in HOST_FOLDERS:
+            return parent
+        return None
 
 
 class FilePlace(NamedTuple):
+    """A file, with its kind and where it lies in its pack."""
+
     path: str
     kind: Kind
     pack: Pack
     placement: Placement
     inside_skill: bool = False
+    """Whether it is a skill inside the folder of another skill."""
     belongs: str = ""
-    """For a file in a place that is not read, where it would be."""
+    """If the host does not read the file here, advice on where it would."""
 
     @property
     def is_markdown(self) -> bool:
-        is_data = self.path.endswith(".toml") and self.pack.host in OTHER_HOSTS
-        return not is_data and self.kind not in ("settings file", "hook file", "MCP file", "manifest")
+        if self.path.endswith(".toml") and self.pack.host in OTHER_HOSTS:
+            return False
+        return self.kind not in _JSON_KINDS
 
     @property
     def why_unread(self) -> str:
-        """Why Claude Code does not look at this file, or "". A collection may sort its skills into categories."""
-        parts, pack = self.placement.parts, self.pack
+        """Why Claude Code does not look at this file, or "" if it does."""
+        pack = self.pack
         if self.kind not in PROMPTS:
             return self.belongs
-        if pack.host == SHARED or (not pack.host and len(parts) > 2 and parts[-1] == "SKILL.md"):
+        if pack.host == SHARED:
             return ""
-        if pack.host == "claude-code" and not self.path.startswith(
-            (*pack.declared, os.path.join(pack.root, f"{self.kind}s", ""))
-        ):
-            is_plugins_own = pack.plugin and os.path.dirname(self.path) == pack.root
-            return (
-                ""
-                if is_plugins_own
-                else f"it is not in `{self.kind}s/`, at the top of the {'plugin' if pack.plugin else 'folder'}"
-            )
-        if self.kind in pack.replaced and not any(self.path.startswith(path) for path in pack.declared):
+
+        # A collection may sort its skills into categories.
+        parts = self.placement.parts
+        if not pack.host and len(parts) > 2 and parts[-1] == "SKILL.md":
+            return ""
+
+        if self.path.startswith(tuple(pack.declared)):
+            return why_never_read(self.kind, self.placement)
+        usual_folder = os.path.join(pack.root, f"{self.kind}s", "")
+        if pack.host == "claude-code" and not self.path.startswith(usual_folder):
+            return self._why_unread_outside_usual_folder()
+        if self.kind in pack.replaced:
             return f"the manifest lists other {self.kind}s in place of this folder"
         return why_never_read(self.kind, self.placement)
 
+    def _why_unread_outside_usual_folder(self) -> str:
+        if not self.pack.plugin:
+            return f"it is not in `{self.kind}s/`, at the top of the folder"
+        if os.path.dirname(self.path) == self.pack.root:
+            return ""
+        return f"it is not in `{self.kind}s/`, at the top of the plugin"
+
 
 def pack_at(folder: str, around: Pack, files: Files) -> Pack | None:
-    """The pack that begins at this folder, if it is a host's, a plugin or a marketplace."""
-    name = os.path.basename(folder)
-    if host := HOST_FOLDERS.get(name) or HOST_FOLDERS.get(f"{os.path.basename(os.path.dirname(folder))}/{name}"):
+    """The pack that begins at this folder, if it is a host's folder, a plugin or a marketplace."""
+    host = _host_of_folder(folder)
+    if host:
         return Pack(folder, host)
-    if folder == os.environ.get("CLAUDE_CONFIG_DIR"):
-        return Pack(folder, "claude-code")
     if ".claude-plugin" not in files.listing(folder) and folder not in around.marketplace.values():
         return None
+
     entries = _local_entries(folder, files) or around.entries
     marketplace = {str(entry.get("name")): source for source, entry in entries}
+    own_entries = [entry for source, entry in entries if source == folder]
     manifest_path = os.path.join(folder, ".claude-plugin", "plugin.json")
-    own, listed = files.json_object(manifest_path), [entry for source, entry in entries if source == folder]
-    if not listed and not files.exists(manifest_path):
+    if not own_entries and not files.exists(manifest_path):
         return Pack(folder, marketplace=marketplace, entries=entries)
-    names = (manifest["name"] for manifest in [own, *listed] if manifest.get("name"))
-    pack = Pack(folder, "claude-code", str(next(names, name)), marketplace, entries)
-    for manifest in [own, *listed]:
-        for key, kind in _DECLARED_BY.items():
-            for path in declared_paths(manifest, key):
-                pack.declared[os.path.normpath(os.path.join(folder, path))] = kind
-                if manifest is own and kind in ("command", "agent"):
-                    pack.replaced.add(kind)
+
+    manifest = files.json_object(manifest_path)
+    declarations = [manifest, *own_entries]
+    pack = Pack(folder, "claude-code", _plugin_name(folder, declarations), marketplace, entries)
+    for declaration in declarations:
+        pack.declared.update(_declared_kinds(folder, declaration))
+    for key in ("commands", "agents"):
+        if declared_paths(manifest, key):
+            pack.replaced.add(KIND_FOLDERS[key])
     return pack
 
 
+def _host_of_folder(folder: str) -> str | None:
+    parent, name = os.path.split(folder)
+    for key in (name, f"{os.path.basename(parent)}/{name}"):
+        if key in HOST_FOLDERS:
+            return HOST_FOLDERS[key]
+    if folder == os.environ.get("CLAUDE_CONFIG_DIR"):
+        return "claude-code"
+    return None
+
+
+def _plugin_name(folder: str, declarations: list[dict[str, Any]]) -> str:
+    for declaration in declarations:
+        if declaration.get("name"):
+            return str(declaration["name"])
+    return os.path.basename(folder)
+
+
+def _declared_kinds(folder: str, declaration: dict[str, Any]) -> dict[str, Kind]:
+    """The kind of each full path that a manifest or a marketplace's entry names."""
+    kinds = {}
+    for key, kind in _KIND_BY_MANIFEST_KEY.items():
+        for path in declared_paths(declaration, key):
+            kinds[os.path.normpath(os.path.join(folder, path))] = kind
+    return kinds
+
+
 def _local_entries(folder: str, files: Files) -> list[tuple[str, dict[str, Any]]]:
-    catalogue = files.json_object(os.path.join(folder, ".claude-plugin", "marketplace.json"))
-    listed = catalogue.get("plugins")
-    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
-    local = (entry for entry in entries if isinstance(entry.get("source"), str))
-    return [(plugin_folder(folder, catalogue, entry["source"]), entry) for entry in local]
+    """The entries of this folder's marketplace whose source is a path, each with the folder that it names."""
+    marketplace = files.json_object(os.path.join(folder, ".claude-plugin", "marketplace.json"))
+    local = []
+    for entry in plugin_entries(marketplace):
+        source = entry.get("source")
+        if isinstance(source, str):
+            local.append((plugin_folder(folder, marketplace, source), entry))
+    return local
+
+
+def plugin_entries(marketplace: dict[str, Any]) -> list[dict[str, Any]]:
+    """The entries in a marketplace's `plugins` that are objects."""
+    entries = marketplace.get("plugins")
+    if not isinstance(entries, list):
+        return []
+    return [entry for entry in entries if isinstance(entry, dict)]
 
 
 def declared_paths(manifest: dict[str, Any], key: str) -> list[str]:
-    """A manifest gives one path or a list of them. Anything else, such as hooks written inline, is no path."""
+    """The path or paths under a manifest's key. Anything else, such as hooks written inline, is left out."""
     value = manifest.get(key)
-    return [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, list):
+        return [path for path in value if isinstance(path, str)]
+    return []
 
 
 def plugin_folder(root: str, marketplace: dict[str, Any], source: str) -> str:
-    """A bare name is looked up under the marketplace's `pluginRoot`."""
+    """The folder that an entry's `source` names. A bare name is looked up under the marketplace's `pluginRoot`."""
+    base = ""
     metadata = marketplace.get("metadata")
-    base = metadata.get("pluginRoot", "") if isinstance(metadata, dict) and not source.startswith(".") else ""
-    return os.path.normpath(os.path.join(root, str(base), source))
+    if isinstance(metadata, dict) and not source.startswith("."):
+        base = str(metadata.get("pluginRoot", ""))
+    return os.path.normpath(os.path.join(root, base, source))

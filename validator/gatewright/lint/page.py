@@ -1,9 +1,9 @@
-"""A Markdown file that the model will read for a skill or a project: a main file, or one that this leads to."""
+"""A Markdown file that the model will read: a linted file itself, or one that it links to."""
 
 import os
 
 from gatewright.lint.kinds import PROMPTS
-from gatewright.lint.paths import files_below, locate
+from gatewright.lint.paths import Located, files_below, locate
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import SKILL, skill_saying
 from gatewright.report.finding import Finding
@@ -24,11 +24,14 @@ WRONG_CASE = Rule(
     good=skill_saying("See [the Guide](references/guide.md).") | GUIDE,
 )
 
-_VARIABLE = lazy_pattern(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
-_SPECIMEN = lazy_pattern(
-    r"(?i)/(?:adrs?|archived?|assets|examples?|samples?|templates?|vendor)/|changelog\.md$|(?:template|examples?\b[\w-]*)\.md$"
+_PATH_VARIABLE = lazy_pattern(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
+_SPECIMEN_PATH = lazy_pattern(
+    r"(?i)/(?:adrs?|archived?|assets|examples?|samples?|templates?|vendor)/"
+    r"|changelog\.md$"
+    r"|(?:template|examples?\b[\w-]*)\.md$"
 )
-_MAKES_SKILLS = lazy_pattern(
+# "Creates, edits and tests agent skills"
+_ABOUT_WRITING_SKILLS = lazy_pattern(
     r"(?i)\b(?:creat|writ|build|author|develop|improv|evaluat|review)\w*,?(?: [\w,/-]+){0,6} skills?\b"
 )
 
@@ -40,7 +43,7 @@ class Page:
         """The files that lead here, from the main one to this."""
         self.path = chain[-1]
         self.hops = len(chain) - 1
-        self.folder = os.path.dirname(self.path) if self.hops else unit.folder
+        self.folder = os.path.dirname(self.path)
         self.markdown = markdown
         self.source = markdown.source
         self.layout = unit.workspace.layout
@@ -49,80 +52,114 @@ class Page:
 
     @property
     def is_main(self) -> bool:
-        return not self.hops
+        return self.hops == 0
 
     @property
     def is_specimen(self) -> bool:
-        """A template, an example or a record, whose paths are written for some other place or time."""
-        if self.unit.kind not in PROMPTS:
-            return bool(_SPECIMEN.search(self.path.removeprefix(self.unit.folders_above[-1])))
-        if self.is_main:
-            return self.unit.kind != "skill" and "templates" in self.unit.place.placement.parts
-        return bool(_SPECIMEN.search(self.path.removeprefix(self.unit.folder)))
+        """Whether this is a template, an example or a record, whose paths are for some other place or time."""
+        unit = self.unit
+        if unit.kind not in PROMPTS:
+            top = unit.folders_above[-1]
+        elif self.is_main:
+            return unit.kind != "skill" and "templates" in unit.place.placement.parts
+        else:
+            top = unit.folder
+        return bool(_SPECIMEN_PATH.search(self.path.removeprefix(top)))
 
     @property
     def teaches_skills(self) -> bool:
-        """A skill about writing skills speaks again and again of the reader's SKILL.md, and of the files beside it."""
-        unit = self.unit
-        mentions = max(unit.source.text.count("SKILL.md"), self.source.text.count("SKILL.md"))
-        return mentions >= 5 and bool(_MAKES_SKILLS.search(unit.claude.description))
+        """Whether the skill is about writing skills, so that the files it names are the reader's and not its own."""
+        mentions = max(self.unit.source.text.count("SKILL.md"), self.source.text.count("SKILL.md"))
+        if mentions < 5:
+            return False
+        return bool(_ABOUT_WRITING_SKILLS.search(self.unit.claude.description))
 
     def is_out_of_sight(self, relative: str) -> bool:
-        """Beyond the repository or ignored by it, so that its absence from a clone shows nothing."""
-        path, top = os.path.normpath(os.path.join(self.folder, relative)), self.unit.repository
-        return bool(top and (not path.startswith(top + os.sep) or self.unit.files.is_absent_by_design(path)))
+        """Whether a path is outside the repository or ignored by it, so that its absence from a clone shows nothing."""
+        repository = self.unit.repository
+        if not repository:
+            return False
+        path = os.path.normpath(os.path.join(self.folder, relative))
+        if not path.startswith(repository + os.sep):
+            return True
+        return self.unit.files.is_absent_by_design(path)
 
     def is_made_later(self, relative: str) -> bool:
-        """The skill's own .gitignore leaves the file out. Git is asked only if there is one, as asking is slow."""
-        path = os.path.normpath(os.path.join(self.unit.folder, relative))
-        has_list = any(
-            ".gitignore" in self.layout.listing(folder) for folder in (self.unit.folder, os.path.dirname(path))
-        )
-        return has_list and bool(self.unit.repository) and self.unit.files.is_absent_by_design(path)
+        """Whether the skill's own .gitignore leaves this file out."""
+        unit = self.unit
+        path = os.path.normpath(os.path.join(unit.folder, relative))
+        # Asking git is slow, so first see whether there is a .gitignore at all.
+        folders = (unit.folder, os.path.dirname(path))
+        if not any(".gitignore" in self.layout.listing(folder) for folder in folders):
+            return False
+        return bool(unit.repository) and unit.files.is_absent_by_design(path)
 
     def rooted(self, target: str) -> tuple[str | None, str]:
         """The folder that a leading path variable stands for, if any, and the rest of the path."""
-        found = _VARIABLE.match(target)
-        if found and found[1] == "PLUGIN_ROOT" and self.unit.pack.plugin:
-            return self.unit.pack.root, target[found.end() :]
-        if found and found[1] != "PLUGIN_ROOT" and self.unit.kind == "skill":
-            return self.unit.folder, target[found.end() :]
+        variable = _PATH_VARIABLE.match(target)
+        if not variable:
+            return None, target
+
+        rest = target[variable.end() :]
+        if variable[1] == "PLUGIN_ROOT":
+            if self.unit.pack.plugin:
+                return self.unit.pack.root, rest
+        elif self.unit.kind == "skill":
+            return self.unit.folder, rest
         return None, target
 
-    def find(self, relative: str, folders: list[str]) -> tuple[str, str] | None:
-        """The file's full path and the spelling that reaches it. An exact match in any folder wins."""
+    def find(self, relative: str, folders: list[str]) -> Located | None:
+        """Look for a file from each of these folders. A match in the exact letter case wins over an earlier one."""
         inexact = None
         for folder in dict.fromkeys(folders):
-            match = locate(self.layout, folder, relative)
-            if match and match[1] == relative:
-                return match
-            inexact = inexact or match
+            located = locate(self.layout, folder, relative)
+            if located and located.spelling == relative:
+                return located
+            if inexact is None:
+                inexact = located
         return inexact
 
     def follow(self, path: str) -> None:
-        """Note Markdown that belongs to this skill or its pack, and is not checked in its own right."""
-        home = self.unit.pack.root
-        is_new = path.endswith(".md") and path not in self.leads_to
-        if is_new and self.unit.kind in PROMPTS and path.startswith(home + os.sep):
-            self.leads_to += [] if self.layout.place(path) else [path]
+        """Have a linked file checked too, if it is Markdown in this pack that is not linted in its own right."""
+        if not path.endswith(".md") or path in self.leads_to:
+            return
+        if self.unit.kind not in PROMPTS or not path.startswith(self.unit.pack.root + os.sep):
+            return
+        if not self.layout.place(path):
+            self.leads_to.append(path)
 
     def wrong_case(self, offset: int, written: str, spelt: str) -> Finding:
+        """The finding for a path that is `written` in the text and `spelt` otherwise on disk."""
+        edits = []
         start = self.source.text.find(written, offset, offset + len(written) + 30)
-        edits = [Edit(start, start + len(written), spelt)] if start >= 0 else []
+        if start >= 0:
+            edits.append(Edit(start, start + len(written), spelt))
         message = f"The file is `{spelt}`, so on Linux the agent will not find `{written}`."
         return WRONG_CASE.at(self.source, offset, message, f"Write `{spelt}`.", edits=edits)
 
     def suggestion(self, relative: str) -> str:
-        """A bundled file that was probably meant, as a sentence."""
+        """A sentence that names the bundled file that was probably meant, or ""."""
         if self.unit.kind != "skill":
             return ""
-        files, name = list(files_below(self.layout, self.unit.folder)), os.path.basename(relative)
-        namesakes = [file for file in files if f"/{file}".endswith(f"/{name}") and name != "SKILL.md"]
-        meant = namesakes[0] if namesakes else near_miss(relative, files)
-        return f"Did you mean `{meant}`?" if meant else ""
+        meant = _closest_file(relative, list(files_below(self.layout, self.unit.folder)))
+        if not meant:
+            return ""
+        return f"Did you mean `{meant}`?"
+
+
+def _closest_file(relative: str, files: list[str]) -> str | None:
+    """A file of the same name in another folder, or else one whose path is a typo away."""
+    name = os.path.basename(relative)
+    if name != "SKILL.md":
+        for file in files:
+            if file == name or file.endswith(f"/{name}"):
+                return file
+    return near_miss(relative, files)
 
 
 def linked_markdown(source: Source) -> Markdown:
-    """A linked file is read as plain text, so its header ends where its author ended it."""
+    """Parse a linked file. No host parses its header, so that ends where its author ended it."""
     header = written_header(source.text)
-    return Markdown(source, header.body if header else 0)
+    if header:
+        return Markdown(source, header.body)
+    return Markdown(source, 0)

@@ -1,34 +1,49 @@
-"""Looking up a path as a case-sensitive file system would, on any file system."""
+"""Looks up a path as a case-sensitive file system would, on any file system."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gatewright.lint.layout import Layout
 
 _MAX_FILES_SEARCHED = 2_000
 
 
-def locate(layout: Layout, folder: str, relative: str) -> tuple[str, str] | None:
-    """The full path, and `relative` in the letter case that it has on disk. None if nothing is there in any case."""
-    spelt = []
+class Located(NamedTuple):
+    path: str
+    """The full path."""
+    spelling: str
+    """The relative path that was asked for, in the letter case that it has on disk."""
+
+
+def locate(layout: Layout, folder: str, relative: str) -> Located | None:
+    """Find a path below a folder, ignoring letter case. None if nothing is there."""
+    path = folder
+    spelling = []
     for part in relative.split("/"):
-        if part not in ("", ".", ".."):
-            listing = layout.listing(folder)
+        if part == "..":
+            path = os.path.dirname(path)
+        elif part not in ("", "."):
+            listing = layout.listing(path)
             if part not in listing:
-                part = layout.files.by_folded_name(folder).get(part.casefold(), "")
-            if not part or (listing[part].is_symlink() and not layout.files.exists(listing[part].path)):
+                part = layout.files.by_folded_name(path).get(part.casefold(), "")
+                if not part:
+                    return None
+            entry = listing[part]
+            if entry.is_symlink() and not layout.files.exists(entry.path):
                 return None
-            folder = listing[part].path
-        elif part == "..":
-            folder = os.path.dirname(folder)
-        spelt.append(part)
-    return folder, "/".join(spelt)
+            path = entry.path
+        spelling.append(part)
+    return Located(path, "/".join(spelling))
 
 
 def files_below(layout: Layout, top: str) -> Iterator[str]:
-    """Paths relative to `top`, nearest first, for suggestions."""
-    pending, count = [(top, "")], 0
-    for folder, prefix in pending:
+    """The paths of the files below `top`, relative to it and nearest first, up to a limit."""
+    pending = deque([(top, "")])
+    count = 0
+    while pending:
+        folder, prefix = pending.popleft()
         for name, entry in layout.listing(folder).items():
             count += 1
             if count > _MAX_FILES_SEARCHED:

@@ -1,4 +1,4 @@
-"""Tries each repair on the host's model. One that would grant something, or load worse, waits for --unsafe-fixes."""
+"""Finds the repairs that need --unsafe-fixes: those that would grant something, or make a file load worse."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,54 +11,79 @@ from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.text.source import Edit, Source
 
-_RUN_OR_PERMIT = ("hooks", "mcpServers", "permissionMode")
+_KEYS_THAT_RUN_OR_PERMIT = ("hooks", "mcpServers", "permissionMode")
 
 
-def vetted(finding: Finding, unit: Unit) -> Finding:
-    if finding.edits and finding.path == unit.source.path and (harm := harm_of(finding.edits, unit)):
-        return replace(finding, edits=(), help=f"{finding.help} That {harm}, so only --unsafe-fixes does it.")
-    return finding
+def without_unsafe_repair(finding: Finding, unit: Unit) -> Finding:
+    """The finding as it is if its repair is safe. Otherwise without the edits, and with help that says why."""
+    if not finding.edits or finding.path != unit.source.path:
+        return finding
+    harm = harm_of(finding.edits, unit)
+    if not harm:
+        return finding
+    return replace(finding, edits=(), help=f"{finding.help} That {harm}, so only --unsafe-fixes does it.")
 
 
 def harm_of(edits: Iterable[Edit], unit: Unit) -> str:
-    """It completes "That ...". Empty if they are safe."""
+    """What harm these edits would do, in words that complete "That ...". Empty if they are safe.
+
+    The file is loaded as Claude Code would load it, before and after the edits, and the two are compared.
+    """
     if unit.kind not in PROMPTS or not unit.place.is_markdown:
         return ""
     before = unit.claude
-    after = Loaded(Source(unit.source.path, unit.source.edited(edits)), before.kind, before.placement)
-    is_dropped = bool(before.agent_fault)
-    if live := [
-        key for key in _RUN_OR_PERMIT if after.fields.get(key) and (is_dropped or _changes(before, after, key))
-    ]:
-        return f"would put `{live[0]}` into effect"
-    if _changes(before, after, "model") and not known.is_model(str(after.fields["model"])):
+    edited = Source(unit.source.path, unit.source.edited(edits))
+    after = Loaded(edited, before.kind, before.placement)
+
+    # Nothing is in effect in an agent that the host drops, so even an unchanged key may come alive.
+    was_dropped = bool(before.agent_fault)
+    for key in _KEYS_THAT_RUN_OR_PERMIT:
+        if after.fields.get(key) and (was_dropped or _has_new_value(before, after, key)):
+            return f"would put `{key}` into effect"
+    if _has_new_value(before, after, "model") and not known.is_model(str(after.fields["model"])):
         return "would send a model's name that Claude Code does not know"
-    return _to_an_agent(before, after) if before.kind == "agent" else _to_a_skill(before, after)
+
+    if before.kind == "agent":
+        return _harm_to_agent(before, after)
+    return _harm_to_skill(before, after)
 
 
-def _changes(before: Loaded, after: Loaded, key: str) -> bool:
+def _has_new_value(before: Loaded, after: Loaded, key: str) -> bool:
     return key in after.fields and after.fields[key] != before.fields.get(key)
 
 
-def _to_a_skill(before: Loaded, after: Loaded) -> str:
-    approved, was_approved = ({*tool_list(each.fields.get("allowed-tools"))} for each in (after, before))
+def _harm_to_skill(before: Loaded, after: Loaded) -> str:
+    was_approved = set(tool_list(before.fields.get("allowed-tools")))
+    approved = set(tool_list(after.fields.get("allowed-tools")))
     if gained := sorted(tool for tool in approved - was_approved if is_known(tool_name(tool))):
         return f"would let `{gained[0]}` run without asking"
     if after.model_may_call and not before.model_may_call:
         return "would let the model start it"
-    is_reachable, was_reachable = (each.model_may_call or each.person_may_call for each in (after, before))
-    return "would leave nobody able to start it" if was_reachable and not is_reachable else ""
+    if _can_be_started(before) and not _can_be_started(after):
+        return "would leave nobody able to start it"
+    return ""
 
 
-def _to_an_agent(before: Loaded, after: Loaded) -> str:
+def _can_be_started(skill: Loaded) -> bool:
+    return skill.model_may_call or skill.person_may_call
+
+
+def _harm_to_agent(before: Loaded, after: Loaded) -> str:
     if before.agent_fault:
         return ""
     if after.agent_fault or after.name != before.name:
         return "would change the name that it is started by, or drop it"
-    granted, was_granted = granted_tools(after.fields), granted_tools(before.fields)
-    if was_granted is not None and (granted is None or set(granted) - set(was_granted)):
-        return "would give the agent a tool that it lacks"
-    unknown = [name for name in map(tool_name, tool_list(after.fields.get("tools"))) if not is_known(name)]
-    if was_granted is None and granted is not None and (unknown or not granted):
-        return "would take from the agent tools that it means to have" if granted else "would leave it with no tools"
+
+    # None stands for every tool.
+    was_granted = granted_tools(before.fields)
+    granted = granted_tools(after.fields)
+    if was_granted is not None:
+        if granted is None or set(granted) - set(was_granted):
+            return "would give the agent a tool that it lacks"
+    elif granted is not None:
+        if not granted:
+            return "would leave it with no tools"
+        listed = tool_list(after.fields.get("tools"))
+        if not all(is_known(tool_name(tool)) for tool in listed):
+            return "would take from the agent tools that it means to have"
     return ""

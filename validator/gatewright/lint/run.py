@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.hosts import HOST_TITLES
@@ -18,6 +18,7 @@ from gatewright.report.unreadable import UNREADABLE, unreadable
 from gatewright.text.source import Edit, Source
 
 Progress = Callable[[int, int], None]
+"""Called with the number of files done and the number in all."""
 
 _MAX_REPAIR_ROUNDS = 50
 
@@ -32,65 +33,105 @@ def lint_paths(
     progress: Progress | None = None,
     texts: Mapping[str, bytes] | None = None,
 ) -> tuple[Report, dict[str, bytes]]:
-    """With `repair`, the report is on the repaired content, which comes back by path. Nothing is written.
+    """Lint the files at or below these paths. Returns the report, and the repaired content by path.
 
+    With `repair`, the report is on the repaired content. Nothing is written.
     `texts` stand in for the files at their paths.
     """
-    if unknown := set(hosts) - HOST_TITLES.keys():
-        raise UsageError(f"There is no host {min(unknown)}. The hosts are {', '.join(HOST_TITLES)}.")
+    unknown_hosts = set(hosts) - HOST_TITLES.keys()
+    if unknown_hosts:
+        raise UsageError(f"There is no host {min(unknown_hosts)}. The hosts are {', '.join(HOST_TITLES)}.")
+
     linter = Linter(tuple(dict.fromkeys(hosts)), unsafe_fixes=unsafe_fixes, isolated=isolated, texts=texts)
     places = discover(paths, linter.workspace.layout, linter.configs)
+    targets = [os.path.abspath(path) for path in paths]
     if not places:
-        raise NothingToCheckError(
-            f"Found no skill, command, agent or other file of a host in {', '.join(map(os.path.abspath, paths))}"
-        )
-    tops = tuple(os.path.join(os.path.abspath(path), "") for path in paths)
-    findings: list[Finding] = [
-        unreadable(Source(shown_path(folder, os.getcwd()), b""), f"is a folder that cannot be listed ({why})")
-        for folder, why in linter.workspace.files.unlistable.items()
-        if folder.startswith(tops) and linter.workspace.layout.zone(folder).kind
-    ]
-    for config in (each for top in tops if (each := linter.configs.at(os.path.dirname(top))).folder == top[:-1]):
-        findings += at_levels(check_workflows(config, with_plugins=False), config.rules)
+        raise NothingToCheckError(f"Found no skill, command, agent or other file of a host in {', '.join(targets)}")
+
+    findings = list(_unlistable_folders(linter, targets))
+    findings += _workflow_findings(linter, targets)
+
     repaired: dict[str, bytes] = {}
-    results = (
-        (_repairing(linter, place, repaired) for place in places) if repair else map_unordered(linter.lint, places)
-    )
+    results: Iterator[list[Finding]]
+    if repair:
+        results = (_lint_and_repair(linter, place, repaired) for place in places)
+    else:
+        results = map_unordered(linter.lint, places)
     for done, found in enumerate(results, 1):
         findings += found
         if progress:
             progress(done, len(places))
+
+    findings = in_order(_without_repeats_through_links(linter, findings))
     kinds: Counter[str] = Counter(place.kind for place in places)
-    findings = in_order(_once_for_each_file(linter, findings))
-    return Report(findings, len(places), dict(kinds.most_common()), len(repaired)), repaired
+    report = Report(findings, len(places), dict(kinds.most_common()), len(repaired))
+    return report, repaired
 
 
-def _once_for_each_file(linter: Linter, findings: list[Finding]) -> list[Finding]:
-    """What is said of a file is not said again of each link to it."""
-    real = {path: linter.real(path) for path in {finding.path for finding in findings}}
-    real |= {finding.path: finding.path for finding in findings if finding.rule == UNREADABLE.id}
+def _unlistable_folders(linter: Linter, targets: list[str]) -> Iterator[Finding]:
+    """A finding for each folder of prompts that discovery could not look into."""
+    prefixes = tuple(os.path.join(target, "") for target in targets)
+    for folder, reason in linter.workspace.files.unlistable.items():
+        if folder.startswith(prefixes) and linter.workspace.layout.zone(folder).kind:
+            source = Source(shown_path(folder, os.getcwd()), b"")
+            yield unreadable(source, f"is a folder that cannot be listed ({reason})")
+
+
+def _workflow_findings(linter: Linter, targets: list[str]) -> Iterator[Finding]:
+    """Check the workflows of each target that is a folder with a configuration file of its own."""
+    for target in targets:
+        config = linter.configs.at(target)
+        if config.folder == target.removesuffix(os.sep):
+            yield from at_levels(check_workflows(config, with_plugins=False), config.rules)
+
+
+def _without_repeats_through_links(linter: Linter, findings: list[Finding]) -> list[Finding]:
+    """Report a finding once for each real file: under its own path if that was linted, or else under one link."""
+    paths = {finding.path for finding in findings}
+    real_paths = {path: linter.real_path(path) for path in paths}
+    # A link that cannot be read is at fault itself, whatever it points at.
+    for finding in findings:
+        if finding.rule == UNREADABLE.id:
+            real_paths[finding.path] = finding.path
+
+    def links_last(finding: Finding) -> tuple[bool, str]:
+        is_link = real_paths[finding.path] != finding.path
+        return is_link, finding.path
+
     first: dict[tuple[str, int, int, str, str], Finding] = {}
-    for each in sorted(findings, key=lambda finding: (real[finding.path] != finding.path, finding.path)):
-        first.setdefault((real[each.path], each.line, each.column, each.severity, each.message), each)
+    for finding in sorted(findings, key=links_last):
+        key = (real_paths[finding.path], finding.line, finding.column, finding.severity, finding.message)
+        first.setdefault(key, finding)
     return list(first.values())
 
 
-def _repairing(linter: Linter, place: FilePlace, repaired: dict[str, bytes]) -> list[Finding]:
-    """One repair can uncover the next, so go on until none is left: a second run must change nothing."""
+def _lint_and_repair(linter: Linter, place: FilePlace, repaired: dict[str, bytes]) -> list[Finding]:
+    """Repair a file in memory, add the new content to `repaired`, and return the findings that remain."""
+    # One repair can uncover the next, and a second run must change nothing, so go on until none is left.
     for _ in range(_MAX_REPAIR_ROUNDS):
         findings = linter.lint(place)
-        edits: defaultdict[str, list[Edit]] = defaultdict(list)
+        repairable: defaultdict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
             if finding.edits:
-                edits[finding.path] += finding.edits
-        if not edits:
+                repairable[finding.path].append(finding)
+        if not repairable:
             break
-        for path, own in edits.items():
+
+        for path, found in repairable.items():
             source = linter.read(os.path.abspath(path))
-            is_main = linter.real(path) == linter.real(place.path)
-            if is_main and not linter.unsafe_fixes and harm_of(own, linter.unit(place)):
-                # Each is safe alone. Taken one at a time, the one that does the harm is then refused.
-                own = list(next(finding.edits for finding in findings if finding.edits and finding.path == path))
-            repaired[linter.real(path)] = content = source.edited(own)
+            content = source.edited(_edits_for_this_round(linter, place, path, found))
+            repaired[linter.real_path(path)] = content
             linter.workspace.files.put(os.path.abspath(path), content)
     return findings
+
+
+def _edits_for_this_round(linter: Linter, place: FilePlace, path: str, findings: list[Finding]) -> list[Edit]:
+    edits: list[Edit] = []
+    for finding in findings:
+        edits += finding.edits
+
+    is_main = linter.real_path(path) == linter.real_path(place.path)
+    if is_main and not linter.unsafe_fixes and harm_of(edits, linter.unit(place)):
+        # Each repair is safe alone. Taken one at a time, the one that does the harm is refused in a later round.
+        return list(findings[0].edits)
+    return edits

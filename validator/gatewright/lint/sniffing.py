@@ -1,27 +1,79 @@
-"""What a file seems to be, from its name and its first bytes."""
+"""Guesses what a file or a folder is meant to be, from names and first bytes."""
 
-import re
+import os
 
+from gatewright.hosts.reading import Kind
+from gatewright.lint.files import Files
 from gatewright.text.patterns import lazy_pattern
 
-TELLTALE = {
+PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml", ".toml")
+
+_README_STEMS = ("readme", "changelog", "license", "contributing", "claude", "agents")
+_SIGN_OF_KIND = {
     "command": lazy_pattern(rb"(?m)^(?:description|allowed-tools|argument-hint):|\$ARGUMENTS"),
     "agent": lazy_pattern(rb"(?m)^(?:name|tools|description):"),
 }
+_SIGN_OF_A_PROMPT = lazy_pattern(rb"(?m)^description *[:=]|\$ARGUMENTS")
+_TOOLS_KEY = lazy_pattern(rb"(?m)^tools:")
+# prompt: review.md
+_KEY_THAT_NAMES_MARKDOWN = lazy_pattern(rb"(?m)^\w+: .*\.md\W*$")
 
 
 def is_readme(name: str) -> bool:
-    return name.lower().partition(".")[0] in ("readme", "changelog", "license", "contributing", "claude", "agents")
+    """Whether this is a README or a similar file, which describes its folder and is no prompt."""
+    stem = name.lower().partition(".")[0]
+    return stem in _README_STEMS
 
 
-def has_header(start: bytes) -> bool:
-    start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
-    return start.startswith(b"---") and b"\ndescription:" in start and b"\ntitle:" not in start
+def has_header(head: bytes) -> bool:
+    """Whether a file begins with a prompt's header."""
+    head = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    return head.startswith(b"---") and b"\ndescription:" in head and not _is_web_page(head)
 
 
-def is_misnamed_prompt(path: str, start: bytes) -> bool:
-    if path.endswith((".yaml", ".yml")) and re.search(rb"(?m)^\w+: .*\.md\W*$", start):
+def _is_web_page(head: bytes) -> bool:
+    """The pages of a documentation site have headers too, and these have a title."""
+    return b"\ntitle:" in head
+
+
+def is_misnamed_prompt(path: str, head: bytes) -> bool:
+    """Whether a file that does not end in `.md` was meant as a command or an agent."""
+    if path.endswith((".yaml", ".yml")) and _KEY_THAT_NAMES_MARKDOWN.search(head):
         return False  # data about a prompt, which it names
-    return path.endswith((".markdown", ".mdx", ".txt")) or bool(
-        re.search(rb"(?m)^description *[:=]|\$ARGUMENTS", start)
-    )
+    if path.endswith((".markdown", ".mdx", ".txt")):
+        return True
+    return bool(_SIGN_OF_A_PROMPT.search(head))
+
+
+def guess_kind(path: str, files: Files) -> Kind:
+    """The most likely kind of a file that lies in no pack."""
+    folder, name = os.path.split(path)
+    if name == "hooks.json":
+        return "hook file"
+    if name.endswith(".json"):
+        return "settings file"
+    if os.path.basename(folder) == "agents" or _TOOLS_KEY.search(files.head(path)):
+        return "agent"
+    return "command"
+
+
+def holds_prompts(folder: str, kind: Kind, files: Files) -> bool:
+    """Whether a folder called `commands` or `agents` holds prompts, rather than code or documentation."""
+    heads = [files.head(path) for path in _sample_of_markdown(folder, files)]
+    skills = files.listing(os.path.join(os.path.dirname(folder), "skills"))
+    if heads and any("SKILL.md" in files.listing(entry.path) for entry in skills.values()):
+        return True
+    return any(not _is_web_page(head) and _SIGN_OF_KIND[kind].search(head) for head in heads)
+
+
+def _sample_of_markdown(folder: str, files: Files) -> list[str]:
+    """The paths of a few Markdown files in this folder and one level below it."""
+    listing = files.listing(folder)
+    sample = []
+    for name in sorted(listing)[:30]:
+        entry = listing[name]
+        sample.append(entry)
+        if entry.is_dir():
+            children = list(files.listing(entry.path).values())
+            sample += children[:3]
+    return [entry.path for entry in sample if entry.name.endswith(".md") and not is_readme(entry.name)]

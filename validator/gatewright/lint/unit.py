@@ -1,4 +1,4 @@
-"""One file under the linter, with the readings of it that the rules share."""
+"""One file being linted, with the parsed forms of it that the rules share."""
 
 import os
 from functools import cached_property
@@ -12,10 +12,18 @@ from gatewright.text.header import Entry, written_header
 from gatewright.text.markdown import Markdown
 from gatewright.text.source import Source
 
+_READABLE_BY_CLAUDE = (DEFAULT_HOST, SHARED, "")
+"""The values of `Pack.host` for Claude Code's own folder, `.agents` and a collection."""
+
 
 class Unit:
     def __init__(
-        self, place: FilePlace, source: Source, workspace: Workspace, config: Config, hosts: tuple[str, ...]
+        self,
+        place: FilePlace,
+        source: Source,
+        workspace: Workspace,
+        config: Config,
+        hosts: tuple[str, ...],
     ) -> None:
         self.place = place
         self.kind = place.kind
@@ -26,11 +34,15 @@ class Unit:
         self.files = workspace.files
         self.config = config
         self.hosts = _hosts_for(place, hosts or config.hosts)
+
         self.written = written_header(source.text) if place.is_markdown else None
-        self.markdown = Markdown(source, self.written.body if self.written else 0)
+        """The header as its author wrote it, whatever a host makes of it."""
+        body_start = self.written.body if self.written else 0
+        self.markdown = Markdown(source, body_start)
 
     @cached_property
     def claude(self) -> Loaded:
+        """The file as Claude Code loads it."""
         return Loaded(self.source, self.kind, self.place.placement)
 
     @property
@@ -39,17 +51,18 @@ class Unit:
 
     @property
     def is_for_claude(self) -> bool:
-        """False in another host's own folder, where Claude Code's keys and syntax mean nothing."""
-        is_its = DEFAULT_HOST in self.hosts or self.pack.host in (DEFAULT_HOST, SHARED, "")
-        return is_its and not self.pack.is_unclaimed
+        """Whether Claude Code's keys and syntax apply. In another host's own folder they mean nothing."""
+        if self.pack.is_unclaimed:
+            return False
+        return DEFAULT_HOST in self.hosts or self.pack.host in _READABLE_BY_CLAUDE
 
     @property
     def is_for_others(self) -> bool:
-        """Claude Code reads a file in `.agents` only if its own folder has a link to it."""
+        """Whether the file is in `.agents` with no link from `.claude`, so that only other hosts read it."""
         if self.pack.host != SHARED:
             return False
-        linked = os.path.join(self.pack.root, "..", ".claude", f"{self.kind}s", *self.place.placement.parts)
-        return not self.files.exists(linked)
+        link = os.path.join(self.pack.root, "..", ".claude", f"{self.kind}s", *self.place.placement.parts)
+        return not self.files.exists(link)
 
     @cached_property
     def repository(self) -> str | None:
@@ -57,31 +70,52 @@ class Unit:
 
     @cached_property
     def folders_above(self) -> list[str]:
-        """From its own folder up to the root of its repository, or of its project or marketplace if it has none."""
-        top = self.repository or self.pack.project or os.path.commonpath([self.folder, *self.pack.marketplace.values()])
-        if not self.repository and self.pack.marketplace and top == self.pack.root:
-            top = os.path.dirname(top)
+        """The file's folder and each one above it, up to the root of its repository, project or marketplace."""
+        top = self._top_folder()
         folders = [self.folder]
         while len(folders[-1]) > len(top):
             folders.append(os.path.dirname(folders[-1]))
         return folders
 
+    def _top_folder(self) -> str:
+        if self.repository:
+            return self.repository
+        plugin_folders = self.pack.marketplace.values()
+        top = self.pack.project or os.path.commonpath([self.folder, *plugin_folders])
+        if plugin_folders and top == self.pack.root:
+            return os.path.dirname(top)
+        return top
+
     def entry(self, key: str) -> Entry | None:
-        return self.written.entry(key) if self.written else None
+        """The header's entry for this key."""
+        if not self.written:
+            return None
+        return self.written.entry(key)
 
     def key_offset(self, key: str) -> int:
+        """Where a key of the header begins, or 0 if it is missing."""
         entry = self.entry(key)
-        return entry.start if entry else 0
+        if not entry:
+            return 0
+        return entry.start
 
     def value_offset(self, key: str, word: str = "") -> int:
+        """Where a key's value begins, or `word` within it. 0 if the key is missing."""
         entry = self.entry(key)
-        return 0 if not entry else entry.find(word) if word else entry.value_start
+        if not entry:
+            return 0
+        if word:
+            return entry.find(word)
+        return entry.value_start
 
 
 def _hosts_for(place: FilePlace, selected: tuple[str, ...]) -> tuple[str, ...]:
-    """A file in one host's own folder is for that host. Skills are portable, so a selection applies to them too."""
+    """The hosts to check a file for. A file in one host's own folder is for that host."""
     owner = place.pack.host
-    if owner in (DEFAULT_HOST, SHARED, ""):
+    if owner in _READABLE_BY_CLAUDE:
         return selected or (DEFAULT_HOST,)
-    others = [host for host in selected if host != DEFAULT_HOST and place.kind == "skill"]
+    if place.kind != "skill":
+        return (owner,)
+    # Skills are portable, so the selection applies to them too.
+    others = [host for host in selected if host != DEFAULT_HOST]
     return tuple(dict.fromkeys([owner, *others]))
