@@ -1,3 +1,5 @@
+"""`gatewright server`: starts the language server."""
+
 import argparse
 from importlib.util import find_spec
 
@@ -11,6 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not find_spec("pygls"):
         raise UsageError("The language server needs the extra `editor`. Install Gatewright again with `[editor]`.")
+
+    # Imported here, because it needs pygls, which is optional.
     from gatewright.editor.server import server
 
     server.start_io()

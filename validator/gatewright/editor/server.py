@@ -1,166 +1,237 @@
-"""The protocol's side of the language server."""
+"""Answers the requests of the Language Server Protocol."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from lsprotocol import types as lsp
 from pygls import uris
 from pygls.lsp.server import LanguageServer
 
 from gatewright import __version__
-from gatewright.editor.desk import Desk
-from gatewright.editor.targets import cited_at, referred_to
+from gatewright.editor.open_documents import OpenDocuments
+from gatewright.editor.targets import Target, cited_at, referred_to
 from gatewright.editor.words import Word, word_at, words_for
 from gatewright.errors import GatewrightError
 from gatewright.report.finding import Finding
 from gatewright.text.source import Source
 
 server = LanguageServer("gatewright", __version__)
-_desk = Desk()
-_uris: dict[str, str] = {}
+_documents = OpenDocuments()
+_uri_by_path: dict[str, str] = {}
 
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
+# A finding has only a start, so underline the word there without a closing colon, or else one character.
 _UNDERLINED = re.compile(r"[^\s,)\]`]*[^\s,:)\]`]|.?")
+# A KeyError means that the document is not open.
+_UNANSWERABLE = (GatewrightError, KeyError)
+
+
+class _Cursor(NamedTuple):
+    """The word under the cursor, and the words that could stand in its place."""
+
+    source: Source
+    start: int
+    typed: str
+    candidates: list[Word]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.typed)
 
 
 @server.feature(lsp.INITIALIZED)
-def watch_the_disk(_: lsp.InitializedParams) -> None:
+def watch_files(_: lsp.InitializedParams) -> None:
     workspace = server.client_capabilities.workspace
-    if workspace and workspace.did_change_watched_files and workspace.did_change_watched_files.dynamic_registration:
-        options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher("**/*.{md,json,yaml,toml}")])
-        watching = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
-        server.client_register_capability(lsp.RegistrationParams([watching]))
+    if not workspace or not workspace.did_change_watched_files:
+        return
+    if workspace.did_change_watched_files.dynamic_registration:
+        watcher = lsp.FileSystemWatcher("**/*.{md,json,yaml,toml}")
+        options = lsp.DidChangeWatchedFilesRegistrationOptions([watcher])
+        registration = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+        server.client_register_capability(lsp.RegistrationParams([registration]))
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
-def opened(params: lsp.DidOpenTextDocumentParams) -> None:
-    _take(params.text_document.uri)
+def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
+    _update(params.text_document.uri)
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
-def changed(params: lsp.DidChangeTextDocumentParams) -> None:
-    _take(params.text_document.uri)
+def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
+    _update(params.text_document.uri)
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
-def saved(_: lsp.DidSaveTextDocumentParams) -> None:
-    _desk.reread()
-    _publish()
+def did_save(_: lsp.DidSaveTextDocumentParams) -> None:
+    _documents.reread()
+    _publish_diagnostics()
 
 
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-def changed_on_disk(_: lsp.DidChangeWatchedFilesParams) -> None:
-    _desk.reread()
-    _publish()
+def did_change_watched_files(_: lsp.DidChangeWatchedFilesParams) -> None:
+    _documents.reread()
+    _publish_diagnostics()
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
-def closed(params: lsp.DidCloseTextDocumentParams) -> None:
-    path = _path(params.text_document.uri)
-    _uris.pop(path, None)
-    _desk.close(path)
-    server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, []))
-    _publish()
+def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
+    uri = params.text_document.uri
+    path = _path(uri)
+    _uri_by_path.pop(path, None)
+    _documents.close(path)
+    server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
+    _publish_diagnostics()
 
 
 @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix]))
-def repairs(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
-    uri, lines, actions = params.text_document.uri, range(params.range.start.line, params.range.end.line + 1), []
-    with suppress(GatewrightError, KeyError):
-        source = _desk.source(_path(uri))
-        for finding in (each for each in _desk.findings(source.path) if each.edits and each.line - 1 in lines):
-            edits = [lsp.TextEdit(_range(source, edit.start, edit.end), edit.text) for edit in finding.edits]
-            title = re.sub(r"Did you mean (.*)\?", r"Write \1.", finding.help)
-            change, cause = lsp.WorkspaceEdit({uri: edits}), [_diagnostic(source, finding)]
-            actions.append(lsp.CodeAction(title, lsp.CodeActionKind.QuickFix, cause, True, edit=change))
+def code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+    uri = params.text_document.uri
+    actions = []
+    with suppress(*_UNANSWERABLE):
+        source = _documents.source(_path(uri))
+        for finding in _documents.findings(source.path):
+            is_selected = params.range.start.line <= finding.line - 1 <= params.range.end.line
+            if finding.edits and is_selected:
+                actions.append(_quick_fix(uri, source, finding))
     return actions
 
 
 @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["/", '"', "`"]))
 def completions(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
-    items = []
-    for source, start, typed, word in _words(params.text_document.uri, params.position):
-        has_colon = source.text.startswith(":", start + len(typed))
-        edit = lsp.TextEdit(
-            _range(source, start, start + len(typed)), word.text + ": " * (word.is_key and not has_colon)
-        )
-        kind = lsp.CompletionItemKind.Property if word.is_key else lsp.CompletionItemKind.Value
-        items.append(lsp.CompletionItem(word.text, kind=kind, documentation=word.meaning, text_edit=edit))
-    return items
+    cursor = _cursor(params.text_document.uri, params.position)
+    if not cursor:
+        return []
+    return [_completion(cursor, word) for word in cursor.candidates]
 
 
 @server.feature(lsp.TEXT_DOCUMENT_HOVER)
-def meaning(params: lsp.HoverParams) -> lsp.Hover | None:
-    for source, start, typed, word in _words(params.text_document.uri, params.position):
-        if word.text == typed:
-            # Plain text, since a description is the pack's own words.
+def hover(params: lsp.HoverParams) -> lsp.Hover | None:
+    cursor = _cursor(params.text_document.uri, params.position)
+    if not cursor:
+        return None
+    for word in cursor.candidates:
+        if word.text == cursor.typed:
+            # A description is the pack's own text, so it is not rendered as Markdown.
             contents = lsp.MarkupContent(lsp.MarkupKind.PlainText, word.meaning)
-            return lsp.Hover(contents, _range(source, start, start + len(typed)))
+            return lsp.Hover(contents, _range(cursor.source, cursor.start, cursor.end))
     return None
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
 def definition(params: lsp.DefinitionParams) -> lsp.Location | None:
-    with suppress(GatewrightError, KeyError):
-        source = _desk.source(_path(params.text_document.uri))
-        offset, unit = _offset(source, params.position), _desk.unit(source.path)
-        document = None if unit else _desk.document(source.path)
-        if target := referred_to(unit, source, offset) if unit else document and cited_at(document, offset):
-            position = lsp.Position(max(target.line - 1, 0), 0)
-            return lsp.Location(uris.from_fs_path(target.path) or "", lsp.Range(position, position))
-    return None
+    try:
+        source = _documents.source(_path(params.text_document.uri))
+        target = _target(source, _offset(source, params.position))
+    except _UNANSWERABLE:
+        return None
+    if not target:
+        return None
+    position = lsp.Position(max(target.line - 1, 0), 0)
+    return lsp.Location(uris.from_fs_path(target.path) or "", lsp.Range(position, position))
 
 
 def _path(uri: str) -> str:
-    return (uris.to_fs_path(uri) or "") if uri.startswith("file:") else ""
+    """The path of a `file:` URI, or "" for any other."""
+    if not uri.startswith("file:"):
+        return ""
+    return uris.to_fs_path(uri) or ""
 
 
-def _take(uri: str) -> None:
-    if path := _path(uri):
-        _uris[path] = uri
-        _desk.edit(path, server.workspace.get_text_document(uri).source)
-        _publish(first=path)
+def _update(uri: str) -> None:
+    path = _path(uri)
+    if path:
+        _uri_by_path[path] = uri
+        _documents.edit(path, server.workspace.get_text_document(uri).source)
+        _publish_diagnostics(first=path)
 
 
-def _publish(first: str = "") -> None:
-    """For every open document, since an edit to one can break or mend a reference in another."""
-    for path in sorted(_uris, key=lambda path: path != first):
-        source, uri = _desk.source(path), _uris[path]
-        try:
-            diagnostics = [_diagnostic(source, finding) for finding in _desk.findings(path)]
-        except GatewrightError as error:
-            diagnostics = [lsp.Diagnostic(_range(source, 0, 0), str(error), _SEVERITIES["error"], source="gatewright")]
+def _publish_diagnostics(first: str = "") -> None:
+    """Publish for every open document, since an edit to one can break or mend a reference in another."""
+    for path in sorted(_uri_by_path, key=lambda path: path != first):
+        uri = _uri_by_path[path]
+        diagnostics = _diagnostics(path)
         version = server.workspace.get_text_document(uri).version
         server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics, version))
 
 
-def _words(uri: str, position: lsp.Position) -> Iterator[tuple[Source, int, str, Word]]:
-    with suppress(GatewrightError, KeyError):
-        source = _desk.source(_path(uri))
-        start, typed = word_at(source, _offset(source, position))
-        unit = _desk.unit(source.path)
-        yield from ((source, start, typed, word) for word in (words_for(unit, source, start) if unit else ()))
+def _diagnostics(path: str) -> list[lsp.Diagnostic]:
+    source = _documents.source(path)
+    try:
+        return [_diagnostic(source, finding) for finding in _documents.findings(path)]
+    except GatewrightError as error:
+        return [lsp.Diagnostic(_range(source, 0, 0), str(error), _SEVERITIES["error"], source="gatewright")]
 
 
 def _diagnostic(source: Source, finding: Finding) -> lsp.Diagnostic:
     start = source.offset(finding.line, finding.column)
     word = _UNDERLINED.match(source.text, start)
-    extent, message = _range(source, start, word.end() if word else start), f"{finding.message} {finding.help}"
-    return lsp.Diagnostic(extent, message, _SEVERITIES[finding.severity], finding.rule, source="gatewright")
+    end = word.end() if word else start
+    return lsp.Diagnostic(
+        range=_range(source, start, end),
+        message=f"{finding.message} {finding.help}",
+        severity=_SEVERITIES[finding.severity],
+        code=finding.rule,
+        source="gatewright",
+    )
+
+
+def _quick_fix(uri: str, source: Source, finding: Finding) -> lsp.CodeAction:
+    edits = [lsp.TextEdit(_range(source, edit.start, edit.end), edit.text) for edit in finding.edits]
+    return lsp.CodeAction(
+        title=re.sub(r"Did you mean (.*)\?", r"Write \1.", finding.help),
+        kind=lsp.CodeActionKind.QuickFix,
+        diagnostics=[_diagnostic(source, finding)],
+        is_preferred=True,
+        edit=lsp.WorkspaceEdit({uri: edits}),
+    )
+
+
+def _cursor(uri: str, position: lsp.Position) -> _Cursor | None:
+    with suppress(*_UNANSWERABLE):
+        source = _documents.source(_path(uri))
+        start, typed = word_at(source, _offset(source, position))
+        unit = _documents.unit(source.path)
+        if unit:
+            return _Cursor(source, start, typed, words_for(unit, source, start))
+    return None
+
+
+def _completion(cursor: _Cursor, word: Word) -> lsp.CompletionItem:
+    text = word.text
+    kind = lsp.CompletionItemKind.Value
+    if word.is_key:
+        kind = lsp.CompletionItemKind.Property
+        if not cursor.source.text.startswith(":", cursor.end):
+            text += ": "
+    edit = lsp.TextEdit(_range(cursor.source, cursor.start, cursor.end), text)
+    return lsp.CompletionItem(word.text, kind=kind, documentation=word.meaning, text_edit=edit)
+
+
+def _target(source: Source, offset: int) -> Target | None:
+    unit = _documents.unit(source.path)
+    if unit:
+        return referred_to(unit, source, offset)
+    document = _documents.document(source.path)
+    if document:
+        return cited_at(document, offset)
+    return None
 
 
 def _range(source: Source, start: int, end: int) -> lsp.Range:
-    """Editors count in UTF-16 units or in bytes, and some keep a BOM in the text."""
+    return lsp.Range(_position(source, start), _position(source, end))
 
-    def position(offset: int) -> lsp.Position:
-        line, column = source.position(offset)
-        before = "\ufeff" * (line == 1 and source.raw.startswith("\ufeff")) + source.lines[line - 1][: column - 1]
-        return lsp.Position(line - 1, server.workspace.position_codec.client_num_units(before))
 
-    return lsp.Range(position(start), position(end))
+def _position(source: Source, offset: int) -> lsp.Position:
+    """An offset as the editor counts it: in UTF-16 units or in bytes, and with the BOM if it keeps one."""
+    line, column = source.position(offset)
+    before = source.lines[line - 1][: column - 1]
+    if line == 1 and source.raw.startswith("\ufeff"):
+        before = "\ufeff" + before
+    return lsp.Position(line - 1, server.workspace.position_codec.client_num_units(before))
 
 
 def _offset(source: Source, position: lsp.Position) -> int:
-    own = server.workspace.position_codec.position_from_client_units([f"{line}\n" for line in source.lines], position)
-    return source.offset(own.line + 1, own.character + 1)
+    lines = [f"{line}\n" for line in source.lines]
+    in_characters = server.workspace.position_codec.position_from_client_units(lines, position)
+    return source.offset(in_characters.line + 1, in_characters.character + 1)
