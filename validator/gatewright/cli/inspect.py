@@ -1,8 +1,10 @@
+"""`gatewright inspect`: its arguments and its output."""
+
 import argparse
 
 from gatewright.inspection.report import as_json, as_text, inspect_path
 
-_ROWS = 6
+_ROWS_PER_SECTION = 6
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +14,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = inspect_path(args.path)
-    print(as_json(found) if args.format == "json" else as_text(found, None if args.all else _ROWS))
+    inspection = inspect_path(args.path)
+    if args.format == "json":
+        print(as_json(inspection))
+    elif args.all:
+        print(as_text(inspection, max_rows=None))
+    else:
+        print(as_text(inspection, max_rows=_ROWS_PER_SECTION))
     return 0

@@ -1,4 +1,4 @@
-"""The files of a pack that Claude Code would read, found with no regard for what the pack says of itself."""
+"""Finds the files of a pack that Claude Code would read. The pack's own configuration and .gitignore have no say."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from gatewright.hosts import DEFAULT_HOST, HOSTS
 from gatewright.lint.discovery import discover
 from gatewright.lint.index import Workspace
 from gatewright.lint.kinds import PROMPTS
-from gatewright.lint.packs import SHARED, FilePlace
+from gatewright.lint.packs import SHARED, FilePlace, plugin_entries
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import shown_path
 from gatewright.text.source import UnreadableError
@@ -18,12 +18,14 @@ from gatewright.text.terminal import counted
 
 
 class Parts(NamedTuple):
-    """`unread` are files that the host would read and that we could not, each with the reason."""
+    """The files under inspection."""
 
     top: str
+    """The inspected folder, from which paths are shown."""
     workspace: Workspace
     units: list[Unit]
     unread: dict[str, str]
+    """The files that the host would read and that could not be inspected, each with the reason."""
 
     def shown(self, path: str) -> str:
         return shown_path(path, self.top)
@@ -36,49 +38,76 @@ class Parts(NamedTuple):
 
 
 def user_folder() -> str:
+    """The person's own Claude Code folder, usually `~/.claude`."""
     return os.path.abspath(HOSTS[DEFAULT_HOST].user_folder())
 
 
 def parts_of(target: str) -> Parts:
-    workspace, path = Workspace(), os.path.abspath(target)
-    targets = [target, *_installed_plugins(path, workspace)]
-    places = {place.path: place for place in discover(targets, workspace.layout, Configs(isolated=True))}
-    # A manifest can name files in a folder that a walk passes by, such as tests/ or node_modules/.
-    for pack in {place.pack for place in places.values() if place.pack.plugin}:
-        named = [*workspace.index(pack).places, *filter(None, map(workspace.layout.place, pack.declared))]
-        places |= {place.path: place for place in named if workspace.files.exists(place.path)}
-    parts = Parts(path if os.path.isdir(path) else os.path.dirname(path), workspace, [], {})
-    for place in (places[path] for path in sorted(places) if _is_read(places[path])):
+    path = os.path.abspath(target)
+    top = path if os.path.isdir(path) else os.path.dirname(path)
+    workspace = Workspace()
+    parts = Parts(top, workspace, units=[], unread={})
+
+    for place in _find_places(target, workspace):
+        if not _is_read_by_claude(place):
+            continue
         try:
-            parts.units.append(Unit(place, workspace.files.read(place.path), workspace, Config(), ()))
+            source = workspace.files.read(place.path)
         except UnreadableError as problem:
             parts.unread[parts.shown(place.path)] = str(problem)
+        else:
+            parts.units.append(Unit(place, source, workspace, Config(), hosts=()))
+
     for unit in parts.of_kind("manifest"):
-        entries = parts.json_of(unit).get("plugins")
-        listed = entries if isinstance(entries, list) else ()
-        if remote := sum(isinstance(each, dict) and isinstance(each.get("source"), dict) for each in listed):
-            why = f"names {counted(remote, 'plugin')} from elsewhere. Clone each to inspect it."
-            parts.unread[parts.shown(unit.place.path)] = why
+        entries = plugin_entries(parts.json_of(unit))
+        remote = [entry for entry in entries if isinstance(entry.get("source"), dict)]
+        if remote:
+            reason = f"names {counted(len(remote), 'plugin')} from elsewhere. Clone each to inspect it."
+            parts.unread[parts.shown(unit.place.path)] = reason
+
     if not parts.units and not parts.unread:
         raise NothingToCheckError(f"Found nothing that Claude Code would read in {path}")
     return parts
 
 
-def _is_read(place: FilePlace) -> bool:
+def _find_places(target: str, workspace: Workspace) -> list[FilePlace]:
+    targets = [target, *_enabled_plugins(os.path.abspath(target), workspace)]
+    discovered = discover(targets, workspace.layout, Configs(isolated=True))
+    places = {place.path: place for place in discovered}
+
+    # A manifest can name files in a folder that discovery skips, such as tests/ or node_modules/.
+    plugins = {place.pack for place in discovered if place.pack.plugin}
+    for plugin in plugins:
+        members = workspace.index(plugin).places
+        declared = [workspace.layout.place(path) for path in plugin.declared]
+        for place in [*members, *declared]:
+            if place and workspace.files.exists(place.path):
+                places[place.path] = place
+    return [places[path] for path in sorted(places)]
+
+
+def _is_read_by_claude(place: FilePlace) -> bool:
     if place.kind not in PROMPTS:
         return not place.belongs
-    return place.pack.host in (DEFAULT_HOST, SHARED, "") and not place.pack.is_unclaimed and not place.why_unread
+    if place.pack.is_unclaimed or place.pack.host not in (DEFAULT_HOST, SHARED, ""):
+        return False
+    return not place.why_unread
 
 
-def _installed_plugins(folder: str, workspace: Workspace) -> Iterator[str]:
+def _enabled_plugins(folder: str, workspace: Workspace) -> Iterator[str]:
+    """The folders of the plugins that are installed and enabled in a `.claude` folder."""
     files = workspace.files
     enabled = files.json_object(os.path.join(folder, "settings.json")).get("enabledPlugins")
     installed = files.json_object(os.path.join(folder, "plugins", "installed_plugins.json")).get("plugins")
-    for name, copies in installed.items() if isinstance(installed, dict) and isinstance(enabled, dict) else ():
-        path = (
-            copies[-1].get("installPath")
-            if isinstance(copies, list) and copies and isinstance(copies[-1], dict)
-            else ""
-        )
-        if enabled and enabled.get(name) and isinstance(path, str) and os.path.isdir(path):
+    if not isinstance(enabled, dict) or not isinstance(installed, dict):
+        return
+
+    for name, copies in installed.items():
+        if not enabled.get(name) or not isinstance(copies, list) or not copies:
+            continue
+        latest = copies[-1]
+        if not isinstance(latest, dict):
+            continue
+        path = latest.get("installPath")
+        if isinstance(path, str) and os.path.isdir(path):
             yield path
