@@ -1,1 +1,1 @@
-"""Source positions, frontmatter and Markdown."""
+"""Readers of text: source positions, frontmatter, YAML, Markdown and shell commands."""

@@ -3,7 +3,7 @@
 import os
 import re
 
-_PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
+_PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _PROSE_NAMES = ("readme", "changelog", "changes", "news", "security", ".cursorrules")
 _TEST = (
     r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__|__snapshots__|testdata)/|^spec/.*\.(?:rb|[cm]?[jt]sx?)$"
@@ -17,13 +17,18 @@ def is_test(path: str) -> bool:
 
 
 def is_prose(path: str) -> bool:
+    """Whether the file holds text for people, and neither code nor a build's settings."""
     name = os.path.basename(path).lower()
-    return (name.endswith(_PROSE) and not name.startswith(("requirements", "cmakelists"))) or name in _PROSE_NAMES
+    if name.startswith(("requirements", "cmakelists")):
+        return False
+    return name.endswith(_PROSE_SUFFIXES) or name in _PROSE_NAMES
 
 
 def is_documentation(path: str) -> bool:
-    """Prose that no program reads. A .txt file among the code is likelier to be its data."""
-    is_data = (
-        path.lower().endswith(".txt") and "/" in path and not re.search(r"(?i)(?:^|/)(?:docs?/|readme|changes)", path)
-    )
-    return is_prose(path) and not is_data
+    """Whether the file is prose that no program reads."""
+    if not is_prose(path):
+        return False
+    # A .txt file among the code is likelier to be its data.
+    if path.lower().endswith(".txt") and "/" in path:
+        return bool(re.search(r"(?i)(?:^|/)(?:docs?/|readme|changes)", path))
+    return True

@@ -14,16 +14,24 @@ from gatewright.text.yaml_values import YamlError, parse_yaml
 TEXT_KEYS = frozenset({"description", "when_to_use", "argument-hint", "compatibility", "initialPrompt"})
 """Keys whose values are sentences, in which `#`, `&` and brackets are meant as text."""
 
+# Three hyphens, or the dash that a word processor makes of them.
 _FENCE = lazy_pattern(r"^[ \t]*(?:-{3,}|[\u2013\u2014]-?)[ \t]*$", re.MULTILINE)
 _UNINDENTED_FENCE = lazy_pattern(r"^(?:-{3,}|[\u2013\u2014]-?)[ \t]*$", re.MULTILINE)
 _TELLTALE_KEY = lazy_pattern(
     r"^[ \t]*(?:name|description|allowed-tools|argument-hint|tools|model)[ \t]*:", re.MULTILINE
 )
-_KEY = lazy_pattern(r"""(["']?)([\w$<][\w.$<-]*(?: [\w-]+){0,2})\1[ \t]*:(?:[ \t]+|$)""")
+# `key: `, `"key": ` or a key of up to three words.
+_KEY = lazy_pattern(r"""(["']?)(?P<key>[\w$<][\w.$<-]*(?: [\w-]+){0,2})\1[ \t]*:(?:[ \t]+|$)""")
+_KEY_WITHOUT_A_SPACE = lazy_pattern(r"(?P<key>[a-z][\w-]*):(?!//)")
 _WORD_CHARACTER = lazy_pattern(r"[\w-]")
-_GLUED_KEY = lazy_pattern(r"()([a-z][\w-]*):(?!//)")
 _BLOCK_SCALAR = lazy_pattern(r"[|>][-+\d]{0,2}(?:\s+#.*)?")
-_COMMENT = lazy_pattern(r"(?:(?<=[.!?\]])[ \t]+|[ \t]{2,})#(?:[ \t].*)?$|[ \t]+# (?:TODO|FIXME|NOTE|gatewright:).*")
+_COMMENT = lazy_pattern(
+    r"(?:(?<=[.!?\]])[ \t]+|[ \t]{2,})#(?:[ \t].*)?$"  # after the end of a sentence, or after a gap
+    r"|[ \t]+# (?:TODO|FIXME|NOTE|gatewright:).*"
+)
+_HTML_COMMENT = lazy_pattern(r"<!--.*?-->", re.DOTALL)
+_CHARACTERS_SEARCHED = 1000
+_MAX_LINES_ABOVE = 3
 
 
 @dataclass
@@ -38,20 +46,25 @@ class Entry:
 
     @property
     def text(self) -> str:
+        """The key and its value, as written."""
         return self.source_text[self.start : self.end]
 
     @property
     def written(self) -> str:
+        """The value as written."""
         return self.source_text[self.value_start : self.end]
 
     @property
     def is_block_scalar(self) -> bool:
-        return bool(_BLOCK_SCALAR.fullmatch(self.written.partition("\n")[0].strip()))
+        first_line = self.written.partition("\n")[0]
+        return bool(_BLOCK_SCALAR.fullmatch(first_line.strip()))
 
     @property
     def without_comment(self) -> str:
         """The value as written, less a trailing `# remark` that is plainly one."""
-        return _COMMENT.sub("", self.written) if "#" in self.written else self.written
+        if "#" not in self.written:
+            return self.written
+        return _COMMENT.sub("", self.written)
 
     @cached_property
     def alone(self) -> Any:
@@ -60,7 +73,9 @@ class Entry:
             value = parse_yaml(self.text, strict_indentation=True).value
         except YamlError as error:
             return error
-        return value[self.key] if isinstance(value, dict) and self.key in value else YamlError("not a key", (1, 1))
+        if isinstance(value, dict) and self.key in value:
+            return value[self.key]
+        return YamlError("not a key", (1, 1))
 
     @property
     def is_valid(self) -> bool:
@@ -68,27 +83,32 @@ class Entry:
 
     @cached_property
     def meant(self) -> Any:
+        """The value that the author meant, even where YAML would reject it or read it otherwise."""
         written = self.without_comment.strip()
-        is_sentence = self.key in TEXT_KEYS and written[:1] not in "\"'" and not self.is_block_scalar
+        is_unquoted_text = written[:1] not in ("", '"', "'")
+        is_sentence = self.key in TEXT_KEYS and is_unquoted_text and not self.is_block_scalar
         if not is_sentence and self.is_valid:
             return self.alone
         if len(written) > 1 and written[0] == written[-1] and written[0] in "\"'":
             written = written[1:-1]
-        first, *rest = written.split("\n")
-        return " ".join(line.strip() for line in [first, *rest] if line.strip())
+        return " ".join(line.strip() for line in written.split("\n") if line.strip())
 
     def find(self, word: str) -> int:
-        """The offset of a word within the value, or of the value."""
-        written, at = self.written, -1
-        while (at := written.find(word, at + 1)) >= 0:
-            if not _WORD_CHARACTER.search(written[at - 1 : at] + written[at + len(word) :][:1]):
-                break
-        return self.value_start + max(at, 0)
+        """The offset of a whole word within the value, or else of the value itself."""
+        written = self.written
+        start = written.find(word)
+        while start >= 0:
+            end = start + len(word)
+            neighbours = written[start - 1 : start] + written[end : end + 1]
+            if not _WORD_CHARACTER.search(neighbours):
+                return self.value_start + start
+            start = written.find(word, start + 1)
+        return self.value_start
 
 
 @dataclass
 class Header:
-    """`start` is the opening fence, `close` the closing one (None if there is none), `body` the text after it."""
+    """`start` is the offset of the opening fence, `close` of the closing one if any, and `body` of the text below."""
 
     start: int
     close: int | None
@@ -96,50 +116,86 @@ class Header:
     entries: list[Entry]
 
     def entry(self, key: str) -> Entry | None:
-        return next((entry for entry in reversed(self.entries) if entry.key == key), None)
+        """The last entry with this key, which is the one that counts."""
+        for entry in reversed(self.entries):
+            if entry.key == key:
+                return entry
+        return None
 
 
 def written_header(text: str) -> Header | None:
     """The header that the author wrote, even after a title or a comment, or between the wrong fences."""
-    top = text[:1000]
-    has_dashes = "---" in top or "\u2013" in top or "\u2014" in top
-    opening = _FENCE.search(top) if has_dashes else None
+    top = text[:_CHARACTERS_SEARCHED]
+    if "---" not in top and "\u2013" not in top and "\u2014" not in top:
+        return None
+    opening = _FENCE.search(top)
     if not opening:
         return None
-    closer = _FENCE if opening[0][0] in " \t" else _UNINDENTED_FENCE
+    closing = _closing_fence(text, opening)
+    if closing:
+        close = end = closing.start()
+        body = min(closing.end() + 1, len(text))
+    else:
+        close = None
+        end = body = _paragraph_end(text, opening.end() + 1)
+    above = text[: opening.start()]
+    if above and not _is_misplaced_header(above, text[opening.end() : end]):
+        return None
+    return Header(opening.start(), close, body, _entries(text, opening.end() + 1, end))
+
+
+def _closing_fence(text: str, opening: re.Match[str]) -> re.Match[str] | None:
+    if opening[0].startswith((" ", "\t")):
+        return _FENCE.search(text, opening.end())
     # Trying the pattern at every character is slow, so go straight to the usual fence if no other can come first.
     usual = text.find("\n---", opening.end())
-    passed = text[opening.end() : usual]
-    is_first = usual >= 0 and closer is _UNINDENTED_FENCE and "\n\u2013" not in passed and "\n\u2014" not in passed
-    closing = closer.search(text, usual if is_first else opening.end())
-    blank_line = text.find("\n\n", opening.end() + 1)
-    end = closing.start() if closing else blank_line if blank_line >= 0 else len(text)
-    lead = text[: opening.start()]
-    if lead:
-        # Below other text, dashes are usually a rule or part of an example.
-        first_line = text[opening.end() : end].lstrip("\n")
-        if "```" in lead or "~~~" in lead or not (_TELLTALE_KEY.search(first_line) and _KEY.match(first_line.lstrip())):
-            return None
-        if len(re.sub(r"(?s)<!--.*?-->", "", lead).strip().splitlines()) > 3:
-            return None
-    body = min(closing.end() + 1, len(text)) if closing else end
-    return Header(opening.start(), closing.start() if closing else None, body, _entries(text, opening.end() + 1, end))
+    skipped = text[opening.end() : usual]
+    if usual >= 0 and "\n\u2013" not in skipped and "\n\u2014" not in skipped:
+        return _UNINDENTED_FENCE.search(text, usual)
+    return _UNINDENTED_FENCE.search(text, opening.end())
+
+
+def _paragraph_end(text: str, start: int) -> int:
+    blank_line = text.find("\n\n", start)
+    if blank_line < 0:
+        return len(text)
+    return blank_line
+
+
+def _is_misplaced_header(above: str, content: str) -> bool:
+    """Whether dashes below other text open a header. They are usually a rule, or part of an example."""
+    if "```" in above or "~~~" in above:
+        return False
+    if not _TELLTALE_KEY.search(content) or not _KEY.match(content.lstrip()):
+        return False
+    lines_above = _HTML_COMMENT.sub("", above).strip().splitlines()
+    return len(lines_above) <= _MAX_LINES_ABOVE
 
 
 def _entries(text: str, start: int, end: int) -> list[Entry]:
     entries: list[Entry] = []
-    offset, margin = start, -1
+    margin = None  # the indentation of the first line, which top-level keys share
+    next_line_start = start
     for line in text[start:end].split("\n"):
+        line_start = next_line_start
+        next_line_start += len(line) + 1
         content = line.lstrip(" \t")
-        if content and (content[0] != "#" or (entries and entries[-1].is_block_scalar and content != line)):
-            indent = len(line) - len(content)
-            margin = indent if margin < 0 else margin
-            key = (_KEY.match(content) or _GLUED_KEY.match(content)) if indent <= margin else None
-            line_end = offset + len(line.rstrip(" \t"))
-            if key:
-                value_start = min(offset + indent + key.end(), line_end)
-                entries.append(Entry(key[2], offset + indent, value_start, line_end, text))
-            elif entries:
-                entries[-1].end = line_end
-        offset += len(line) + 1
+        if not content:
+            continue
+        indent = len(line) - len(content)
+        # Within a block scalar, a line that begins with `#` is text.
+        if content[0] == "#" and not (indent and entries and entries[-1].is_block_scalar):
+            continue
+        if margin is None:
+            margin = indent
+        key = None
+        if indent <= margin:
+            key = _KEY.match(content) or _KEY_WITHOUT_A_SPACE.match(content)
+        line_end = line_start + len(line.rstrip(" \t"))
+        if key:
+            key_start = line_start + indent
+            value_start = min(key_start + key.end(), line_end)
+            entries.append(Entry(key["key"], key_start, value_start, line_end, text))
+        elif entries:
+            entries[-1].end = line_end
     return entries

@@ -3,9 +3,13 @@
 from gatewright.text.patterns import lazy_pattern
 
 LIST_LINE = lazy_pattern(r"\s*(?:$|[-*+|]\s|\d+\.\s)")
+"""A list item, a table row or a blank line."""
 
 
 def line_above_list(text: str, offset: int, reach: int) -> str:
     """The nearest line within `reach` characters before `offset` that is no item, row or blank, or ""."""
-    lines = reversed(text[max(0, offset - reach) : offset].split("\n"))
-    return next((line for line in lines if not LIST_LINE.match(line)), "")
+    lines = text[max(0, offset - reach) : offset].split("\n")
+    for line in reversed(lines):
+        if not LIST_LINE.match(line):
+            return line
+    return ""

@@ -8,30 +8,41 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
+from operator import attrgetter, itemgetter
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from gatewright.text.markdown_stretches import Stretches
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.source import Source
 from gatewright.text.titles import OTHER_SPACE, folded
 
 Context = Literal["fence", "code", "comment", "prose"]
 _Item = TypeVar("_Item")
+_start = attrgetter("start")
 
-_FENCE = lazy_pattern(r"\n(?P<indent> {0,3})(?P<fence>`{3,}|~{3,})(?P<info>.*)")
-_FENCE_OR_COMMENT = lazy_pattern(f"{_FENCE.pattern}|<!--")
-_SIMPLE_SPAN = lazy_pattern(r"`[^`\n]+`")
-_NOT_PLAIN = lazy_pattern(r"``|~~~|\\|<!--|    |\t")
-_SPAN_OR_COMMENT = lazy_pattern(r"\\[\\`]|(?<!`)(`+)(?!`)(?s:.+?)(?<!`)\1(?!`)|<!--")
+_SIMPLE_CODE_SPAN = lazy_pattern(r"`[^`\n]+`")
+_NEEDS_THE_PARSER = lazy_pattern(r"``|~~~|\\|<!--|    |\t")
+_CODE_SPAN_OR_COMMENT = lazy_pattern(
+    r"\\[\\`]"  # an escape, which is matched only to be passed over
+    r"|(?<!`)(?P<backticks>`+)(?!`)(?s:.+?)(?<!`)(?P=backticks)(?!`)"
+    r"|<!--"
+)
+_COMMENT = lazy_pattern(r"<!--.*?-->", re.DOTALL)
+# A line with a letter or a digit that is neither a heading nor a fence.
+_LINE_WITH_CONTENT = lazy_pattern(r"^(?! {0,3}(?:#{1,6}\s|```|~~~)).*?[^\W_]", re.MULTILINE)
+_HEADING_WITH_AN_ODD_SPACE = lazy_pattern(rf"^(#{{1,6}}){OTHER_SPACE}", re.MULTILINE)
 
 
 class Span(NamedTuple):
+    """A run of text of one kind."""
+
     kind: Context
     start: int
     end: int
 
 
 class Fence(NamedTuple):
-    """`start` and `end` take in the fence lines. An indented block has no language."""
+    """A block of code. `start` and `end` take in the fence lines. An indented block has no language."""
 
     start: int
     end: int
@@ -53,6 +64,7 @@ class Row(NamedTuple):
 
 @cache
 def _parser() -> Any:
+    # Imported here because it is slow to load, and most one-file runs never parse.
     from markdown_it import MarkdownIt
 
     # HTML is off because a tag such as <example> would hide everything up to the next blank line.
@@ -61,19 +73,21 @@ def _parser() -> Any:
 
 
 class Markdown:
+    """The Markdown in a source from the offset `body` on. With `end`, it is one stretch of a longer text."""
+
     def __init__(self, source: Source, body: int = 0, end: int | None = None) -> None:
         self.source = source
         self.body = body
         self.end = end
-        self._stretches: dict[int, Markdown] = {}
+        self._stretch_by_start: dict[int, Markdown] = {}
 
     @cached_property
     def _tokens(self) -> list[Any]:
         text = self.source.text[self.body : self.end]
-        # On some keyboards, the key that is held for # turns the space after it into a no-break space.
-        tokens: list[Any] = _parser().parse(
-            text if text.isascii() else re.sub(rf"(?m)^(#{{1,6}}){OTHER_SPACE}", r"\1 ", text)
-        )
+        if not text.isascii():
+            # On some keyboards, the key that is held for # turns the space after it into a no-break space.
+            text = _HEADING_WITH_AN_ODD_SPACE.sub(r"\1 ", text)
+        tokens: list[Any] = _parser().parse(text)
         return tokens
 
     @cached_property
@@ -81,128 +95,135 @@ class Markdown:
         return self.source.position(self.body)[0]
 
     @cached_property
-    def _unbreakable(self) -> list[tuple[int, int]]:
-        return list(_unbreakable(self.source.text, self.body))
-
-    def _is_fresh_start(self, blank_line: int) -> bool:
-        """After a blank line, unindented text outside fences and comments owes nothing to what came before."""
-        index = bisect_right(self._unbreakable, blank_line, key=lambda extent: extent[0]) - 1
-        is_inside = index >= 0 and blank_line + 1 < self._unbreakable[index][1]
-        return not is_inside and self.source.text[blank_line + 2 : blank_line + 3] not in " \t\n"
+    def _stretches(self) -> Stretches:
+        return Stretches(self.source.text, self.body)
 
     def _around(self, offset: int) -> "Markdown":
         """The least stretch that can be parsed alone and holds this offset."""
-        if self.end is not None or "_tokens" in self.__dict__:
+        is_parsed = "_tokens" in self.__dict__
+        if self.end is not None or is_parsed:
             return self
-        text, before, after = self.source.text, offset - 1, max(offset - 2, self.body - 1)
-        while (before := text.rfind("\n\n", self.body, max(before + 1, 0))) >= 0 and not self._is_fresh_start(before):
-            pass
-        start = before + 2 if before >= 0 else self.body
-        if start not in self._stretches:
-            while (after := text.find("\n\n", after + 1)) >= 0 and not self._is_fresh_start(after):
-                pass
-            self._stretches[start] = Markdown(self.source, start, after + 2 if after >= 0 else len(text))
-        return self._stretches[start]
+        start = self._stretches.start_before(offset)
+        if start not in self._stretch_by_start:
+            self._stretch_by_start[start] = Markdown(self.source, start, self._stretches.end_after(offset))
+        return self._stretch_by_start[start]
 
     def _extent(self, token: Any) -> tuple[int, int]:
-        return self.source.offset(token.map[0] + self._first_line), self.source.offset(token.map[1] + self._first_line)
+        """The offsets at which a token's lines begin and end."""
+        start_line, end_line = token.map
+        return self.source.offset(self._first_line + start_line), self.source.offset(self._first_line + end_line)
 
     @cached_property
     def _is_plain(self) -> bool:
-        """A stretch with no fence, indented code or comment, and whose backticks pair up within each line."""
+        """Whether this is a stretch with no fence, indented code or comment, whose backticks pair up in each line."""
+        if self.end is None:
+            return False
         text = self.source.text[self.body : self.end]
-        return self.end is not None and not _NOT_PLAIN.search(text) and "`" not in _SIMPLE_SPAN.sub("", text)
+        return not _NEEDS_THE_PARSER.search(text) and "`" not in _SIMPLE_CODE_SPAN.sub("", text)
 
     @cached_property
     def fences(self) -> list[Fence]:
+        """Every block of code, fenced or indented, in order."""
         if self._is_plain:
             return []
-        return [
-            Fence(*self._extent(token), "".join(token.info.lower().split()[:1]), token.content)
-            for token in self._tokens
-            if token.type in ("fence", "code_block")
-        ]
+        fences = []
+        for token in self._tokens:
+            if token.type in ("fence", "code_block"):
+                info = token.info.lower().split()
+                language = info[0] if info else ""
+                fences.append(Fence(*self._extent(token), language, token.content))
+        return fences
 
     @cached_property
     def blocks(self) -> list[tuple[int, int]]:
         """The extent of each paragraph, heading and table row."""
-        return list(dict.fromkeys(self._extent(token) for token in self._tokens if token.type == "inline"))
+        extents = [self._extent(token) for token in self._tokens if token.type == "inline"]
+        return list(dict.fromkeys(extents))  # the cells of a row share one extent
 
     @cached_property
     def spans(self) -> list[Span]:
         """Everything that is not prose, in order."""
         text = self.source.text
         if self._is_plain:
-            return [
-                Span("code", *found.span()) for found in _SIMPLE_SPAN.finditer(text, self.body, self.end or len(text))
-            ]
-        pieces = sorted([(*block, False) for block in self.blocks] + [(f.start, f.end, True) for f in self.fences])
+            code_spans = _SIMPLE_CODE_SPAN.finditer(text, self.body, self.end or len(text))
+            return [Span("code", *found.span()) for found in code_spans]
+        blocks = [(start, end, False) for start, end in self.blocks]
+        blocks += [(fence.start, fence.end, True) for fence in self.fences]
+        last_comment_end = text.rfind("-->")
         spans: list[Span] = []
-        offset, last_comment_end = 0, text.rfind("-->")
-        for start, end, is_fence in pieces:
-            if is_fence and start >= offset:
+        for start, end, is_fence in sorted(blocks):
+            # A comment may reach into later blocks, and then hides what it covers.
+            covered_to = spans[-1].end if spans else 0
+            if not is_fence:
+                spans += _inline_spans(text, max(start, covered_to), end, last_comment_end)
+            elif start >= covered_to:
                 spans.append(Span("fence", start, end))
-            offset = max(offset, start)
-            while not is_fence and (found := _SPAN_OR_COMMENT.search(text, offset, end)):
-                offset = found.end()
-                if found[1]:
-                    spans.append(Span("code", *found.span()))
-                elif found[0] == "<!--" and offset <= last_comment_end:
-                    offset = text.index("-->", offset) + 3
-                    spans.append(Span("comment", found.start(), offset))
         return spans
 
     def span_at(self, offset: int) -> Span:
-        spans = self._around(offset).spans
-        index = bisect_right(spans, offset, key=lambda span: span.start) - 1
-        return spans[index] if index >= 0 and offset < spans[index].end else Span("prose", offset, offset)
+        """The span that holds this offset. In prose it is an empty one."""
+        span = _last_starting_by(self._around(offset).spans, offset, _start)
+        if span and offset < span.end:
+            return span
+        return Span("prose", offset, offset)
 
     def spans_between(self, start: int, end: int) -> list[Span]:
-        return starting_between(self.spans, start, end, lambda span: span.start)
+        return starting_between(self.spans, start, end, _start)
 
     def fences_between(self, start: int, end: int) -> list[Fence]:
-        return starting_between(self.fences, start, end, lambda fence: fence.start)
+        return starting_between(self.fences, start, end, _start)
 
     def context(self, offset: int) -> Context:
+        """The kind of text at this offset."""
         return self.span_at(offset).kind
 
     def fence_at(self, offset: int) -> Fence | None:
-        fences = self._around(offset).fences
-        index = bisect_right(fences, offset, key=lambda fence: fence.start) - 1
-        return fences[index] if index >= 0 and offset < fences[index].end else None
+        fence = _last_starting_by(self._around(offset).fences, offset, _start)
+        if fence and offset < fence.end:
+            return fence
+        return None
 
     def block_at(self, offset: int) -> tuple[int, int]:
-        index = bisect_right(self.blocks, offset, key=lambda block: block[0]) - 1
-        return self.blocks[index] if index >= 0 and offset < self.blocks[index][1] else (offset, offset)
+        """The extent of the paragraph, heading or table row that holds this offset, or else an empty one."""
+        block = _last_starting_by(self.blocks, offset, itemgetter(0))
+        if block and offset < block[1]:
+            return block
+        return offset, offset
 
     @cached_property
     def headings(self) -> list[Heading]:
-        found = [
-            Heading(int(token.tag[1]), self._tokens[index + 1].content, *self._extent(token))
-            for index, token in enumerate(self._tokens)
-            if token.type == "heading_open"
-        ]
-        return [heading for heading in found if self.context(heading.start) != "comment"]
+        """Every heading that is not commented out, in order."""
+        headings = []
+        for index, token in enumerate(self._tokens):
+            if token.type == "heading_open":
+                level = int(token.tag.removeprefix("h"))
+                title = self._tokens[index + 1].content
+                headings.append(Heading(level, title, *self._extent(token)))
+        return [heading for heading in headings if self.context(heading.start) != "comment"]
 
     def heading_above(self, offset: int) -> Heading | None:
-        index = bisect_right(self.headings, offset, key=lambda heading: heading.start) - 1
-        return self.headings[index] if index >= 0 else None
+        return _last_starting_by(self.headings, offset, _start)
 
     def heading_below(self, offset: int) -> Heading | None:
-        index = bisect_right(self.headings, offset, key=lambda heading: heading.start)
-        return self.headings[index] if index < len(self.headings) else None
+        index = bisect_right(self.headings, offset, key=_start)
+        if index == len(self.headings):
+            return None
+        return self.headings[index]
 
     def section_end(self, heading: Heading) -> int:
-        first = bisect_right(self.headings, heading.start, key=lambda other: other.start)
-        later = (self.headings[index] for index in range(first, len(self.headings)))
-        return next((other.start for other in later if other.level <= heading.level), len(self.source.text))
+        """The offset of the next heading of the same or a higher level, or of the end of the text."""
+        following = bisect_right(self.headings, heading.start, key=_start)
+        for index in range(following, len(self.headings)):
+            if self.headings[index].level <= heading.level:
+                return self.headings[index].start
+        return len(self.source.text)
 
     def has_content(self, start: int, end: int) -> bool:
         """Whether anything but headings, comments and punctuation lies between two offsets."""
-        text = re.sub(r"(?s)<!--.*?-->", "", self.source.text[start:end])
-        return bool(re.search(r"(?m)^(?! {0,3}(?:#{1,6}\s|```|~~~)).*?[^\W_]", text)) or any(
-            fence.content.strip() for fence in self.fences_between(start, end)
-        )
+        text = _COMMENT.sub("", self.source.text[start:end])
+        if _LINE_WITH_CONTENT.search(text):
+            return True
+        return any(fence.content.strip() for fence in self.fences_between(start, end))
 
     @cached_property
     def tables(self) -> list[list[Row]]:
@@ -220,40 +241,41 @@ class Markdown:
     def items(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """The extent of each outermost list item between two offsets."""
         for token in self._tokens:
-            if token.type == "list_item_open" and start <= (item := self._extent(token))[0] < end:
-                start = item[1]
-                yield item
+            if token.type != "list_item_open":
+                continue
+            item_start, item_end = self._extent(token)
+            if start <= item_start < end:
+                yield item_start, item_end
+                start = item_end  # this passes over the items within it
+
+
+def _inline_spans(text: str, start: int, end: int, last_comment_end: int) -> list[Span]:
+    """The code spans and comments that begin between two offsets."""
+    spans: list[Span] = []
+    offset = start
+    while True:
+        found = _CODE_SPAN_OR_COMMENT.search(text, offset, end)
+        if not found:
+            return spans
+        offset = found.end()
+        if found["backticks"]:
+            spans.append(Span("code", *found.span()))
+        elif found[0] == "<!--" and offset <= last_comment_end:
+            offset = text.index("-->", offset) + len("-->")
+            spans.append(Span("comment", found.start(), offset))
 
 
 def starting_between(items: list[_Item], start: int, end: int, key: Callable[[_Item], int]) -> list[_Item]:
-    """Of items that are in order. Asking this of each section of a long text must not read them all each time."""
+    """The items that start between two offsets. They must be in order, so that they need not all be read."""
     return items[bisect_left(items, start, key=key) : bisect_left(items, end, key=key)]
 
 
-def _unbreakable(text: str, start: int) -> Iterator[tuple[int, int]]:
-    """Fences and comments, which blank lines do not end. From the first doubtful one, the rest of the text."""
-    text = "\n" + text  # so that a line's start can be sought as a character, which is far quicker
-    landmark = _FENCE_OR_COMMENT if "<!--" in text else _FENCE
-    while found := landmark.search(text, start):
-        if not found["fence"]:
-            start = text.find("-->", found.end())
-            is_doubtful = start < 0 or bool(re.search("```|~~~", text[found.end() : start]))
-        elif found["fence"][0] == "`" and "`" in found["info"]:
-            start, is_doubtful = found.end("fence"), False
-        else:
-            closer = _closer(found["fence"]).search(text, found.end())
-            start = closer.end() if closer else len(text)
-            # A line left of an indented fence ends it in a list and not otherwise. Only a parser can tell.
-            lines = text[found.end() : start].split("\n") if found["indent"] else ()
-            is_doubtful = any(line.strip() and not line.startswith(found["indent"]) for line in lines)
-        yield found.start(), len(text) if is_doubtful else start
-        if is_doubtful:
-            return
-
-
-@cache
-def _closer(fence: str) -> re.Pattern[str]:
-    return re.compile(rf"\n {{0,3}}{fence}+[ \t]*(?=\n|$)")
+def _last_starting_by(items: list[_Item], offset: int, key: Callable[[_Item], int]) -> _Item | None:
+    """The last of the sorted items that starts at or before an offset."""
+    count = bisect_right(items, offset, key=key)
+    if count == 0:
+        return None
+    return items[count - 1]
 
 
 @lru_cache(maxsize=1024)

@@ -4,15 +4,20 @@ import re
 from typing import Any, AnyStr, cast
 
 
-class _Pending:
+class _LazyPattern:
+    """Stands in for a compiled pattern, and compiles it when one of its methods is first asked for."""
+
     def __init__(self, source: Any, flags: int) -> None:
-        self.pattern, self.flags = source, flags
+        self.pattern = source
+        self.flags = flags
 
     def __getattr__(self, name: str) -> Any:
-        # Kept on the instance, so that later calls go straight to the compiled pattern.
-        self.__dict__[name] = found = getattr(re.compile(self.pattern, self.flags), name)
-        return found
+        attribute = getattr(re.compile(self.pattern, self.flags), name)
+        # It is kept on the instance, so that later calls go straight to the compiled pattern.
+        setattr(self, name, attribute)
+        return attribute
 
 
 def lazy_pattern(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
-    return cast("re.Pattern[AnyStr]", _Pending(source, flags))
+    """Like `re.compile`, but it does no work until the pattern is used."""
+    return cast("re.Pattern[AnyStr]", _LazyPattern(source, flags))

@@ -12,37 +12,60 @@ def squashed(word: str) -> str:
 
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:
-    """The known name that this is most likely a slip for. Short names must be closer, or everything is near."""
+    """The known name that this word is most likely a typo for, or None if none is close."""
     return _nearest(squashed(word), frozenset(known))
 
 
-@lru_cache(maxsize=4096)
-def _nearest(plain: str, known: frozenset[str]) -> str | None:
-    allowed, letters = 0 if len(plain) < 4 else 1 if len(plain) < 9 else 2, set(plain)
-    # Each slip changes the length by at most one, and brings in at most one new letter.
-    close = [
-        (_distance(plain, other, allowed), name)
-        for name in known
-        if abs(len(other := squashed(name)) - len(plain)) <= allowed and len(letters.difference(other)) <= allowed
-    ]
-    distance, best = min(close, default=(allowed + 1, ""))
-    return best if distance <= allowed else None
-
-
 def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known name, or ""."""
     suggestion = near_miss(word, known)
-    return f"Did you mean `{suggestion}`?" if suggestion else ""
+    if not suggestion:
+        return ""
+    return f"Did you mean `{suggestion}`?"
+
+
+@lru_cache(maxsize=4096)
+def _nearest(word: str, known: frozenset[str]) -> str | None:
+    allowed = _typos_allowed(word)
+    letters = set(word)
+    close = []
+    for name in known:
+        other = squashed(name)
+        # A cheap test first: each typo changes the length by at most one, and brings in at most one new letter.
+        if abs(len(other) - len(word)) > allowed or len(letters.difference(other)) > allowed:
+            continue
+        distance = _distance(word, other, allowed)
+        if distance <= allowed:
+            close.append((distance, name))
+    if not close:
+        return None
+    _, nearest = min(close)
+    return nearest
+
+
+def _typos_allowed(word: str) -> int:
+    """Short names must be closer, or everything would be near."""
+    if len(word) < 4:
+        return 0
+    if len(word) < 9:
+        return 1
+    return 2
 
 
 def _distance(one: str, other: str, limit: int) -> int:
-    """Insertions, deletions, changes and swaps of neighbours; `limit` + 1 stands for anything more."""
-    same = next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
-    one, other = one[same:], other[same:]
+    """Count insertions, deletions, changes and swaps of neighbours. `limit` + 1 stands for anything more."""
+    shared = 0
+    for letter, other_letter in zip(one, other, strict=False):
+        if letter != other_letter:
+            break
+        shared += 1
+    one = one[shared:]
+    other = other[shared:]
     if not one or not other:
         return min(len(one) + len(other), limit + 1)
     if limit == 0 or abs(len(one) - len(other)) > limit:
         return limit + 1
-    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
-    if one[:2] == other[1::-1]:
-        rests.append((one[2:], other[2:]))
-    return 1 + min(_distance(a, b, limit - 1) for a, b in rests)
+    remainders = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
+    if one[:2] == other[:2][::-1]:
+        remainders.append((one[2:], other[2:]))
+    return 1 + min(_distance(left, right, limit - 1) for left, right in remainders)

@@ -12,13 +12,15 @@ from gatewright.errors import UsageError
 
 MAX_BYTES = 2_000_000
 READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-"""Without waiting, or a named pipe would hang the run."""
-_COUNTABLE = 50_000
-"""In a text shorter than this, counting line ends for a few findings is quicker than listing every line."""
-_ORDINARY = bytes([9, 10, *range(32, 127)])
-_COMMON = _ORDINARY.translate(None, b"${}ADIKz")
-"""Without these a file shrinks to a few hundredths, and is that much quicker to search."""
+"""The flags for opening a file. It must not wait, or a named pipe would hang the run."""
+
+# In a text shorter than this, counting line ends for a few findings is quicker than listing every line.
+_SHORT_TEXT = 50_000
+_ORDINARY_BYTES = b"\t\n" + bytes(range(32, 127))
+# Without these a file shrinks to a few hundredths, and is that much quicker to search.
+_COMMON_BYTES = _ORDINARY_BYTES.translate(None, b"${}ADIKz")
 _TEXT_BYTES = b"\t\n\f\r\x1b" + bytes(range(32, 256))
+_BOM = "\ufeff"
 
 
 class UnreadableError(UsageError):
@@ -34,7 +36,7 @@ class Edit(NamedTuple):
 
 
 class Source:
-    """`raw` is the file as saved. `text` has no BOM and only LF line ends, and offsets refer to it."""
+    """A file's content. `raw` is as saved. `text` has no BOM and only LF line ends, and offsets refer to it."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -42,12 +44,13 @@ class Source:
         self._rare_bytes: bytes | None = None
         # Bytes that are not UTF-8 survive as surrogates, so that a repair writes them back unchanged.
         self.raw = data.decode("utf-8", "surrogateescape")
-        self.text = self.raw.removeprefix("\ufeff")
+        self.text = self.raw.removeprefix(_BOM)
         if b"\r" in data:
             self.text = self.text.replace("\r\n", "\n")
 
     @classmethod
     def read(cls, path: str) -> "Source":
+        """Read a regular file, or raise UnreadableError."""
         try:
             descriptor = os.open(path, READING)
             try:
@@ -64,14 +67,16 @@ class Source:
 
     @classmethod
     def within_limit(cls, path: str, data: bytes) -> "Source":
+        """Take content from memory, or raise UnreadableError if it is too large."""
         if len(data) > MAX_BYTES:
             raise UnreadableError(f"is over the limit of {MAX_BYTES:,} bytes")
         return cls(path, data)
 
     @property
     def is_binary(self) -> bool:
-        """True for UTF-16 too. A stray control character does not make it binary."""
-        return b"\0" in self.data[:16] or len(self.data[:256].translate(None, _TEXT_BYTES)) > 8
+        """Whether the file is not text, or is UTF-16. A stray control character does not make it binary."""
+        control_bytes = self.data[:256].translate(None, _TEXT_BYTES)
+        return b"\0" in self.data[:16] or len(control_bytes) > 8
 
     @cached_property
     def lines(self) -> list[str]:
@@ -82,9 +87,10 @@ class Source:
         return _starts(self.lines)
 
     def position(self, offset: int) -> tuple[int, int]:
-        """Line and column, counted from 1."""
-        if len(self.text) < _COUNTABLE:
-            return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
+        """The line and column of an offset, counted from 1."""
+        if len(self.text) < _SHORT_TEXT:
+            line = self.text.count("\n", 0, offset) + 1
+            return line, offset - self.text.rfind("\n", 0, offset)
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
@@ -92,47 +98,57 @@ class Source:
         """The inverse of `position`. A line past the last gives the end of the text."""
         if line > len(self.lines):
             return len(self.text)
-        return min(self._line_starts[max(line, 1) - 1] + column - 1, len(self.text))
+        line_start = self._line_starts[max(line, 1) - 1]
+        return min(line_start + column - 1, len(self.text))
 
     def has(self, marker: bytes) -> bool:
-        """A quick test before a pattern is run."""
+        """Whether the file holds these bytes. It is a quick test to make before a pattern is run."""
         if self._rare_bytes is None:
-            self._rare_bytes = self.data.translate(None, _COMMON)
+            self._rare_bytes = self.data.translate(None, _COMMON_BYTES)
         return _rare_part(marker) in self._rare_bytes and marker in self.data
 
     @property
     def unusual(self) -> str:
-        """All but printable ASCII, tabs and line ends."""
-        rare = self.data if self._rare_bytes is None else self._rare_bytes
-        return rare.translate(None, _ORDINARY).decode("utf-8", "surrogateescape")
+        """The file's characters other than printable ASCII, tabs and line ends."""
+        data = self.data
+        if self._rare_bytes is not None:
+            data = self._rare_bytes
+        return data.translate(None, _ORDINARY_BYTES).decode("utf-8", "surrogateescape")
 
     def line_around(self, offset: int, reach: int = 400) -> tuple[str, str]:
         """The text of the line before and after an offset, at most `reach` characters of each."""
         before = self.text[max(0, offset - reach) : offset].rpartition("\n")[2]
-        return before, self.text[offset : offset + reach].partition("\n")[0]
+        after = self.text[offset : offset + reach].partition("\n")[0]
+        return before, after
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file with these edits made and every other byte kept. Of edits that overlap, the first is made."""
         raw_starts = _starts(self.raw.split("\n"))
-        raw_starts[0] = int(self.raw.startswith("\ufeff"))
+        if self.raw.startswith(_BOM):
+            raw_starts[0] = len(_BOM)
         line_end = "\r\n" if "\r\n" in self.raw else "\n"
 
         def in_raw(offset: int) -> int:
             line, column = self.position(offset)
             return raw_starts[line - 1] + column - 1
 
-        pieces, done = [], 0
+        pieces = []
+        copied_to = 0
         for edit in sorted(set(edits)):
-            if in_raw(edit.start) >= done:
-                pieces += [self.raw[done : in_raw(edit.start)], edit.text.replace("\n", line_end)]
-                done = in_raw(edit.end)
-        return "".join([*pieces, self.raw[done:]]).encode("utf-8", "surrogateescape")
+            start = in_raw(edit.start)
+            if start >= copied_to:
+                pieces.append(self.raw[copied_to:start])
+                pieces.append(edit.text.replace("\n", line_end))
+                copied_to = in_raw(edit.end)
+        pieces.append(self.raw[copied_to:])
+        return "".join(pieces).encode("utf-8", "surrogateescape")
 
 
 @cache
 def _rare_part(marker: bytes) -> bytes:
-    return marker.translate(None, _COMMON)
+    return marker.translate(None, _COMMON_BYTES)
 
 
 def _starts(lines: list[str]) -> list[int]:
+    """The offset at which each line begins."""
     return list(accumulate([len(line) + 1 for line in lines[:-1]], initial=0))

@@ -5,11 +5,13 @@ There are degrees, since a skill is written for any project and a plan for one, 
 
 from gatewright.text.patterns import lazy_pattern
 
-_CERTAIN = r"path/to|your_|(?:your|foo|bar)\b|x{3}|n{3}|y{4}"
-_IN_A_TASK = lazy_pattern(rf"(?i)(?:^|/)(?:{_CERTAIN})")
-_IN_A_PLAN = lazy_pattern(rf"(?i)(?:^|/)(?:{_CERTAIN}|(?:example|name|xx?)\b)")
+_ALWAYS = r"path/to|your_|(?:your|foo|bar)\b|x{3}|n{3}|y{4}"
+_IN_A_TICKED_TASK = lazy_pattern(rf"(?i)(?:^|/)(?:{_ALWAYS})")
+_IN_A_PLAN = lazy_pattern(rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:example|name|xx?)\b)")
 _IN_A_SKILL = lazy_pattern(
-    rf"(?i)(?:^|/)(?:{_CERTAIN}|(?:my|some)[-_]|\w+[-_]name\.)|[{{}}<>$*\[\]|\u2026]|\.\.\.|(?-i:[a-z]Name\b)"
+    rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:my|some)[-_]|\w+[-_]name\.)"  # my-skill, file_name.py
+    r"|[{}<>$*\[\]|\u2026]|\.\.\."  # <file>, $NAME, src/...
+    r"|(?-i:[a-z]Name\b)"  # componentName
 )
 _GENERIC = lazy_pattern(
     r"(?i)(?:url|link|path|file|filename|image|page|screenshot|example|name)\d?\.\w+"
@@ -18,15 +20,18 @@ _GENERIC = lazy_pattern(
 
 
 def is_stand_in(name: str) -> bool:
-    """In a skill, a command or an agent."""
+    """Whether a name in a skill, a command or an agent is a stand-in."""
     return bool(_IN_A_SKILL.search(name))
 
 
 def is_stand_in_for_a_plan(path: str, *, is_ticked: bool = False) -> bool:
-    """Finished work is seldom an illustration, so a ticked task gets less benefit of the doubt."""
-    return bool((_IN_A_TASK if is_ticked else _IN_A_PLAN).search(path))
+    """Whether a path in a plan is a stand-in."""
+    # Finished work is seldom an illustration, so a ticked task gets less benefit of the doubt.
+    if is_ticked:
+        return bool(_IN_A_TICKED_TASK.search(path))
+    return bool(_IN_A_PLAN.search(path))
 
 
 def is_generic(name: str) -> bool:
-    """It only names a kind of thing, as `image.png` and `agent-name` do. It may be real, so look for it first."""
+    """Whether it only names a kind of thing, as `image.png` does. It may still be real, so look for it first."""
     return bool(_GENERIC.fullmatch(name))

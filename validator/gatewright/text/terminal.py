@@ -9,16 +9,28 @@ _UNPRINTABLE = lazy_pattern(
 
 def printable(text: str) -> str:
     """Spell out control and invisible characters, so that a file cannot drive the terminal or hide text."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    # Most text has none, and then the pattern need not be compiled.
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0]).strip("'"), text)
 
 
 def one_line(text: str) -> str:
+    """Like `printable`, with line ends spelt out too."""
     return printable(text).replace("\n", "\\n")
 
 
 def clipped(text: str, width: int = 60) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
+    """The text, cut short with "..." if it is wider than `width`."""
+    if len(text) <= width:
+        return text
+    return text[: width - 3] + "..."
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+    """A number with its noun, as in "1 file" and "2 branches"."""
+    if number == 1:
+        return f"{number} {noun}"
+    if noun.endswith("ch"):
+        return f"{number} {noun}es"
+    return f"{number} {noun}s"

@@ -1,4 +1,4 @@
-"""Values against the JSON Schemas in schema/, in our own words."""
+"""Checks values against the JSON Schemas in schema/, and says what is wrong in our own words."""
 
 import json
 import os
@@ -11,127 +11,187 @@ from gatewright.text.similar import near_miss
 from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import KeyPath, as_text
 
-_TYPES: dict[str, tuple[type, str]] = {
-    "string": (str, "text"),
-    "boolean": (bool, "true or false"),
-    "integer": (int, "a whole number"),
-    "number": (float, "a number"),
-    "array": (list, "a list"),
-    "object": (dict, "a mapping"),
-    "null": (type(None), "empty"),
+_JSON_TYPES: dict[type, str] = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    list: "array",
+    dict: "object",
+    type(None): "null",
 }
-_BOUNDS = {"minimum": "at least", "exclusiveMinimum": "more than", "maximum": "at most"}
-_NAMES = {kind: name for name, (kind, _) in _TYPES.items()}
-_MEETS: dict[str, Callable[[Any, Any], bool]] = {
-    "type": lambda value, kinds: _is_of(value, kinds),
-    "enum": lambda value, choices: not isinstance(value, bool) and value in choices,
-    "required": lambda value, keys: not isinstance(value, dict) or value.keys() >= set(keys),
-    "minimum": lambda value, bound: type(value) not in (int, float) or value >= bound,
-    "exclusiveMinimum": lambda value, bound: type(value) not in (int, float) or value > bound,
-    "maximum": lambda value, bound: type(value) not in (int, float) or value <= bound,
+_TYPE_WORDING = {
+    "string": "text",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "number": "a number",
+    "array": "a list",
+    "object": "a mapping",
+    "null": "empty",
 }
-_UNDERSTOOD = {*_MEETS, "items", "properties", "additionalProperties", "$ref", "$defs", "$schema", "title"}
-_UNDERSTOOD |= {"description", "x-if-invalid", "x-severity", "x-reserved", "x-choices"}
-
-
-class _Breach(NamedTuple):
-    path: KeyPath
-    keyword: str
-    found: Any
-    rules: Any
+_BOUND_WORDING = {"minimum": "at least", "exclusiveMinimum": "more than", "maximum": "at most"}
 
 
 class Violation(NamedTuple):
+    """One thing that is wrong with the value at `path`, or with its key."""
+
     path: KeyPath
     problem: str
     suggestion: str | None = None
     is_about_key: bool = False
 
 
+class _Failure(NamedTuple):
+    """A keyword of a subschema that the value at `path` does not satisfy."""
+
+    path: KeyPath
+    keyword: str
+    value: Any
+    subschema: Any
+
+
+class _UnsupportedKeywordError(Exception):
+    """The schema uses a keyword that only the jsonschema library can check."""
+
+
 @cache
 def schema(name: str) -> dict[str, Any]:
+    """The schema in schema/NAME.schema.json."""
     with open(os.path.join(pack_folder(), "schema", f"{name}.schema.json"), "rb") as file:
         loaded: dict[str, Any] = json.load(file)
     return loaded
 
 
 def violations(value: Any, name: str) -> Iterator[Violation]:
+    """What is wrong with a value, by the schema of this name."""
     return departures(value, schema(name))
 
 
 def departures(value: Any, demands: dict[str, Any], whole: str = "`the file`") -> Iterator[Violation]:
-    """`whole` is what to call the value itself."""
-    for path, keyword, found, rules in _breaches(value, demands):
-        subject = next((f"`{clipped(part)}`" for part in reversed(path) if isinstance(part, str)), whole)
-        subject = f"An item of {subject}" if path and isinstance(path[-1], int) else subject
-        wanted = rules[keyword]
-        if keyword == "additionalProperties":
-            known = rules["properties"]
-            for key in (key for key in found if key not in known):
-                yield Violation((*path, key), f"`{clipped(key)}` is not a known key", near_miss(key, known), True)
-        elif keyword == "required":
-            missing = ", ".join(f"`{key}`" for key in wanted if key not in found)
-            yield Violation(path, f"{subject} lacks {missing}")
-        elif keyword == "enum":
-            choices = [str(choice) for choice in wanted]
-            problem = f"{subject} must be {_either(choices)}, not {_described(found)}"
-            yield Violation(path, problem, near_miss(as_text(found), choices))
-        elif keyword == "type":
-            kinds = [_TYPES[kind][1] for kind in ([wanted] if isinstance(wanted, str) else wanted) if kind != "null"]
-            suggestion = near_miss(as_text(found), ["true", "false"]) if "true or false" in kinds else None
-            shown = f"the text {_described(found)}" if isinstance(found, str) else _described(found)
-            yield Violation(path, f"{subject} must be {_either(kinds)}, not {shown}", suggestion)
-        elif bound := _BOUNDS.get(keyword):
-            yield Violation(path, f"{subject} must be {bound} {wanted}, not {_described(found)}")
+    """What is wrong with a value, by the schema `demands`. `whole` is what the messages call the value itself."""
+    for failure in _failures(value, demands):
+        if failure.keyword == "additionalProperties":
+            yield from _unknown_keys(failure)
         else:
-            yield Violation(path, f"{subject} cannot be {_described(found)} ({keyword}: {wanted})")
+            yield _violation(failure, _subject(failure.path, whole))
+
+
+def _unknown_keys(failure: _Failure) -> Iterator[Violation]:
+    known = failure.subschema["properties"]
+    for key in failure.value:
+        if key not in known:
+            problem = f"`{clipped(key)}` is not a known key"
+            yield Violation((*failure.path, key), problem, near_miss(key, known), is_about_key=True)
+
+
+def _subject(path: KeyPath, whole: str) -> str:
+    """What a message calls the value at this path."""
+    subject = whole
+    keys = [part for part in path if isinstance(part, str)]
+    if keys:
+        subject = f"`{clipped(keys[-1])}`"
+    if path and isinstance(path[-1], int):
+        return f"An item of {subject}"
+    return subject
+
+
+def _violation(failure: _Failure, subject: str) -> Violation:
+    path, keyword, value, subschema = failure
+    wanted = subschema[keyword]
+    if keyword == "required":
+        missing = ", ".join(f"`{key}`" for key in wanted if key not in value)
+        return Violation(path, f"{subject} lacks {missing}")
+    if keyword == "enum":
+        choices = [str(choice) for choice in wanted]
+        problem = f"{subject} must be {_either(choices)}, not {_described(value)}"
+        return Violation(path, problem, near_miss(as_text(value), choices))
+    if keyword == "type":
+        return _wrong_type(failure, subject)
+    if keyword in _BOUND_WORDING:
+        return Violation(path, f"{subject} must be {_BOUND_WORDING[keyword]} {wanted}, not {_described(value)}")
+    return Violation(path, f"{subject} cannot be {_described(value)} ({keyword}: {wanted})")
+
+
+def _wrong_type(failure: _Failure, subject: str) -> Violation:
+    types = failure.subschema["type"]
+    if isinstance(types, str):
+        types = [types]
+    wanted = _either([_TYPE_WORDING[name] for name in types if name != "null"])
+    found = _described(failure.value)
+    if isinstance(failure.value, str):
+        found = f"the text {found}"
+    suggestion = None
+    if "boolean" in types:
+        suggestion = near_miss(as_text(failure.value), ["true", "false"])
+    return Violation(failure.path, f"{subject} must be {wanted}, not {found}", suggestion)
 
 
 def _either(choices: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]]))
+    """Join choices as in "a, b or c"."""
+    *others, last = choices
+    if not others:
+        return last
+    return f"{', '.join(others)} or {last}"
 
 
 def _described(value: Any) -> str:
-    shapes = {list: "a list", dict: "a mapping", type(None): "empty"}
-    return shapes.get(type(value)) or f"`{clipped(as_text(value))}`"
+    if value is None or type(value) in (list, dict):
+        return _TYPE_WORDING[_JSON_TYPES[type(value)]]
+    return f"`{clipped(as_text(value))}`"
 
 
-def _breaches(value: Any, demands: dict[str, Any]) -> list[_Breach]:
-    """Importing jsonschema takes longer than the rest of a one-file run, so the plainest keywords are tried here."""
-    plain = list(_plain_breaches(value, demands, demands, ()))
-    if all(breach.keyword for breach in plain):
-        return plain
-    from jsonschema import Draft202012Validator
+def _failures(value: Any, root: dict[str, Any]) -> list[_Failure]:
+    try:
+        return list(_simple_failures(value, root, root, ()))
+    except _UnsupportedKeywordError:
+        # Imported only here because that takes longer than the rest of a one-file run.
+        from jsonschema import Draft202012Validator
 
-    errors = Draft202012Validator(demands).iter_errors(value)
-    return [_Breach(tuple(error.absolute_path), str(error.validator), error.instance, error.schema) for error in errors]
-
-
-def _plain_breaches(value: Any, rules: Any, root: dict[str, Any], path: KeyPath) -> Iterator[_Breach]:
-    """A breach with no keyword stands for rules that are beyond this."""
-    if not _UNDERSTOOD.issuperset(rules):
-        yield _Breach(path, "", value, rules)
-        return
-    if "$ref" in rules:
-        yield from _plain_breaches(value, root["$defs"][rules["$ref"].rpartition("/")[2]], root, path)
-    for keyword in rules:
-        if keyword in _MEETS and not _MEETS[keyword](value, rules[keyword]):
-            yield _Breach(path, keyword, value, rules)
-    if isinstance(value, list) and "items" in rules:
-        for number, item in enumerate(value):
-            yield from _plain_breaches(item, rules["items"], root, (*path, number))
-    elif isinstance(value, dict):
-        known, other = rules.get("properties", {}), rules.get("additionalProperties")
-        if other is False and value.keys() - known.keys():
-            yield _Breach(path, "additionalProperties", value, rules)
-        for key, item in value.items():
-            if isinstance(inner := known.get(key, other), dict):
-                yield from _plain_breaches(item, inner, root, (*path, key))
+    return [
+        _Failure(tuple(error.absolute_path), str(error.validator), error.instance, error.schema)
+        for error in Draft202012Validator(root).iter_errors(value)
+    ]
 
 
-def _is_of(value: Any, kinds: str | list[str]) -> bool:
-    if _NAMES[type(value)] in kinds:
+def _has_type(value: Any, types: str | list[str]) -> bool:
+    if _JSON_TYPES[type(value)] in types:
         return True
-    return (type(value) is int and "number" in kinds) or (
-        type(value) is float and "integer" in kinds and value % 1 == 0
-    )
+    if type(value) is int:
+        return "number" in types
+    return type(value) is float and "integer" in types and value.is_integer()
+
+
+_SIMPLE_CHECKS: dict[str, Callable[[Any, Any], bool]] = {
+    "type": _has_type,
+    "enum": lambda value, choices: not isinstance(value, bool) and value in choices,
+    "required": lambda value, keys: not isinstance(value, dict) or value.keys() >= set(keys),
+    "minimum": lambda value, bound: type(value) not in (int, float) or value >= bound,
+    "exclusiveMinimum": lambda value, bound: type(value) not in (int, float) or value > bound,
+    "maximum": lambda value, bound: type(value) not in (int, float) or value <= bound,
+}
+_ANNOTATIONS = {"$defs", "$schema", "title", "description", "x-if-invalid", "x-severity", "x-reserved", "x-choices"}
+_SIMPLE_KEYWORDS = {*_SIMPLE_CHECKS, *_ANNOTATIONS, "$ref", "items", "properties", "additionalProperties"}
+
+
+def _simple_failures(value: Any, subschema: Any, root: dict[str, Any], path: KeyPath) -> Iterator[_Failure]:
+    """Check the commonest keywords without the jsonschema library."""
+    if not _SIMPLE_KEYWORDS.issuperset(subschema):
+        raise _UnsupportedKeywordError
+    if "$ref" in subschema:
+        definition = root["$defs"][subschema["$ref"].rpartition("/")[2]]
+        yield from _simple_failures(value, definition, root, path)
+    for keyword, wanted in subschema.items():
+        if keyword in _SIMPLE_CHECKS and not _SIMPLE_CHECKS[keyword](value, wanted):
+            yield _Failure(path, keyword, value, subschema)
+    if isinstance(value, list) and "items" in subschema:
+        for index, item in enumerate(value):
+            yield from _simple_failures(item, subschema["items"], root, (*path, index))
+    elif isinstance(value, dict):
+        properties = subschema.get("properties", {})
+        additional = subschema.get("additionalProperties")
+        if additional is False and value.keys() - properties.keys():
+            yield _Failure(path, "additionalProperties", value, subschema)
+        for key, item in value.items():
+            item_schema = properties.get(key, additional)
+            if isinstance(item_schema, dict):
+                yield from _simple_failures(item, item_schema, root, (*path, key))
