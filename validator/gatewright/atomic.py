@@ -1,6 +1,7 @@
 """Writes that either happen whole or not at all."""
 
 import os
+import re
 from contextlib import suppress
 from io import BufferedWriter
 
@@ -15,8 +16,8 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int | None
         mode = before.st_mode & 0o7777
     scratch = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
     try:
-        # Closed to others until it has its own permissions, since the content may be private.
-        _write(scratch, data, 0o666 if mode is None else 0o600)
+        # The content may be private, so the file is closed to others until it has its own permissions.
+        _create(scratch, data, 0o666 if mode is None else 0o600)
         if before and hasattr(os, "chown"):
             with suppress(OSError):
                 os.chown(scratch, before.st_uid, before.st_gid)
@@ -30,8 +31,6 @@ def write_atomically(path: str | os.PathLike[str], data: bytes, mode: int | None
 
 def remove_leftovers(path: str | os.PathLike[str]) -> None:
     """Remove what a writer of this file left when it was killed."""
-    import re
-
     folder, name = os.path.split(os.path.realpath(path))
     with suppress(OSError):
         for entry in os.listdir(folder):
@@ -39,19 +38,20 @@ def remove_leftovers(path: str | os.PathLike[str]) -> None:
                 os.unlink(os.path.join(folder, entry))
 
 
-def _write(path: str, data: bytes, mode: int) -> None:
-    """Where the system allows it, the file has no name until it is whole, so that a kill leaves nothing."""
-    if nameless := getattr(os, "O_TMPFILE", 0):
-        with suppress(OSError), open(os.open(os.path.dirname(path), nameless | os.O_WRONLY, mode), "wb") as file:
-            _fill(file, data)
+def _create(path: str, data: bytes, mode: int) -> None:
+    """Create a file. Where the system allows it, the file has no name until it is whole, so a kill leaves nothing."""
+    if hasattr(os, "O_TMPFILE"):
+        folder = os.path.dirname(path)
+        with suppress(OSError), open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "wb") as file:
+            _write_to_disk(file, data)
             # Only when it is given a descriptor does Python ask the system to follow the link in /proc.
             os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
             return
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-        _fill(file, data)
+        _write_to_disk(file, data)
 
 
-def _fill(file: BufferedWriter, data: bytes) -> None:
+def _write_to_disk(file: BufferedWriter, data: bytes) -> None:
     file.write(data)
     file.flush()
     os.fsync(file.fileno())

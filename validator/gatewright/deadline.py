@@ -12,7 +12,7 @@ _RETRY_SECONDS = 0.1
 
 
 class TooSlowError(BaseException):
-    """Not an Exception, so that no library's handler swallows it."""
+    """The time limit has run out. This is not an Exception, so that no library's handler swallows it."""
 
     seconds: float = SECONDS_PER_FILE
 
@@ -21,7 +21,11 @@ class TooSlowError(BaseException):
 
 
 class TimeLimit:
-    """Processor time, so that a busy machine changes no result. Windows and other threads have no such timer."""
+    """Raises TooSlowError in a block that takes longer than `times` files may.
+
+    It counts processor time, so that a busy machine changes no result. Windows has no such timer, and nor has any
+    thread but the main one, so there it does nothing.
+    """
 
     def __init__(self, times: int = 1) -> None:
         self._seconds = times * SECONDS_PER_FILE
@@ -32,7 +36,7 @@ class TimeLimit:
             _install_handler()
             signal.setitimer(signal.ITIMER_VIRTUAL, self._seconds, _RETRY_SECONDS)
 
-    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+    def __exit__(self, error_type: object, error: BaseException | None, traceback: object) -> None:
         if self._is_armed:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         if isinstance(error, TooSlowError):
@@ -41,8 +45,11 @@ class TimeLimit:
 
 @cache
 def _install_handler() -> None:
-    def expire(_: int, frame: FrameType | None) -> None:
-        if not frame or frame.f_code is not TimeLimit.__exit__.__code__:  # or the timer would never be stopped
-            raise TooSlowError
+    signal.signal(signal.SIGVTALRM, _expire)
 
-    signal.signal(signal.SIGVTALRM, expire)
+
+def _expire(signal_number: int, frame: FrameType | None) -> None:
+    # An exception in __exit__ would leave the timer running.
+    if frame and frame.f_code is TimeLimit.__exit__.__code__:
+        return
+    raise TooSlowError
