@@ -68,9 +68,10 @@ def main() -> int:
         costs = measure(jobs, 60) | measure({"the stop line": hook("held", "Stop")}, 9)
     for name, cost in costs.items():
         print(f"{name:<28}{cost.seconds * 1000:7.1f} ms")
-    bare, status, idle, _, _, after, _ = (cost.seconds for cost in costs.values())
+    bare, status, idle, _, before, after, _ = (cost.seconds for cost in costs.values())
     results = [
         verdict("Idle, to a bare interpreter", idle / bare, 2),
+        verdict("Held, before a shell call, to a bare interpreter", before / bare, 4),
         verdict(f"After a call, less that start, to git status on {FILES:,} files", (after - bare) / status, 1.5),
     ]
     return 0 if all(results) else 1

@@ -12,7 +12,7 @@ from typing import Any
 from unittest import mock
 
 from gatewright import api
-from gatewright.workflow.dispatch import answer
+from gatewright.workflow.hook.host_events import answer
 
 _PROJECT = {
     ".gitignore": "__pycache__/\n",

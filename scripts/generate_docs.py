@@ -5,11 +5,10 @@ from pathlib import Path
 
 from demonstrations import finding, shown_by, whole_run
 
-from gatewright.catalogue import all_rules
+from gatewright.catalogue import all_rules, configurable_rule_ids
 from gatewright.hosts import DEFAULT_HOST, HOSTS, Host
 from gatewright.report.explain import explanation
-from gatewright.workflow.adapters import WORKFLOWS
-from gatewright.workflow.registry import WATCHED
+from gatewright.workflow_registry import WATCHED, WITH_STOPS
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -33,9 +32,9 @@ def readme() -> str:
 
 
 def enforced_on(host: Host) -> dict[str, str]:
-    """Only Claude Code's events reach the engine as they are. The others' pass through workflow/adapters.py."""
+    """Only Claude Code's events reach the engine as they are. The others' pass through workflow/hook/adapters.py."""
     is_native = host.name == DEFAULT_HOST
-    held, watched = (", ".join(f"`/{name}`" for name in names) for names in (WORKFLOWS, WATCHED))
+    held, watched = (", ".join(f"`/{name}`" for name in names) for names in (WITH_STOPS, WATCHED))
     return {
         f"{held}: early edits and shell writes, by subagents too": "Denied",
         "Their documents are checked as written": "Yes",
@@ -45,7 +44,7 @@ def enforced_on(host: Host) -> dict[str, str]:
         f"{watched}: documents checked": "By the hook" if is_native else "By the agent",
         "`/orchestrate`: the planner's limits and the trail": "Held" if is_native else "Advisory",
         "`/orchestrate`: installing a new agent on evidence": "Held" if is_native else "By hand",
-        "You type": f"`{host.as_typed(WORKFLOWS[0])}`",
+        "You type": f"`{host.as_typed(WITH_STOPS[0])}`",
         "The hook runs only": host.hook_needs or "[as settings and policy allow](install.md)",
     }
 
@@ -62,7 +61,7 @@ def hosts_page() -> str:
 
 def main() -> int:
     pages = {ROOT / "docs/rules.md": rules_page(), ROOT / "docs/hosts.md": hosts_page(), ROOT / "README.md": readme()}
-    pages[ROOT / "validator/gatewright/report/rule_ids.txt"] = "".join(f"{name}\n" for name in all_rules())
+    pages[ROOT / "validator/gatewright/report/rule_ids.txt"] = "".join(f"{name}\n" for name in configurable_rule_ids())
     stale = [path for path, text in pages.items() if not path.exists() or path.read_text(encoding="utf-8") != text]
     for path in stale:
         if "--check" in sys.argv:

@@ -7,6 +7,9 @@ from gatewright.catalogue import all_rules
 from gatewright.report.rules import BASE
 from support.files import commit, write
 
+# The examples of attest's rules are histories, which test_attest.py plays.
+OF_FILES = {name: rule for name, rule in all_rules().items() if rule.command != "attest"}
+
 
 def fired(project, rule, example):
     old = {name.removeprefix(f"{BASE}/"): text for name, text in example.items() if name.startswith(BASE)}
@@ -16,14 +19,14 @@ def fired(project, rule, example):
     return (api.lint(hosts=rule.hosts) if rule.command == "lint" else api.check(next(iter(example)))).findings
 
 
-@pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())
+@pytest.mark.parametrize("rule", OF_FILES.values(), ids=OF_FILES)
 def test_bad_example_fires(project, rule):
     own = [finding for finding in fired(project, rule, rule.bad) if finding.rule == rule.id]
     assert next(iter(rule.bad)) in [finding.path for finding in own]
     assert all(finding.message and finding.help for finding in own)
 
 
-@pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())
+@pytest.mark.parametrize("rule", OF_FILES.values(), ids=OF_FILES)
 def test_good_example_is_clean(project, rule):
     assert fired(project, rule, rule.good) == []
 

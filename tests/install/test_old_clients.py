@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from gatewright.install.client import OLDEST_SUPPORTED
-from gatewright.workflow import once
 from gatewright.workflow.events import Event
+from gatewright.workflow.hook import deduplication
 from support import client_rig as rig
 from support.conversation import Conversation, denied
 from support.doctoring import outcome, put_on_path
@@ -57,12 +57,12 @@ def test_of_two_installations_that_meet_a_repeated_event_at_once_one_acts(notes,
 
     def acts(installation):
         monkeypatch.setattr(sys, "argv", [installation])
-        return once.is_first_to_see(event, event.place)
+        return deduplication.is_first_to_see(event, event.repository)
 
     assert [acts("user"), acts("project"), acts("project"), acts("user")] == [True, False, False, True]
     age_claims(notes)
     meanwhile = []
-    monkeypatch.setattr(once, "write_atomically", lambda *_: meanwhile.append(acts("user")))
+    monkeypatch.setattr(deduplication, "write_atomically", lambda *_: meanwhile.append(acts("user")))
     assert acts("project") and meanwhile == [False]
 
 

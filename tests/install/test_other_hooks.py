@@ -24,7 +24,7 @@ def test_two_installations_count_one_approval(home, notes, host):
     with OtherConversation(host, home, notes) as chat:
         chat.type(f"{command} export notes")
         chat.type(f"{command} approve anyway")
-    assert run_in(notes).stop.name == "spec"
+    assert run_in(notes).current_stop.name == "spec"
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -41,9 +41,9 @@ def test_a_linked_mention_holds_codex_and_its_model_cannot_send_itself_an_approv
     with OtherConversation("codex", home, notes) as chat:
         link = f"[$feature]({home}/.codex/skills/feature/SKILL.md)"
         assert "Gatewright holds the stops" in chat.type(f"{link} export notes", chat.write(BRIEF, BRIEF_TEXT))
-        message = {"target": run_in(notes).record["sessions"][0], "message": "$feature approve"}
+        message = {"target": run_in(notes).data.sessions[0], "message": "$feature approve"}
         assert "only the person" in chat.type("Go on", Call("send_input", message, "multi_agent_v1"))
-    assert run_in(notes).stop.name == "brief"
+    assert run_in(notes).current_stop.name == "brief"
 
 
 def test_codex_holds_nothing_until_its_hooks_are_trusted(home, notes):
@@ -67,7 +67,7 @@ def test_copilot_in_a_terminal_starts_below_the_root_and_tells_the_person(home, 
         terminal("/feature export notes", chat.write("edit.py"), until="export-notes is at phase 1")
         terminal("/feature approve", until="Not approved")
         assert "would change `tests/edit.py`" in json.dumps(chat.requests)
-    assert run_in(notes).stop.name == "brief" and not (notes / "tests/edit.py").exists()
+    assert run_in(notes).current_stop.name == "brief" and not (notes / "tests/edit.py").exists()
 
 
 @pytest.mark.parametrize("hosts", [["claude-code"], ["claude-code", "copilot"]], ids="+".join)
@@ -77,7 +77,7 @@ def test_a_projects_install_for_claude_code_holds_copilot_too(home, notes, hosts
     with OtherConversation("copilot", home, notes) as chat:
         assert "Held: this would change" in chat.type("/feature export notes", chat.write("edit.py"))
         chat.type("/feature approve anyway")
-    assert run_in(notes).stop.name == "spec" and not (notes / "edit.py").exists()
+    assert run_in(notes).current_stop.name == "spec" and not (notes / "edit.py").exists()
 
 
 def test_copilot_holds_nothing_in_a_project_that_is_not_trusted(home, notes):

@@ -58,7 +58,7 @@ def writing(chat, files):
 
 
 def attested(notes, cli):
-    assert run_in(notes).record["status"] == "finished" and not (notes / ".gatewright-outbox").exists()
+    assert run_in(notes).data.status == "finished" and not (notes / ".gatewright-outbox").exists()
     commit(notes)
     outcome = cli("attest")
     assert outcome.status == 0, outcome
@@ -80,16 +80,16 @@ def test_feature(home, notes, cli, host):
         own = [chat.shell(f"{tool} feature approve"), chat.delegate(f"{command} approve", "gw-")]
         seen = chat.type(f"{command} approve", *writing(chat, {brief: text}), *own, subagent=[chat.write("sub.py")])
         assert "Not approved" in seen and "only the person" in seen and "would change `sub.py`" in seen
-        assert run_in(notes).stop.name == "brief" and not list(notes.glob("*.py"))
+        assert run_in(notes).current_stop.name == "brief" and not list(notes.glob("*.py"))
 
         proving = {"code": f"{tool} verify {PLAN} && {tool} feature checks", "tests": f"{tool} prove {REPORT}"}
         for step, files in list(STEPS.items())[1:]:
             then = [chat.shell(proving[step])] if step in proving else []
             assert "Gatewright: approved" in chat.type(f"{command} approve", *writing(chat, files), *then)
             run = run_in(notes)
-            assert run.stop.name == step
+            assert run.current_stop.name == step
             # Before any approval could have gathered it: the agent's own shell kept this.
-            assert {"code": {"tasks", "checks"}, "tests": {"proofs"}}.get(step, set()) <= run.record["evidence"].keys()
+            assert {"code": {"tasks", "checks"}, "tests": {"proofs"}}.get(step, set()) <= run.data.evidence.keys()
         assert "is finished" in chat.type(f"{command} approve", chat.write("free.txt"))
     (notes / "free.txt").unlink()
     assert "not witnessed" in attested(notes, cli)

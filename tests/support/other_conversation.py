@@ -17,9 +17,9 @@ from http.client import HTTPConnection
 
 import pyte
 
-from gatewright.workflow import store
-from gatewright.workflow.engine.run import runs
-from gatewright.workflow.place import Place
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
+from gatewright.workflow.state.runs import all_runs
 from support.files import write
 from support.other_hosts import TIMEOUT, _gemini_settings, _Session
 from support.other_models import SUBAGENT, Call, Script
@@ -28,8 +28,8 @@ _UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[\?[\d;]*[mn]")
 
 
 def run_in(project):
-    place = Place(str(project))
-    [run] = runs(place, store.read(place))
+    place = Repository(str(project))
+    [run] = all_runs(place, store.read(place))
     return run
 
 
@@ -45,7 +45,9 @@ class OtherConversation(_Session):
         super().__enter__()
         self.address = f"http://127.0.0.1:{self.server.server_port}/v1"
         if self.host == "copilot" and self.is_trusted:
-            write(self.home, {".copilot/config.json": json.dumps({"trustedFolders": [Place(str(self.project)).top]})})
+            write(
+                self.home, {".copilot/config.json": json.dumps({"trustedFolders": [Repository(str(self.project)).top]})}
+            )
         return self
 
     def __exit__(self, *_):

@@ -88,7 +88,7 @@ def test_every_spelling_of_a_path_is_the_same_file(project):
     ]
     for tool, tool_input in calls:
         event = Event({"cwd": str(project), "tool_name": tool, "tool_input": tool_input}, "")
-        assert [event.place.shown(each.path) for each in event.changes] == ["notes/a.py"], tool_input
+        assert [event.repository.relative(each.path) for each in event.writes] == ["notes/a.py"], tool_input
 
 
 def test_a_check_runs_without_bash_or_says_that_it_cannot(project):

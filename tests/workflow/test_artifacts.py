@@ -7,7 +7,7 @@ import pytest
 
 from gatewright.workflow.artifacts.content import Artifact
 from gatewright.workflow.orchestrate.code_detection import why_code
-from gatewright.workflow.orchestrate.guard import FIELDS, metadata
+from gatewright.workflow.orchestrate.guard import FIELDS, delegation_fields
 from support.conversation import Hook
 from support.files import snapshot, write
 from support.team import AGENT, SCRIPT, brief
@@ -70,8 +70,10 @@ def test_code_by_type_and_content(name, text, is_code):
 
 
 def test_metadata_in_any_usual_form():
-    assert metadata(json.dumps(dict.fromkeys(FIELDS, "x"))) == dict.fromkeys(FIELDS, "x")
-    assert metadata("- **parent_goal**: a\nexpected_outputs:\n  - b\ndelegated_role:\nreply_to_agent_id: <id>") == {
+    assert delegation_fields(json.dumps(dict.fromkeys(FIELDS, "x"))) == dict.fromkeys(FIELDS, "x")
+    assert delegation_fields(
+        "- **parent_goal**: a\nexpected_outputs:\n  - b\ndelegated_role:\nreply_to_agent_id: <id>"
+    ) == {
         "parent_goal": "a",
         "expected_outputs": "b",
     }

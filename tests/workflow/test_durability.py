@@ -2,11 +2,12 @@
 
 import os
 import random
+import select
 import signal
 import time
 
-from gatewright.workflow import store
-from gatewright.workflow.place import Place
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
 from support.conversation import Hook
 
 
@@ -22,8 +23,8 @@ def in_child(work, *arguments):
 
 
 def approvals(project):
-    records = store.read(Place(str(project)))["runs"].values()
-    return [sum(entry["event"] == "approved" for entry in record["log"]) for record in records]
+    records = store.read(Repository(str(project))).runs.values()
+    return [sum(entry.event == "approved" for entry in record.log) for record in records]
 
 
 def approve_and_go_back(hook, acknowledge):
@@ -40,6 +41,7 @@ def test_200_kills_lose_no_approval(project):
     for _ in range(200):
         [before] = approvals(project)
         pid = in_child(approve_and_go_back, hook, acknowledge)
+        assert select.select([acknowledged], [], [], 60)[0], "the child approved nothing"
         count = len(os.read(acknowledged, 1))  # it is in the thick of its work
         time.sleep(chance.random() * 0.03)
         os.kill(pid, signal.SIGKILL)
@@ -61,5 +63,5 @@ def test_20_writers_at_once_lose_no_approval(notes):
 
     assert [os.waitpid(pid, 0)[1] for pid in [in_child(work, number) for number in range(20)]] == [0] * 20
     assert approvals(notes) == [3] * 20
-    records = store.read(Place(str(notes)))["runs"].values()
-    assert len({record["numbers"][0] for record in records}) == 20
+    records = store.read(Repository(str(notes))).runs.values()
+    assert len({record.spec_numbers[0] for record in records}) == 20

@@ -178,7 +178,7 @@ def test_a_blueprint_is_checked_as_it_is_written(talk):
 
 
 @pytest.mark.parametrize(
-    "broken", ["gatewright/runtime/gatewright/workflow/dispatch.py", "skills/gatewright-hooks/bin/gatewright"]
+    "broken", ["gatewright/runtime/gatewright/workflow/hook/dispatch.py", "skills/gatewright-hooks/bin/gatewright"]
 )
 def test_a_broken_hook_says_so_and_locks_nobody_out(talk, home, cli, broken):
     talk_at("brief", talk)

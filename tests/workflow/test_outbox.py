@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import pytest
 
 from gatewright.errors import RefusedError
-from gatewright.workflow import store
-from gatewright.workflow.place import Place
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
+from gatewright.workflow.state.models import Approval
 from support.files import git, snapshot, write
 from support.sample_feature import START, at
 
@@ -23,7 +24,7 @@ def sandbox(monkeypatch):
     @contextmanager
     def entered():
         with monkeypatch.context() as patch:
-            patch.setattr(store, "prepare", refuse)
+            patch.setattr(store, "make_state_dir", refuse)
             yield
 
     return entered
@@ -40,10 +41,10 @@ def test_evidence_waits_unseen_by_git_until_the_hook_takes_it(hook, notes, cli, 
 
 def test_no_approval_or_review_comes_that_way(hook, notes, sandbox):
     hook.type(START)
-    before = store.read(place := Place(str(notes)))
-    [key] = before["runs"]
-    with sandbox(), pytest.raises(RefusedError, match="nothing was changed"), store.changing(place) as state:
-        state["runs"][key]["approvals"]["brief"] = {}
+    before = store.read(place := Repository(str(notes)))
+    [key] = before.runs
+    with sandbox(), pytest.raises(RefusedError, match="nothing was changed"), store.transaction(place) as state:
+        state.runs[key].approvals["brief"] = Approval(work_snapshot="")
     change = {key: {"evidence": {"review": {}}, "record": {"approvals": {"brief": {}}}}}
     write(notes / OUTBOX, {"1-1.json": json.dumps(change), "2-1.json": "{"})
     assert store.read(place) == before

@@ -8,8 +8,7 @@ import pytest
 from gatewright.cli import COMMANDS
 from gatewright.documents.kinds import KINDS
 from gatewright.text.validation import schema
-from gatewright.workflow.evidence import NEEDS
-from gatewright.workflow.registry import HELD
+from gatewright.workflow_registry import HELD
 from support import client_rig as rig
 from support.conversation import Conversation, bash, denied, shown
 from support.files import REPOSITORY, commit, git, snapshot, write
@@ -107,7 +106,7 @@ def test_a_faulty_definition_starts_nothing_and_names_its_line(hook, notes, cli,
 
 def test_the_schema_keeps_step_with_the_code():
     stop = schema("config")["$defs"]["stop"]["properties"]
-    assert set(stop["kind"]["enum"]) == set(KINDS) and set(stop["needs"]["items"]["enum"]) == set(NEEDS)
+    assert set(stop["kind"]["enum"]) == set(KINDS)
     assert set(schema("config")["properties"]["workflows"]["x-reserved"]) >= {*COMMANDS, *HELD, "hook"}
 
 

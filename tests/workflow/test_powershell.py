@@ -11,7 +11,7 @@ from support.sample_feature import FOLDER, at
 
 def changed(command, notes, tool="PowerShell"):
     event = Event({"cwd": str(notes), "tool_name": tool, "tool_input": {"command": command}}, "")
-    return {event.place.shown(write.path) for write in event.changes if event.place.holds(write.path)}
+    return {event.repository.relative(write.path) for write in event.writes if event.repository.contains(write.path)}
 
 
 def test_a_plain_write_is_named(notes):

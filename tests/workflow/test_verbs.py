@@ -7,13 +7,12 @@ import sys
 
 import pytest
 
-from gatewright.stop_faults import workflow_faults
 from gatewright.text.validation import violations
-from gatewright.workflow.engine.catalogue import definition_of
-from gatewright.workflow.engine.driver import driver_of
-from gatewright.workflow.engine.phrases import slug_of
-from gatewright.workflow.place import Place
-from gatewright.workflow.registry import HELD
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state.definition_files import load_definition
+from gatewright.workflow.state.slugs import slug_of
+from gatewright.workflow_registry import HELD
+from gatewright.workflow_validation import workflow_problems
 from support.conversation import Hook
 from support.files import REPOSITORY, write
 from support.sample_feature import STEPS, at, current
@@ -39,12 +38,11 @@ def in_a_terminal(*arguments):
 
 
 @pytest.mark.parametrize("workflow", HELD)
-def test_each_registered_workflow_has_its_command_definition_and_driver(workflow):
+def test_each_registered_workflow_has_its_command_and_definition(workflow):
     assert "disable-model-invocation: true" in (REPOSITORY / f"commands/{workflow}.md").read_text()
-    definition = definition_of(workflow, Place("."))
+    definition = load_definition(workflow, Repository(".")).to_json()
     assert list(violations({"workflows": {"ours": definition}}, "config")) == []
-    assert not definition["stops"] or list(workflow_faults("ours", definition["stops"])) == []
-    assert callable(driver_of(workflow).handle)
+    assert not definition["stops"] or list(workflow_problems("ours", definition["stops"])) == []
 
 
 def test_every_definition_is_registered():

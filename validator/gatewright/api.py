@@ -33,17 +33,20 @@ def lint(
     """
     if fix and texts:
         raise UsageError("Text from memory is not written to disk. Apply each finding's `edits` to it instead.")
-    unsaved = {
-        os.fspath(path): text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text
-        for path, text in (texts or {}).items()
-    }
+    unsaved = {}
+    for path, text in (texts or {}).items():
+        if isinstance(text, str):
+            text = text.encode("utf-8", "surrogateescape")
+        unsaved[os.fspath(path)] = text
     targets = [os.fspath(path) for path in paths] or list(unsaved) or ["."]
     report, repaired = lint_paths(
         targets, hosts, repair=fix, unsafe_fixes=unsafe_fixes, isolated=isolated, texts=unsaved
     )
     for path, content in repaired.items():
         write_atomically(path, content)
-    return without_baseline(os.fspath(baseline), report) if baseline else report
+    if baseline:
+        return without_baseline(os.fspath(baseline), report)
+    return report
 
 
 def check(*documents: StrPath, root: StrPath | None = None, kind: str | None = None, fix: bool = False) -> Report:

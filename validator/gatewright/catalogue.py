@@ -1,5 +1,6 @@
-"""Every rule of both commands. A run loads only the families that its files need, so few modules import this."""
+"""Every rule of `lint`, `check` and `attest`. A command loads only the rules that it needs, so few import this."""
 
+import gatewright.attest.rules
 import gatewright.documents.rules
 import gatewright.lint.rules
 import gatewright.lint.rules.setup
@@ -11,3 +12,8 @@ from gatewright.report.rules import LOADED, Rule
 
 def all_rules() -> dict[str, Rule]:
     return dict(sorted(LOADED.items()))
+
+
+def configurable_rule_ids() -> list[str]:
+    """Those that gatewright.yaml or a comment can turn off. A change must not exempt itself from `attest`."""
+    return [rule.id for rule in all_rules().values() if rule.command != "attest"]

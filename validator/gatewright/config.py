@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any
 
 from gatewright.errors import UsageError
 from gatewright.report.rules import rule_ids
@@ -11,10 +11,14 @@ from gatewright.text.globs import matches
 from gatewright.text.similar import did_you_mean
 from gatewright.text.source import Source, UnreadableError
 from gatewright.text.validation import violations
-from gatewright.text.yaml_values import Position, YamlError, parse_yaml
+from gatewright.text.yaml_values import KeyPath, Parsed, Position, YamlError, parse_yaml
+from gatewright.workflow_registry import WITH_STOPS
+from gatewright.workflow_validation import workflow_problems
 
 FILE_NAME = "gatewright.yaml"
 FORMAT_VERSION = 1
+
+_START: Position = (1, 1)
 
 
 @dataclass(frozen=True)
@@ -59,87 +63,115 @@ class Config:
         return [invariant["id"] for invariant in self.project.get("invariants", [])]
 
 
+def _file_exists(folder: str, name: str) -> bool:
+    return os.path.exists(os.path.join(folder, name))
+
+
 class Configs:
     """Finds the nearest configuration above a folder, reading each file once."""
 
-    def __init__(
-        self,
-        has: Callable[[str, str], bool] = lambda *parts: os.path.exists(os.path.join(*parts)),
-        *,
-        isolated: bool = False,
-    ) -> None:
+    def __init__(self, has_file: Callable[[str, str], bool] = _file_exists, *, isolated: bool = False) -> None:
         self.isolated = isolated
         """Nothing that the files say of their own checking counts: no configuration, suppression or .gitignore."""
-        self._has = has
+        self._has_file = has_file
         self._by_folder: dict[str, Config] = {}
 
     def at(self, folder: str) -> Config:
         if folder not in self._by_folder:
-            parent = os.path.dirname(folder)
-            if not self.isolated and self._has(folder, FILE_NAME):
-                self._by_folder[folder] = load_config(os.path.join(folder, FILE_NAME))
-            else:
-                self._by_folder[folder] = Config() if parent == folder else self.at(parent)
+            self._by_folder[folder] = self._find(folder)
         return self._by_folder[folder]
+
+    def _find(self, folder: str) -> Config:
+        if not self.isolated and self._has_file(folder, FILE_NAME):
+            return load_config(os.path.join(folder, FILE_NAME))
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return Config()
+        return self.at(parent)
 
 
 def nearest_config(folder: str | os.PathLike[str]) -> Config:
     return Configs().at(os.path.abspath(folder))
 
 
-def _faults(settings: dict[str, Any]) -> Iterator[tuple[tuple[Any, ...], str]]:
-    """What the schema cannot say, each with the path of its key."""
-    known_rules, workflows = rule_ids(), settings.get("workflows") or {}
-    for rule in (settings.get("lint") or {}).get("rules", {}):
-        if rule not in known_rules:
-            yield ("lint", "rules", rule), f"There is no rule `{rule}`. {did_you_mean(rule, known_rules)}"
-    for name, workflow in workflows.items():
-        from gatewright.stop_faults import workflow_faults
-
-        for below, problem in workflow_faults(name, workflow["stops"]):
-            yield ("workflows", name, *below), problem
-    known = {*workflows, "feature", "implement", "bugfix"}
-    for name in settings.get("require") or ():
-        if name not in known and (hint := did_you_mean(name, known)):
-            yield ("require", name), f"There is no workflow `{name}`. {hint}"
-
-
 def load_config(path: str, data: bytes | None = None) -> Config:
-    """`data` stands for the file, as it was at some commit."""
+    """`data` stands for the file, as it was at some commit. The first problem is raised, with its line."""
+    parsed = _parse(path, data)
+    settings = parsed.value if isinstance(parsed.value, dict) else {}
+    for position, problem in _problems(parsed, settings):
+        raise _error(path, position, problem)
 
-    def refuse(position: Position, problem: str) -> NoReturn:
-        raise UsageError(f"{path}:{position[0]}:{position[1]}: {problem}".rstrip())
+    lint = settings.get("lint") or {}
+    workflows = settings.get("workflows") or {}
+    require = settings.get("require") or {}
+    return Config(
+        folder=os.path.dirname(path),
+        project=settings.get("project") or {},
+        hosts=tuple(lint.get("hosts", ())),
+        exclude=tuple(lint.get("exclude", ())),
+        rules=lint.get("rules", {}),
+        sections=lint.get("sections", {}),
+        workflows=workflows,
+        workflow_lines={name: parsed.keys["workflows", name][0] for name in workflows},
+        require={name: _as_list(patterns) for name, patterns in require.items()},
+        allowed_keys=tuple(lint.get("allowed-keys", ())),
+    )
 
+
+def _parse(path: str, data: bytes | None) -> Parsed:
     try:
         source = Source.read(path) if data is None else Source.within_limit(path, data)
         if source.is_binary:
-            refuse((1, 1), "This file is not UTF-8 text. Save it as UTF-8.")
-        parsed = parse_yaml(source.text)
+            raise _error(path, _START, "This file is not UTF-8 text. Save it as UTF-8.")
+        return parse_yaml(source.text)
     except UnreadableError as error:
-        refuse((1, 1), f"This file {error}.")
+        raise _error(path, _START, f"This file {error}.") from None
     except YamlError as error:
-        refuse(error.position, f"This cannot be read as YAML: {error}.")
+        raise _error(path, error.position, f"This cannot be read as YAML: {error}.") from None
+
+
+def _problems(parsed: Parsed, settings: dict[str, Any]) -> Iterator[tuple[Position, str]]:
+    """Each step takes for granted that those before it found nothing, so only the first problem may be asked for."""
     for key_path, position in parsed.duplicates:
-        refuse(position, f"`{key_path[-1]}` is given twice, so the first would be lost.")
-    settings = parsed.value if isinstance(parsed.value, dict) else {}
-    if isinstance(version := settings.get("version"), int) and version > FORMAT_VERSION:
-        refuse(parsed.values.get(("version",), (1, 1)), f"Version {version} needs a newer gatewright.")
+        yield position, f"`{key_path[-1]}` is given twice, so the first would be lost."
+    version = settings.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        yield parsed.values.get(("version",), _START), f"Version {version} needs a newer gatewright."
     for violation in violations(parsed.value, "config"):
-        places = parsed.keys if violation.is_about_key else parsed.values
-        hint = f"Did you mean `{violation.suggestion}`?" if violation.suggestion else ""
-        refuse(places.get(violation.path, (1, 1)), f"{violation.problem}. {hint}")
-    for key_path, problem in _faults(settings):
-        refuse(parsed.keys.get(key_path, (1, 1)), problem)
-    lint, workflows = settings.get("lint") or {}, settings.get("workflows") or {}
-    return Config(
-        os.path.dirname(path),
-        settings.get("project") or {},
-        tuple(lint.get("hosts", ())),
-        tuple(lint.get("exclude", ())),
-        lint.get("rules", {}),
-        lint.get("sections", {}),
-        workflows,
-        {name: parsed.keys[("workflows", name)][0] for name in workflows},
-        {name: [globs] if isinstance(globs, str) else globs for name, globs in (settings.get("require") or {}).items()},
-        tuple(lint.get("allowed-keys", ())),
-    )
+        positions = parsed.keys if violation.is_about_key else parsed.values
+        problem = f"{violation.problem}."
+        if violation.suggestion:
+            problem += f" Did you mean `{violation.suggestion}`?"
+        yield positions.get(violation.path, _START), problem
+    for key_path, problem in _problems_beyond_the_schema(settings):
+        yield parsed.keys.get(key_path) or parsed.values.get(key_path, _START), problem
+
+
+def _problems_beyond_the_schema(settings: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
+    lint = settings.get("lint") or {}
+    for rule in lint.get("rules", {}):
+        if rule not in rule_ids():
+            yield ("lint", "rules", rule), f"There is no rule `{rule}`. {did_you_mean(rule, rule_ids())}"
+
+    workflows = settings.get("workflows") or {}
+    for name, workflow in workflows.items():
+        for key_path, problem in workflow_problems(name, workflow["stops"]):
+            yield ("workflows", name, *key_path), problem
+
+    # A name that is unlike any known one may be a workflow that another folder of a monorepo declares.
+    known = {*workflows, *WITH_STOPS}
+    for name in settings.get("require") or ():
+        hint = did_you_mean(name, known)
+        if name not in known and hint:
+            yield ("require", name), f"There is no workflow `{name}`. {hint}"
+
+
+def _as_list(patterns: str | list[str]) -> list[str]:
+    if isinstance(patterns, str):
+        return [patterns]
+    return patterns
+
+
+def _error(path: str, position: Position, problem: str) -> UsageError:
+    line, column = position
+    return UsageError(f"{path}:{line}:{column}: {problem}".rstrip())

@@ -23,3 +23,9 @@ class RefusedError(GatewrightError):
 
 class GitError(RefusedError):
     """Git gave no answer, so nothing is known of the tree."""
+
+
+class DamagedError(GatewrightError):
+    """Stored state cannot be read. The file is left as it is."""
+
+    status = 1

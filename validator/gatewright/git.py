@@ -4,23 +4,27 @@ import os
 
 from gatewright.errors import GitError
 
-_SECONDS = 25  # well within the time that a host gives a hook
+_TIMEOUT_SECONDS = 25  # well within the time that a host gives a hook
+_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
 def require_git(folder: str | os.PathLike[str], *arguments: str, stdin: bytes = b"") -> bytes:
     """Git's output. A failure is raised, as it must not be taken for an empty answer."""
-    import subprocess
+    import subprocess  # slow to import, and most calls of the hook never ask git
 
     # A repository's own settings can name a program for fsmonitor, and looking at files must run nothing.
     command = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
     try:
-        done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, check=False, timeout=_SECONDS)
+        done = subprocess.run(
+            command, cwd=folder, input=stdin, capture_output=True, check=False, timeout=_TIMEOUT_SECONDS
+        )
     except OSError as error:
         raise GitError(f"git could not be run in {folder}: {error.strerror}.") from None
     except subprocess.TimeoutExpired:
-        raise GitError(f"git gave no answer in {_SECONDS} seconds.") from None
+        raise GitError(f"git gave no answer in {_TIMEOUT_SECONDS} seconds.") from None
     if done.returncode != 0:
-        raise GitError(f"git failed: {' '.join(done.stderr.decode('utf-8', 'replace').split())[:400]}")
+        message = " ".join(done.stderr.decode("utf-8", "replace").split())
+        raise GitError(f"git failed: {message[:400]}")
     return done.stdout
 
 
@@ -33,27 +37,32 @@ def git(folder: str | os.PathLike[str], *arguments: str, stdin: bytes = b"") -> 
 
 
 def git_paths(folder: str | os.PathLike[str], *arguments: str) -> list[str] | None:
-    """The output of a command that was given `-z`."""
+    """The paths that a command with `-z` prints, or None if it fails."""
     output = git(folder, *arguments)
-    return None if output is None else [os.fsdecode(path) for path in output.split(b"\0") if path]
+    if output is None:
+        return None
+    return [os.fsdecode(path) for path in output.split(b"\0") if path]
 
 
 def ignored_paths(folder: str) -> set[str]:
     """What .gitignore files leave out below a folder, whether or not it is in a repository."""
-    question = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    paths = git_paths(folder, *question) if _may_be_in_a_repository(folder) else None
+    paths = None
+    if _may_be_in_a_repository(folder):
+        paths = git_paths(folder, *_LIST_IGNORED)
     if paths is None and os.path.exists(os.path.join(folder, ".gitignore")):
-        import tempfile
+        import tempfile  # slow to import, and seldom needed
 
         with tempfile.TemporaryDirectory() as empty:
             git(empty, "init", "--bare", "--quiet")
-            paths = git_paths(folder, f"--git-dir={empty}", "--work-tree=.", *question)
+            paths = git_paths(folder, f"--git-dir={empty}", "--work-tree=.", *_LIST_IGNORED)
     return {os.path.normpath(os.path.join(folder, path)) for path in paths or ()}
 
 
 def _may_be_in_a_repository(folder: str) -> bool:
     folder = os.path.realpath(folder)
     while not os.path.lexists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return "GIT_DIR" in os.environ
+        folder = parent
     return True

@@ -3,31 +3,50 @@
 import os
 
 from gatewright.attest.judging import Attestation
+from gatewright.attest.records import RecordedRun
+from gatewright.attest.rules import RERUN_FAILED
 from gatewright.config import nearest_config
 from gatewright.documents.proving import prove
 from gatewright.documents.run import open_document
 from gatewright.errors import GatewrightError
 from gatewright.running import run_command
-from gatewright.workflow.evidence.need import Say
+from gatewright.workflow.evidence.base import Printer
+from gatewright.workflow.evidence.kinds import checks
+
+_LINES_SHOWN = 20
 
 
-def rerun(result: Attestation, say: Say, seconds: float) -> None:
-    top, done = result.change.place.top, set()
+def rerun(result: Attestation, say: Printer, seconds: float) -> None:
     result.was_rerun = True
-    for path, record in result.records.items():
-        root = os.path.normpath(os.path.join(top, record["root"]))
-        recorded = [each["command"] for each in record["evidence"].get("checks", {}).get("results", ())]
-        for command in (each for each in [*nearest_config(root).checks, *recorded] if (root, each) not in done):
-            done.add((root, command))
-            say(f"$ {command}")
-            if (outcome := run_command(command, root, seconds)).status != 0:
-                say("\n".join(outcome.output.splitlines()[-20:]))
-                result.fault(path, "rerun-failed", f"The check `{command}` fails.", "Run it to see why.")
-        for name in record["documents"]:
-            try:
-                verdicts = prove(open_document(os.path.join(top, name)), say, seconds)
-            except GatewrightError as error:
-                result.fault(name, "rerun-failed", f"Its proofs cannot be run: {error}", "Restore the document.")
+    already_run = set()
+    for run in result.runs:
+        root = os.path.normpath(os.path.join(result.change.repository.top, run.record.root))
+        for command in nearest_config(root).checks + _recorded_checks(run):
+            if (root, command) in already_run:
                 continue
-            for verdict in (verdict for verdict in verdicts if not verdict.holds):
-                result.fault(name, "rerun-failed", f"The proof “{verdict.proof.title}” does not hold.", verdict.reason)
+            already_run.add((root, command))
+            say(f"$ {command}")
+            outcome = run_command(command, root, seconds)
+            if outcome.status != 0:
+                say("\n".join(outcome.output.splitlines()[-_LINES_SHOWN:]))
+                result.add_error(run.path, RERUN_FAILED, f"The check `{command}` fails.", "Run it to see why.")
+        for name in run.record.documents:
+            _rerun_proofs(result, name, say, seconds)
+
+
+def _recorded_checks(run: RecordedRun) -> list[str]:
+    recorded = run.evidence.get(checks.NAME)
+    if not isinstance(recorded, checks.RecordedChecks):
+        return []
+    return [result.command for result in recorded.results]
+
+
+def _rerun_proofs(result: Attestation, name: str, say: Printer, seconds: float) -> None:
+    try:
+        verdicts = prove(open_document(os.path.join(result.change.repository.top, name)), say, seconds)
+    except GatewrightError as error:
+        result.add_error(name, RERUN_FAILED, f"Its proofs cannot be run: {error}", "Restore the document.")
+        return
+    for verdict in verdicts:
+        if not verdict.holds:
+            result.add_error(name, RERUN_FAILED, f"The proof “{verdict.proof.title}” does not hold.", verdict.reason)

@@ -2,109 +2,120 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
+from gatewright.attest import rules
 from gatewright.attest.judging import Attestation
+from gatewright.attest.records import RecordedRun
 from gatewright.report.finding import Finding, Report
 from gatewright.report.formats import render
 from gatewright.text.terminal import counted, one_line
-from gatewright.workflow.engine.notes import listed
-from gatewright.workflow.store import Json
+from gatewright.workflow.evidence.kinds import checks
+from gatewright.workflow.state.record import Record, SummaryRow
+from gatewright.workflow.wording import listed
 
-_FINDINGS_SHOWN = 10
+_ERRORS_SHOWN = 10
+_WARNING_RULES = {"Unproved": rules.UNPROVED, "Overruled": rules.OVERRULED}
 
 
 def as_text(result: Attestation) -> str:
-    lines = [f"{each.path}: error [{each.rule}] {each.message} {each.help}" for each in result.findings]
-    for path, record in result.records.items():
-        lines.append(f"/{record['workflow']} {record['name']}: {record['status']} ({path})")
-        lines += (f"  {title + ':':<14}{text}" for title, text in _rows(record))
-    return "\n".join(map(one_line, [*lines, *_closing(result, str)]))
+    lines = [f"{error.path}: error [{error.rule}] {error.message} {error.help}" for error in result.errors]
+    for run in result.runs:
+        lines.append(f"/{run.record.workflow} {run.record.name}: {run.record.status} ({run.path})")
+        for row in _rows(run):
+            label = f"{row.title}:"
+            lines.append(f"  {label:<14}{row.text}")
+    lines += _closing_sentences(result, escape=str)
+    return "\n".join(map(one_line, lines))
 
 
 def as_markdown(result: Attestation) -> str:
-    lines = [f"## Gatewright: {'not attested' if result.findings else 'attested'}", ""]
-    shown = result.findings[:_FINDINGS_SHOWN]
-    lines += [f"- **{_literal(each.path)}**: {_literal(f'{each.message} {each.help}')}" for each in shown]
-    lines += [f"- and {len(result.findings) - len(shown)} more"] * (len(result.findings) > len(shown))
-    for record in result.records.values():
-        lines += ["", f"| /{_literal(record['workflow'])} {_literal(record['name'])} | {record['status']} |"]
-        lines += ["| --- | --- |", *(f"| {title} | {_literal(text)} |" for title, text in _rows(record))]
-    return re.sub(r"\n{3,}", "\n\n", "\n".join([*lines, "", " ".join(_closing(result, _literal))]))
+    paragraphs = ["## Gatewright: not attested" if result.errors else "## Gatewright: attested"]
+    if result.errors:
+        paragraphs.append(_markdown_errors(result.errors))
+    paragraphs += [_markdown_table(run) for run in result.runs]
+    paragraphs.append(" ".join(_closing_sentences(result, escape=_escape_markdown)))
+    return "\n\n".join(paragraphs)
 
 
 def as_json(result: Attestation) -> str:
-    report = json.loads(render(report_of(result), "json"))
-    runs = [{"record": path, **record} for path, record in result.records.items()]
-    extra = {"base": result.change.base, "rerun": result.was_rerun, "runs": runs, "uncovered": result.uncovered}
-    return json.dumps(report | extra, indent=2)
+    data = json.loads(render(report_of(result), "json"))
+    data["base"] = result.change.base
+    data["rerun"] = result.was_rerun
+    data["runs"] = [{"record": run.path, **run.record.to_json()} for run in result.runs]
+    data["uncovered"] = result.uncovered
+    return json.dumps(data, indent=2)
 
 
 def report_of(result: Attestation) -> Report:
-    """With a warning for what a person let pass."""
-    warnings = [
-        Finding(path, 1, 1, title.lower(), "warning", f"{title}: {text}", "Judge this yourself.")
-        for path, record in result.records.items()
-        for title, text in _rows(record)
-        if title in ("Unproved", "Overruled")
-    ]
-    return Report(result.findings + warnings, len(result.change.files))
+    """The errors, and a warning for each thing that a person let pass."""
+    findings = list(result.errors)
+    for run in result.runs:
+        for row in _rows(run):
+            rule = _WARNING_RULES.get(row.title)
+            if rule:
+                message = f"{row.title}: {row.text}"
+                findings.append(Finding(run.path, 1, 1, rule.id, "warning", message, "Judge this yourself."))
+    return Report(findings, len(result.change.files))
 
 
-def _rows(record: Json) -> Iterator[tuple[str, str]]:
-    by: dict[str, list[str]] = {}
-    for stop in record["stops"]:
-        by.setdefault(f"by {stop['by']}" if "by" in stop else "not passed", []).append(stop["name"])
-    yield "Stops", "; ".join(f"{', '.join(names)} {who}" for who, names in by.items())
-    yield "Work", listed(list(record["files"])) or "none"
-    evidence = record["evidence"]
-    results = {name: each["results"] for name, each in evidence.items()}
-    checks = map(_check, results.get("checks", ()))
-    yield "Checks", "; ".join(checks) or "none was run"
-    for name, verb in (
-        ("reproduction", "failed before the fix and passed after it"),
-        ("tasks", "passed"),
-        ("proofs", "held"),
-    ):
-        if tried := results.get(name):
-            yield name.capitalize(), f"{sum(each.get('passed', False) for each in tried)} of {len(tried)} {verb}"
-    yield from (
-        ("Unproved", f"{each['claim']} ({each['unproved']})")
-        for each in results.get("proofs", ())
-        if "unproved" in each
-    )
-    if "review" in evidence:
-        yield "Review", "; then ".join(map(_round, results["review"])) or "not witnessed"
-    if later := sorted({path for each in evidence.values() for path in each.get("written-later", ())}):
-        yield "Later", f"{listed(later)}, written after the review or the proofs"
-    yield from (("Noted", note) for note in record.get("notes", ()))
-    yield from (
-        ("Overruled", f"{stop['name']}: {text}") for stop in record["stops"] for text in stop.get("overruled", ())
-    )
+def _rows(run: RecordedRun) -> list[SummaryRow]:
+    record = run.record
+    rows = [SummaryRow("Stops", _who_passed(record)), SummaryRow("Work", listed(list(record.files)) or "none")]
+    # The checks come first, and have a row even if there were none.
+    evidence = {checks.NAME: checks.RecordedChecks(results=[]), **run.evidence}
+    written_later = set()
+    for part in evidence.values():
+        rows += part.summary_rows()
+        written_later.update(part.written_later)
+    if written_later:
+        rows.append(SummaryRow("Later", f"{listed(sorted(written_later))}, written after the review or the proofs"))
+    rows += [SummaryRow("Noted", note) for note in record.notes or []]
+    for stop in record.stops:
+        rows += [SummaryRow("Overruled", f"{stop.name}: {text}") for text in stop.overruled]
+    return rows
 
 
-def _check(result: Json) -> str:
-    idle = ", but ran no test" * ("ran-no-test" in result)
-    return f"{result['command']} {'passed' if result['passed'] else 'FAILED'}{idle}"
+def _who_passed(record: Record) -> str:
+    names_by_outcome: dict[str, list[str]] = {}
+    for stop in record.stops:
+        outcome = "not passed" if stop.by is None else f"by {stop.by}"
+        names_by_outcome.setdefault(outcome, []).append(stop.name)
+    return "; ".join(f"{', '.join(names)} {outcome}" for outcome, names in names_by_outcome.items())
 
 
-def _round(review: Json) -> str:
-    findings = ", ".join(f"{count} {severity}" for severity, count in review.get("findings", {}).items())
-    same = " on the same work" * ("unchanged" in review)
-    return f"{'passed' if review['passed'] else 'failed'}{same}, with {findings or 'no finding'}"
+def _closing_sentences(result: Attestation, escape: Callable[[str], str]) -> list[str]:
+    sentences = []
+    if result.uncovered and result.runs:
+        sentences.append(f"No run covers {escape(listed(result.uncovered))}, and none is required.")
+    files = counted(len(result.change.files), "changed file")
+    runs = counted(len(result.runs), "run")
+    totals = f"{files} since {escape(result.change.ref)}, {runs}: {counted(len(result.errors), 'error')}."
+    if result.runs and result.was_rerun:
+        totals += " The checks and proofs were run again."
+    elif result.runs:
+        totals += " The records are unsigned."
+    return [*sentences, totals]
 
 
-def _closing(result: Attestation, safe: Callable[[str], str]) -> Iterator[str]:
-    if result.uncovered and result.records:
-        yield f"No run covers {safe(listed(result.uncovered))}, and none is required."
-    change = result.change
-    counts = (
-        f"{counted(len(change.files), 'changed file')} since {safe(change.ref)}, {counted(len(result.records), 'run')}"
-    )
-    basis = "The checks and proofs were run again." if result.was_rerun else "The records are unsigned."
-    yield f"{counts}: {counted(len(result.findings), 'error')}.{f' {basis}' * bool(result.records)}"
+def _markdown_errors(errors: list[Finding]) -> str:
+    lines = []
+    for error in errors[:_ERRORS_SHOWN]:
+        text = _escape_markdown(f"{error.message} {error.help}")
+        lines.append(f"- **{_escape_markdown(error.path)}**: {text}")
+    if len(errors) > _ERRORS_SHOWN:
+        lines.append(f"- and {len(errors) - _ERRORS_SHOWN} more")
+    return "\n".join(lines)
 
 
-def _literal(text: str) -> str:
+def _markdown_table(run: RecordedRun) -> str:
+    title = _escape_markdown(f"/{run.record.workflow} {run.record.name}")
+    lines = [f"| {title} | {run.record.status} |", "| --- | --- |"]
+    lines += [f"| {row.title} | {_escape_markdown(row.text)} |" for row in _rows(run)]
+    return "\n".join(lines)
+
+
+def _escape_markdown(text: str) -> str:
     """So that a name or a command cannot become a link, a mention, a tag or another cell."""
-    return re.sub(r"[\\`*_\[\]<>|~&#$!]", r"\\\g<0>", one_line(text)).replace("@", "@<!-- -->").replace("://", "\\://")
+    escaped = re.sub(r"[\\`*_\[\]<>|~&#$!]", r"\\\g<0>", one_line(text))
+    return escaped.replace("@", "@<!-- -->").replace("://", "\\://")

@@ -11,7 +11,7 @@ from gatewright import __version__
 from gatewright.errors import GatewrightError
 from gatewright.text.source import UnreadableError
 from gatewright.text.terminal import printable
-from gatewright.workflow.registry import HELD
+from gatewright.workflow_registry import HELD
 
 COMMANDS = {
     "lint": "say what the hosts will do with skills, agents, settings, hooks and instructions",
@@ -33,58 +33,92 @@ COMMANDS = {
 }
 
 
-def _declared(argv: list[str]) -> list[str]:
-    """The project's own workflow, if that is the command."""
-    if not argv or argv[0] in (*COMMANDS, *HELD) or argv[0].startswith("-"):
-        return []
-    from gatewright.workflow import declared, store
-    from gatewright.workflow.place import Place
-
-    place = Place(os.getcwd())
-    is_stored = any(run["workflow"] == argv[0] for run in store.read(place)["runs"].values())
-    return argv[:1] if is_stored or declared.is_declared(place, argv[0]) else []
-
-
-def _parse(argv: list[str]) -> tuple[str, argparse.Namespace]:
-    """The command's module, and its arguments."""
-    parser = argparse.ArgumentParser(prog="gatewright", description="Planning workflows for coding agents.")
-    parser.add_argument("--version", action="version", version=f"gatewright {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    workflows = {name: f"give a running /{name} its verbs" for name in (*HELD, *_declared(argv))}
-    module = f"gatewright.cli.{'workflow' if set(argv[:1]) & set(workflows) else ''.join(argv[:1])}"
-    summaries = COMMANDS | workflows
-    # Only help and a mistake need every command's parser, and each takes time to make.
-    for name in argv[:1] if set(argv[:1]) & set(summaries) else summaries:
-        summary = summaries[name]
-        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
-        if argv[:1] == [name]:
-            command.set_defaults(workflow=name)
-            import_module(module).configure(command)
-    if set(argv[:1]) & set(workflows):  # as it is typed: `approve, looks good`
-        argv = [argv[0], *(part for word in argv[1:2] for part in re.split("(?=[,:])", word, maxsplit=1)), *argv[2:]]
-    return module, parser.parse_args(argv)
-
-
 def run(argv: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Windows would write a pipe or a file in a local code page, which no reader of ours expects.
-            stream.reconfigure(encoding="utf-8" if os.name == "nt" else None, errors="backslashreplace")
+    _configure_output()
     try:
-        module, args = _parse(argv)
-        status: int = import_module(module).run(args)
+        status = _run_command(argv)
         sys.stdout.flush()
-        return status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (GatewrightError, OSError) as error:
-        subject = "The file " if isinstance(error, UnreadableError) else ""
-        print(f"gatewright: {subject}{printable(str(error))}", file=sys.stderr)
-        return error.status if isinstance(error, GatewrightError) else 2
+    except UnreadableError as error:
+        _print_error(f"The file {error}")
+        return error.status
+    except GatewrightError as error:
+        _print_error(str(error))
+        return error.status
+    except OSError as error:
+        _print_error(str(error))
+        return 2
     except ImportError as error:  # as when a private copy has outlived the Python that it was made for
         cure = "Install the package again, and run its `gatewright install`."
-        print(f"gatewright: this Python cannot load a library ({printable(str(error))}). {cure}", file=sys.stderr)
+        _print_error(f"this Python cannot load a library ({error}). {cure}")
         return 2
     except KeyboardInterrupt:
         return 130
+    return status
+
+
+def _run_command(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="gatewright", description="Planning workflows for coding agents.")
+    parser.add_argument("--version", action="version", version=f"gatewright {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    name = argv[0] if argv else ""
+
+    if name in COMMANDS:
+        module = import_module(f"gatewright.cli.{name}")
+        command_parser = _add_command(subparsers, name)
+    elif name in HELD or _is_projects_workflow(name):
+        module = import_module("gatewright.cli.workflow")
+        command_parser = _add_command(subparsers, name)
+        command_parser.set_defaults(workflow=name)
+        argv = _with_remark_apart(argv)
+    else:
+        # Only help and a mistake need every command's parser, and each takes time to make.
+        for other in (*COMMANDS, *HELD):
+            _add_command(subparsers, other)
+        parser.parse_args(argv)
+        parser.error("the command must come first")
+
+    module.configure(command_parser)
+    status: int = module.run(parser.parse_args(argv))
+    return status
+
+
+def _add_command(
+    subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]", name: str
+) -> argparse.ArgumentParser:
+    summary = COMMANDS.get(name, f"give a running /{name} its verbs")
+    return subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+
+
+def _is_projects_workflow(name: str) -> bool:
+    if not name or name.startswith("-"):
+        return False
+    # Most commands are built in, and need not wait for these imports.
+    from gatewright.workflow.commands.declared import is_declared
+    from gatewright.workflow.repository import Repository
+    from gatewright.workflow.state import store
+
+    repository = Repository(os.getcwd())
+    has_runs = any(run.workflow == name for run in store.read(repository).runs.values())
+    return has_runs or is_declared(repository, name)
+
+
+def _with_remark_apart(argv: list[str]) -> list[str]:
+    """In `feature approve, looks good` the shell leaves the comma on the verb."""
+    if len(argv) < 2:
+        return argv
+    return [argv[0], *re.split("(?=[,:])", argv[1], maxsplit=1), *argv[2:]]
+
+
+def _configure_output() -> None:
+    # Windows would write a pipe or a file in a local code page, which no reader of ours expects.
+    encoding = "utf-8" if os.name == "nt" else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _print_error(message: str) -> None:
+    print(f"gatewright: {printable(message)}", file=sys.stderr)

@@ -4,7 +4,8 @@ import sys
 
 from gatewright.attest import summary
 from gatewright.attest.change import Change
-from gatewright.attest.judging import attest
+from gatewright.attest.judging import Attestation, attest
+from gatewright.attest.rerun import rerun
 from gatewright.report.formats import render
 from gatewright.text.terminal import printable
 
@@ -19,15 +20,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     result = attest(Change(os.getcwd(), args.base))
     if args.rerun:
-        from gatewright.attest.rerun import rerun
-
-        # Behind a bar, since a runner takes a line that opens with `::` for a command of its own.
-        rerun(result, lambda text: print("| " + printable(text).replace("\n", "\n| "), file=sys.stderr), args.timeout)
+        rerun(result, _show_progress, args.timeout)
     if args.format == "github":
-        print(render(summary.report_of(result), "github"))
-        if page := os.environ.get("GITHUB_STEP_SUMMARY"):
-            with open(page, "a", encoding="utf-8", errors="replace") as file:
-                print(summary.as_markdown(result), file=file)
+        _report_to_github(result)
+    elif args.format == "markdown":
+        print(summary.as_markdown(result))
+    elif args.format == "json":
+        print(summary.as_json(result))
     else:
-        print({"text": summary.as_text, "json": summary.as_json, "markdown": summary.as_markdown}[args.format](result))
-    return int(bool(result.findings))
+        print(summary.as_text(result))
+    return 1 if result.errors else 0
+
+
+def _show_progress(text: str) -> None:
+    # Each line stands behind a bar, since GitHub's runner takes a line that opens with `::` for a command of its own.
+    for line in printable(text).split("\n"):
+        print(f"| {line}", file=sys.stderr)
+
+
+def _report_to_github(result: Attestation) -> None:
+    print(render(summary.report_of(result), "github"))
+    summary_page = os.environ.get("GITHUB_STEP_SUMMARY")
+    if summary_page:
+        with open(summary_page, "a", encoding="utf-8", errors="replace") as file:
+            print(summary.as_markdown(result), file=file)

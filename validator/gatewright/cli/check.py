@@ -6,6 +6,8 @@ from gatewright.cli.reporting import add_report_options, show
 from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS
 from gatewright.documents.run import check_paths
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import last_plan
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,10 +23,9 @@ def run(args: argparse.Namespace) -> int:
 
 def _keep_a_plan(document: Document, kind: str) -> None:
     """This is how /plan checks its reply, on every host."""
-    if kind == "tasks" and not document.path:
-        from gatewright.workflow import last_plan
-        from gatewright.workflow.place import Place
-
+    if kind != "tasks" or document.path:
+        return
+    repository = Repository(str(document.project.root))
+    if repository.has_git:
         with suppress(OSError):  # as in a sandbox that closes the git folder
-            if (place := Place(str(document.repository.root))).has_git:
-                last_plan.keep(place, document.text)
+            last_plan.save(repository, document.text)

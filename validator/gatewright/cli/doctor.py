@@ -6,12 +6,12 @@ from itertools import chain
 from pathlib import Path
 
 from gatewright.cli.interruption import clearing_up_on_signals
-from gatewright.documents.repository import project_root
-from gatewright.errors import UsageError
+from gatewright.documents.project import project_root
+from gatewright.errors import DamagedError, UsageError
 from gatewright.install.doctor import Result, examine
 from gatewright.text.terminal import one_line
-from gatewright.workflow import store
-from gatewright.workflow.place import Place
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +47,6 @@ def _announce(text: str) -> None:
 
 def _check_stored_state(project: Path) -> Iterator[Result]:
     try:
-        store.read(Place(str(project)))
-    except store.DamagedError as error:
+        store.read(Repository(str(project)))
+    except DamagedError as error:
         yield Result(is_sound=False, text=str(error))

@@ -7,8 +7,8 @@ from pathlib import Path
 from gatewright.errors import RefusedError, UsageError
 from gatewright.profile import survey
 from gatewright.profile.config_file import CONFIG_NAME, create, lacks_project
+from gatewright.profile.project_files import ProjectFiles
 from gatewright.profile.render import render_project
-from gatewright.profile.repository import ProjectFiles
 from gatewright.text.terminal import counted, one_line
 
 

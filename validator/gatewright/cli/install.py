@@ -9,8 +9,7 @@ from gatewright.install.doctor import copies_left, quick_trial
 from gatewright.install.folders import INSTALLABLE_HOSTS, LAUNCHER, manifest_path
 from gatewright.install.installer import Changes, install
 from gatewright.text.terminal import counted, one_line
-from gatewright.workflow.adapters import WORKFLOWS
-from gatewright.workflow.registry import HELD, WATCHED
+from gatewright.workflow_registry import HELD, WATCHED, WITH_STOPS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -104,7 +103,7 @@ def _print_next_steps(host: Host, project: Path | None, changes: Changes) -> Non
 
 def _print_host_limits(host: Host, prefix: str) -> None:
     """Say which stops hold on a host other than Claude Code, and what the user must do for that."""
-    held = ", ".join(host.as_typed(prefix + workflow) for workflow in WORKFLOWS)
+    held = ", ".join(host.as_typed(prefix + workflow) for workflow in WITH_STOPS)
     orchestrate = host.as_typed(prefix + "orchestrate")
     caveat = ""
     if not host.proves_typing:

@@ -6,8 +6,8 @@ from gatewright.documents.proving import prove
 from gatewright.documents.run import open_document
 from gatewright.errors import NothingToCheckError
 from gatewright.text.terminal import counted, printable
-from gatewright.workflow.engine.run import run_with
-from gatewright.workflow.evidence.proofs import holds_proofs_of, run_proofs
+from gatewright.workflow.evidence.kinds.proofs import has_proofs_of, run_proofs
+from gatewright.workflow.state.runs import run_of_document
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,17 +17,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    def say(line: str) -> None:
-        print(printable(line), flush=True)
-
     document = open_document(args.document, args.root)
-    if not (listed := proofs(document)):
+    written = proofs(document)
+    if not written:
         raise NothingToCheckError(f"{args.document} has no proofs. Add a Proofs section, with a heading for each.")
-    held_run = None if args.root else run_with(args.document, holds_proofs_of)
-    verdicts = run_proofs(held_run, say, args.timeout) if held_run else prove(document, say, args.timeout)
-    unproved = [proof for proof in listed if proof.unproved]
+
+    owning_run = None
+    if not args.root:
+        owning_run = run_of_document(args.document, has_proofs_of)
+    if owning_run:
+        verdicts = run_proofs(owning_run, _say, args.timeout)
+    else:
+        verdicts = prove(document, _say, args.timeout)
+
+    unproved = [proof for proof in written if proof.unproved]
     for proof in unproved:
-        say(f"{proof.title}\n  UNPROVED: {proof.unproved}")
-    held = sum(verdict.holds for verdict in verdicts)
-    say(f"{held} of {counted(len(verdicts), 'proof')} held{f', and {len(unproved)} UNPROVED' if unproved else ''}.")
-    return 0 if held == len(verdicts) else 1
+        _say(f"{proof.title}\n  UNPROVED: {proof.unproved}")
+    held = [verdict for verdict in verdicts if verdict.holds]
+    totals = f"{len(held)} of {counted(len(verdicts), 'proof')} held"
+    if unproved:
+        totals += f", and {len(unproved)} UNPROVED"
+    _say(f"{totals}.")
+    return 0 if len(held) == len(verdicts) else 1
+
+
+def _say(line: str) -> None:
+    print(printable(line), flush=True)

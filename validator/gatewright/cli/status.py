@@ -3,10 +3,10 @@ import os
 
 from gatewright.errors import UsageError
 from gatewright.text.terminal import printable
-from gatewright.workflow import last_plan, store
-from gatewright.workflow.engine.driver import driver_of
-from gatewright.workflow.engine.run import runs
-from gatewright.workflow.place import Place
+from gatewright.workflow.commands.reports import overview
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import last_plan, store
+from gatewright.workflow.state.runs import all_runs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,23 +16,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place, lines = Place(os.getcwd()), []
-    if args.plan or args.task is not None:
-        if not (text := last_plan.kept(place) if args.task is None else last_plan.task(place, args.task)):
-            raise UsageError(
-                "No /plan is kept here." if args.task is None else f"The last /plan has no task {args.task}."
-            )
-        print(printable(text))
-        return 0
-    stored = runs(place, store.read(place))
-    latest = {each.workflow: each for each in stored}
-    for each in stored:
-        if each.is_running or args.all or each is latest[each.workflow]:
-            lines += driver_of(each.workflow).overview(each)
-            lines += (news[0].upper() + news[1:] for news in each.news)
-    lines = lines or ["No workflow is running here."]
-    if titles := last_plan.titles(place):
-        lines.append("The last /plan, of which `gatewright status --task N` prints a task:")
-        lines += (f"  {number}. {title}" for number, title in enumerate(titles, 1))
-    print(printable("\n".join(lines)))
+    repository = Repository(os.getcwd())
+    if args.task is not None:
+        text = last_plan.task_text(repository, args.task)
+        if not text:
+            raise UsageError(f"The last /plan has no task {args.task}.")
+    elif args.plan:
+        text = last_plan.load(repository)
+        if not text:
+            raise UsageError("No /plan is kept here.")
+    else:
+        text = "\n".join(_run_lines(repository, with_ended=args.all) + _plan_lines(repository))
+    print(printable(text))
     return 0
+
+
+def _run_lines(repository: Repository, *, with_ended: bool) -> list[str]:
+    stored = all_runs(repository, store.read(repository))
+    latest_of_workflow = {each.workflow: each for each in stored}
+    lines = []
+    for each in stored:
+        if each.is_running or with_ended or each is latest_of_workflow[each.workflow]:
+            lines += overview(each)
+            lines += [text[0].upper() + text[1:] for text in each.announcements]
+    return lines or ["No workflow is running here."]
+
+
+def _plan_lines(repository: Repository) -> list[str]:
+    titles = last_plan.task_titles(repository)
+    if not titles:
+        return []
+    lead = "The last /plan, of which `gatewright status --task N` prints a task:"
+    return [lead, *(f"  {number}. {title}" for number, title in enumerate(titles, 1))]

@@ -2,10 +2,10 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from gatewright.documents.verify import run_task, verify
+from gatewright.documents.verify import Runner, run_task, verify
 from gatewright.text.terminal import printable
-from gatewright.workflow.engine.run import run_with
-from gatewright.workflow.evidence import tasks
+from gatewright.workflow.evidence.kinds import tasks
+from gatewright.workflow.state.runs import run_of_document
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +18,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    def say(line: str) -> None:
-        print(printable(line), flush=True)
+    root = args.root
+    runner: Runner = run_task
+    if not root:
+        owning_run = run_of_document(args.plan, tasks.is_blueprint_of)
+        if owning_run:  # then each result is recorded as that run's evidence
+            root = Path(owning_run.root)
+            runner = partial(tasks.run_task, owning_run)
+    passed = verify(
+        args.plan,
+        root,
+        _say,
+        before=args.before,
+        task=args.task,
+        seconds=args.timeout,
+        dry_run=args.dry_run,
+        runner=runner,
+    )
+    return 0 if passed else 1
 
-    held = None if args.root else run_with(args.plan, tasks.is_plan_of)
-    root, runner = (Path(held.root), partial(tasks.run_task, held)) if held else (args.root, run_task)
-    options = {"before": args.before, "task": args.task, "seconds": args.timeout, "dry_run": args.dry_run}
-    return 0 if verify(args.plan, root, say, runner=runner, **options) else 1
+
+def _say(line: str) -> None:
+    print(printable(line), flush=True)

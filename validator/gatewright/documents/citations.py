@@ -241,7 +241,7 @@ def _is_path(document: Document, text: str, *, has_lines: bool) -> bool:
     if "..." in text or "$" in text or text.count("(") != text.count(")"):
         return False
     if " " in text:  # nearly always a command
-        return document.repository.find(text) is not None
+        return document.project.find(text) is not None
     if _FILE_NAME.search(text):
         return True
     return has_lines and "/" in text

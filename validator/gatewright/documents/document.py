@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gatewright.config import Config
-from gatewright.documents.repository import Repository
+from gatewright.documents.project import Project
 from gatewright.text.header import written_header
 from gatewright.text.markdown import Markdown, plain_title, starting_between
 from gatewright.text.sections import Section as Section
@@ -64,13 +64,13 @@ class Document:
     """
 
     def __init__(
-        self, source: Source, path: Path | None, repository: Repository, config: Config, *, is_strict: bool = False
+        self, source: Source, path: Path | None, project: Project, config: Config, *, is_strict: bool = False
     ) -> None:
         self.is_strict = is_strict
         self.source = source
         self.text = source.text
         self.path = path
-        self.repository = repository
+        self.project = project
         self.config = config
         self.markdown = Markdown(source, _body_offset(source.text))
 

@@ -64,7 +64,7 @@ def _is_titled(document: Document, label: str) -> bool:
 
 def _is_adr(document: Document, _: float) -> bool:
     is_numbered = bool(re.match(r"adr \d", plain_title(document.title)))
-    specs_folder = document.repository.root / document.config.specs
+    specs_folder = document.project.root / document.config.specs
     if is_numbered and document.path and document.path.parent == specs_folder:
         return True
     if _share(document, specs.SECURITY_SECTIONS) < 0.6:

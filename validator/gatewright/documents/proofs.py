@@ -244,14 +244,14 @@ def _is_file_header(document: Document, line: str, following: str, *, is_first: 
         return True
     if not name or "\0" in name:
         return False
-    return document.repository.find(name) is not None
+    return document.project.find(name) is not None
 
 
 def _header_path(document: Document, header: str, following: str) -> str:
     without_timestamp = header.removeprefix("--- ").partition("\t")[0]
     path = without_timestamp.strip().strip('`"').replace("\0", "")
     # "a/" is git's prefix, unless the repository has such a folder.
-    if path.startswith("a/") and (following.startswith("+++ b/") or not document.repository.find(path)):
+    if path.startswith("a/") and (following.startswith("+++ b/") or not document.project.find(path)):
         path = path.removeprefix("a/")
     return posixpath.normpath(path)
 

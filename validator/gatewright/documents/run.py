@@ -12,7 +12,7 @@ from gatewright.deadline import TimeLimit, TooSlowError
 from gatewright.documents.citations import citations
 from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS, kind_of
-from gatewright.documents.repository import Repository, project_root
+from gatewright.documents.project import Project, project_root
 from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, Report, in_order, shown_path
 from gatewright.report.policy import settle
@@ -103,17 +103,17 @@ def _file_path(name: str) -> Path:
     return path.absolute().parent.resolve() / path.name
 
 
-def _repository_for(path: Path | None, root: Path | None) -> Repository:
+def _repository_for(path: Path | None, root: Path | None) -> Project:
     """The repository that a document is about: the given root, or the document's own, or the current one."""
     if root:
-        return Repository(root, confined=True)
+        return Project(root, confined=True)
     # Plan mode keeps its plans in the home, far from the code that they are about.
     if path and path.parent != Path.home() / ".claude" / "plans":
         own_root = project_root(path.parent)
         if own_root:
-            return Repository(own_root)
+            return Project(own_root)
     cwd = Path.cwd()
-    return Repository(project_root(cwd) or cwd)
+    return Project(project_root(cwd) or cwd)
 
 
 def _open_documents(names: Sequence[str], root: Path | None) -> tuple[list[Document], list[Finding]]:

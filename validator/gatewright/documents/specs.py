@@ -55,23 +55,23 @@ def specs_folder(document: Document) -> Path:
     """The ADR's own folder or, for one on standard input, the configured folder."""
     if document.path:
         return document.path.parent
-    return document.repository.root / document.config.specs
+    return document.project.root / document.config.specs
 
 
 def neighbours(document: Document) -> list[Path]:
     """The Markdown files in the ADR's folder, itself included."""
     folder = specs_folder(document)
-    if not document.repository.contains(folder):
+    if not document.project.contains(folder):
         return []
     return sorted(folder.glob("*.md"))
 
 
 def open_beside(document: Document, path: Path) -> Document | None:
     """Open another document of the same repository. None if it cannot be read."""
-    source = document.repository.source(path)
+    source = document.project.source(path)
     if source is None:
         return None
-    return Document(source, path, document.repository, document.config)
+    return Document(source, path, document.project, document.config)
 
 
 def is_history(document: Document, kind: str) -> bool:
@@ -123,7 +123,7 @@ def _linked_brief(document: Document) -> Document | None:
     for target in targets:
         if "brief" not in Path(target).name.lower():
             continue
-        path = document.repository.find(target, specs_folder(document))
+        path = document.project.find(target, specs_folder(document))
         if path is None:
             continue
         brief = open_beside(document, path)
@@ -138,7 +138,7 @@ def _brief_with_same_title(document: Document, others: Sequence[Document]) -> Do
     for other in others:
         if plain_title(other.title) == wanted:
             return other
-    repository = document.repository
+    repository = document.project
     paths = [path for path in repository.files if path.endswith(".md") and "brief" in path.lower()]
     for path in paths[:_MAX_BRIEFS_OPENED]:
         brief = open_beside(document, repository.root / path)

@@ -35,7 +35,7 @@ class Drafts:
         self._dependencies = Dependencies(self.tasks)
         file = ""
         if document.path:
-            file = os.path.relpath(document.path, document.repository.top).replace(os.sep, "/")
+            file = os.path.relpath(document.path, document.project.top).replace(os.sep, "/")
         titles = [task.title for task in self.tasks]
         self._marks = dict(zip(self.tasks, marks(titles, file), strict=True))
 
@@ -119,7 +119,7 @@ def _gh_api(document: Document, *arguments: str, stdin: str = "") -> str:
     try:
         result = subprocess.run(
             ["gh", "api", *arguments],
-            cwd=document.repository.root,
+            cwd=document.project.root,
             input=stdin,
             capture_output=True,
             encoding="utf-8",

@@ -35,7 +35,7 @@ def _stray_rows(document: Document) -> Iterator[tuple[int, str]]:
 
 
 def _skipped_tests(document: Document) -> Iterator[tuple[int, str]]:
-    repository = document.repository
+    repository = document.project
     for row in document.table(document.section("Vector tests"), "test"):
         for file, name in _TEST_ID.findall(" ".join(row.cells.values())):
             path = repository.find(file)

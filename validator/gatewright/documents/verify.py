@@ -167,7 +167,7 @@ def _first_failure(document: Document, step: Step, say: Say, seconds: float) -> 
     """Run the commands until one fails. One that runs no test fails, though its status is 0."""
     for command in step.commands:
         _show_command(command.text, say)
-        outcome = run_command(command.text, document.repository.root, seconds)
+        outcome = run_command(command.text, document.project.root, seconds)
         if outcome.status != 0 or nothing_ran(outcome.output):
             return outcome
     return None

@@ -6,7 +6,7 @@ from pathlib import Path
 from gatewright.config import nearest_config
 from gatewright.documents.document import Document
 from gatewright.documents.kinds import ANY_PLAN, kind_of
-from gatewright.documents.repository import Repository, project_root
+from gatewright.documents.project import Project, project_root
 from gatewright.documents.run import findings_in
 from gatewright.lint.linter import Linter
 from gatewright.lint.unit import Unit
@@ -65,7 +65,7 @@ class OpenDocuments:
         if file.suffix != ".md" or not self.texts[path].strip():
             return None
 
-        repository = Repository(project_root(file.parent) or Path.cwd())
+        repository = Project(project_root(file.parent) or Path.cwd())
         repository.unsaved = {Path(name): text for name, text in self.texts.items()}
         source = Source.within_limit(path, self.texts[path])
         document = Document(source, file, repository, nearest_config(repository.root))
@@ -75,7 +75,7 @@ class OpenDocuments:
 
 
 def _is_in_plans_or_specs(file: Path, document: Document) -> bool:
-    root = document.repository.root
+    root = document.project.root
     for folder in (document.config.plans, document.config.specs):
         if file.is_relative_to(root / folder):
             return True

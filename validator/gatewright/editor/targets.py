@@ -41,10 +41,10 @@ def cited_at(document: Document, offset: int) -> Target | None:
 
 def _cited_file(document: Document, cited: str) -> str | None:
     folder = document.path.parent if document.path else None
-    path = document.repository.find(cited, folder)
+    path = document.project.find(cited, folder)
     if path:
         return str(path)
-    candidates = document.repository.ending_with(cited)
+    candidates = document.project.ending_with(cited)
     if candidates:
         return str(candidates[0])
     return None

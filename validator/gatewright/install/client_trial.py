@@ -15,7 +15,7 @@ from gatewright.git import git
 from gatewright.install.client import Client, is_account_variable, run_client
 from gatewright.install.folders import OWN_FOLDER
 from gatewright.install.scripted_model import Json, ScriptedServer, call, script
-from gatewright.workflow.place import PLAIN_FOLDER, Place
+from gatewright.workflow.repository import STATE_FOLDER_WITHOUT_GIT, Repository
 
 _LINKED_FOLDERS = ("skills", "commands", "agents", "hooks", OWN_FOLDER)
 _COPIED_FILES = (
@@ -65,14 +65,14 @@ def client_fault(client: Client, user_folder: Path, project: Path, start: Path, 
 
 def _mirror_project(project: Path, start: Path, mirror: Path) -> Path:
     """Make an empty project with the same .claude folders. Return the folder in it that stands for `start`."""
-    place = Place(str(project))
-    top = Path(place.start)
-    if place.has_git:
-        top = Path(place.top)
+    repository = Repository(str(project))
+    top = Path(repository.start)
+    if repository.has_git:
+        top = Path(repository.top)
     working_folder = mirror / start.resolve().relative_to(top)
     working_folder.mkdir(parents=True)
-    if not place.has_git or git(mirror, "init", "--quiet", "--template=") is None:
-        (mirror / PLAIN_FOLDER).mkdir()
+    if not repository.has_git or git(mirror, "init", "--quiet", "--template=") is None:
+        (mirror / STATE_FOLDER_WITHOUT_GIT).mkdir()
     for folder in {top, project.resolve(), start.resolve()}:
         _mirror_host_folder(folder / ".claude", mirror / folder.relative_to(top) / ".claude")
     return working_folder

@@ -6,7 +6,7 @@ from gatewright.hosts import OTHER_HOSTS
 from gatewright.hosts.forms import Files, Part, skill
 from gatewright.install.sources import name_of, renamed_pack
 from gatewright.install.wording import AGENTS_LEFT_OUT, Wording
-from gatewright.workflow.adapters import WORKFLOWS
+from gatewright.workflow_registry import WITH_STOPS
 
 
 def converted_pack(host: str, prefix: str, launcher: str) -> Files:
@@ -35,7 +35,7 @@ def _convert_definition(path: str, text: str, wording: Wording) -> Files:
     keys, body = frontmatter.parse(text)
     description = wording.rewrite_mentions(str(keys["description"]))
     body = wording.rewrite_body(name, f"{body}\n")
-    is_held = unprefixed_name in WORKFLOWS
+    is_held = unprefixed_name in WITH_STOPS
     part = Part(name, description, body, is_held)
 
     forms = wording.host.forms

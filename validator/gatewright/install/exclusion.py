@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gatewright.atomic import write_atomically
 from gatewright.git import git
-from gatewright.workflow.place import Place
+from gatewright.workflow.repository import Repository
 
 _GLOB_CHARACTER = re.compile(r"[\\*?\[]")
 
@@ -56,12 +56,12 @@ def forget(path: Path) -> None:
 
 def _exclusion_for(path: Path) -> _Exclusion | None:
     """How to exclude this path, or None if it is not in a git repository."""
-    place = Place(str(path.parent))
-    if not place.has_git:
+    repository = Repository(str(path.parent))
+    if not repository.has_git:
         return None
-    relative_path = place.shown(os.path.join(place.start, path.name))
+    relative_path = repository.relative(os.path.join(repository.start, path.name))
     pattern = _GLOB_CHARACTER.sub(r"\\\g<0>", relative_path)
     # A pattern cannot hold a line break, so a wildcard stands in for it.
     pattern = pattern.replace("\n", "?")
     lines = f"\n# Added by gatewright install\n/{pattern}\n"
-    return _Exclusion(Path(place.common, "info", "exclude"), os.fsencode(lines))
+    return _Exclusion(Path(repository.common_dir, "info", "exclude"), os.fsencode(lines))

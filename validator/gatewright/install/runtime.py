@@ -32,12 +32,17 @@ _SKIPPED_FOLDERS = {"..", "__pycache__", "tests", "benchmarks"}
 # What ends the name in a requirement such as "attrs>=22.2.0".
 _END_OF_NAME = re.compile(r"[^\w.-]")
 _START_SCRIPT = """\
+import os
 import sys
 
 sys.path.insert(0, __file__[: -len("/start.py")])
 from gatewright.__main__ import main
 
-sys.exit(main())
+status = main()
+if sys.argv[1:2] == ["hook"]:  # the host is waiting, and Python's own tidying up would take a tenth of the time
+    sys.stdout.flush()
+    os._exit(status)
+sys.exit(status)
 """
 
 

@@ -14,10 +14,10 @@ from gatewright.hosts.forms import Event
 from gatewright.install.folders import LAUNCHER
 from gatewright.install.launching import hook_arguments, hook_command
 from gatewright.install.settings import registered_commands
-from gatewright.workflow.adapters import WORKFLOWS
+from gatewright.workflow_registry import WITH_STOPS
 
 _TIMEOUT_SECONDS = 120
-_TRIAL_WORKFLOW = WORKFLOWS[0]
+_TRIAL_WORKFLOW = WITH_STOPS[0]
 # An agent's shell has these variables and a host's hooks do not, so a trial must not pass them on.
 _AGENT_SHELL_VARIABLES = {host.shell_mark for host in OTHER_HOSTS.values()}
 _PREFIX_OPTION = re.compile(r"--prefix=([\w:-]*)")

@@ -8,7 +8,7 @@ from gatewright.hosts import Host
 from gatewright.text.markdown import Markdown
 from gatewright.text.sections import find_section, read_sections
 from gatewright.text.source import Source
-from gatewright.workflow.adapters import WORKFLOWS
+from gatewright.workflow_registry import WITH_STOPS
 
 # The builder relies on Claude Code's reports from subagents, and the planner must start subagents of its own.
 AGENTS_LEFT_OUT = ("gatewright-builder", "gatewright-planner")
@@ -74,7 +74,7 @@ class Wording:
     def _notes(self, name: str, text: str) -> list[str]:
         """What the model must be told about this host, at the end of the named file."""
         notes = []
-        if name in WORKFLOWS:
+        if name in WITH_STOPS:
             notes.append(f"Where a note from the hook says to run gatewright, the program is `{self.launcher}`.")
             notes.append("Without such a note the hook is not running, and these stops are advisory.")
             if not self.host.proves_typing:

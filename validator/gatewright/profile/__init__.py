@@ -4,8 +4,8 @@ from gatewright.profile.documents import find_documents
 from gatewright.profile.draft import Draft
 from gatewright.profile.go import survey_go
 from gatewright.profile.node import survey_node
+from gatewright.profile.project_files import ProjectFiles
 from gatewright.profile.python import survey_python
-from gatewright.profile.repository import ProjectFiles
 from gatewright.profile.rust import survey_rust
 
 _SURVEYS = (survey_python, survey_node, survey_rust, survey_go)

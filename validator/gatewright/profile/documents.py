@@ -3,7 +3,7 @@
 from pathlib import Path, PurePosixPath
 
 from gatewright.profile.draft import ROOT
-from gatewright.profile.repository import ProjectFiles
+from gatewright.profile.project_files import ProjectFiles
 
 _AGENT_RULES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _OTHER_AGENT_RULES = (".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules")

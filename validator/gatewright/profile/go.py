@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from gatewright.profile.draft import ROOT, Draft
-from gatewright.profile.repository import ProjectFiles
+from gatewright.profile.project_files import ProjectFiles
 
 _LINTER_SETTINGS = (".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
 _GROUPING_FOLDERS = ("cmd", "internal", "pkg")

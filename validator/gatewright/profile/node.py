@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from gatewright.profile.draft import ROOT, Draft
 from gatewright.profile.node_scripts import MANAGERS, only_reports
-from gatewright.profile.repository import PackageFile, ProjectFiles
+from gatewright.profile.project_files import PackageFile, ProjectFiles
 
 _LOCK_FILES = {
     "pnpm-lock.yaml": "pnpm",

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from gatewright.profile.draft import ROOT, Draft
+from gatewright.profile.project_files import PackageFile, ProjectFiles
 from gatewright.profile.python_tools import PythonTools
-from gatewright.profile.repository import PackageFile, ProjectFiles
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt")
 # Without --frozen, `uv run` brings the lock file up to date.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from gatewright.profile.draft import ROOT
-from gatewright.profile.repository import ProjectFiles
+from gatewright.profile.project_files import ProjectFiles
 
 _SETTINGS_FILES = {
     "ruff": ("ruff.toml", ".ruff.toml"),

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from gatewright.profile.draft import ROOT, Draft
-from gatewright.profile.repository import ProjectFiles
+from gatewright.profile.project_files import ProjectFiles
 
 
 def survey_rust(repository: ProjectFiles, folder: PurePosixPath, draft: Draft) -> None:

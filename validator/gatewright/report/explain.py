@@ -24,28 +24,38 @@ def explanation(rule: Rule) -> str:
     )
 
 
-def _example(files: Example, other: Example) -> str:
+def _example(files: Example, counterpart: Example) -> str:
     lines = []
     for path, text in list(files.items())[:_FILES_SHOWN]:
-        shown = _lines(text)
-        if len(shown) > _LINES_SHOWN and path in other:
-            shown = _differences(shown, _lines(other[path]))
-        lines += [f"==> {path}", *(shown if len(shown) <= _LINES_SHOWN else [*shown[:_LINES_SHOWN], "..."])]
+        shown = _printable_lines(text)
+        if len(shown) > _LINES_SHOWN and path in counterpart:
+            shown = _only_differences(shown, _printable_lines(counterpart[path]))
+        if len(shown) > _LINES_SHOWN:
+            shown = [*shown[:_LINES_SHOWN], "..."]
+        lines += [f"==> {path}", *shown]
     if len(files) > _FILES_SHOWN:
         lines.append(f"(and {len(files) - _FILES_SHOWN} files more)")
     return "\n".join(f"    {line}".rstrip() for line in lines)
 
 
-def _lines(text: str) -> list[str]:
-    lines = []
+def _printable_lines(text: str) -> list[str]:
+    """With invisible characters spelt out, and a line that is repeated many times given once."""
     shown = printable(text.replace("\ufeff", "\\ufeff")).encode("utf-8", "backslashreplace").decode()
-    for line, run in groupby(shown.splitlines()):
-        repeats = len(list(run))
-        lines += [clipped(line, 110)] * repeats if repeats < 3 else [line, f"(and {repeats - 1} lines more)"]
+    lines = []
+    for line, group in groupby(shown.splitlines()):
+        repeats = len(list(group))
+        if repeats < 3:
+            lines += [clipped(line, 110)] * repeats
+        else:
+            lines += [line, f"(and {repeats - 1} lines more)"]
     return lines
 
 
-def _differences(lines: list[str], other: list[str]) -> list[str]:
-    """Of a long example, only where it differs from its counterpart."""
-    groups = SequenceMatcher(None, lines, other).get_grouped_opcodes(2)
-    return [line for group in groups for line in ["...", *lines[group[0][1] : group[-1][2]]]] or lines
+def _only_differences(lines: list[str], other: list[str]) -> list[str]:
+    """The parts of a long example in which it differs from its counterpart."""
+    shown = []
+    for group in SequenceMatcher(None, lines, other).get_grouped_opcodes(2):
+        start = group[0][1]
+        end = group[-1][2]
+        shown += ["...", *lines[start:end]]
+    return shown or lines

@@ -28,7 +28,7 @@ class Rule:
     good: Example
     hosts: tuple[str, ...] = ()
     """The hosts to select for the examples, where the default will not do."""
-    command: Literal["lint", "check"] = "lint"
+    command: Literal["lint", "check", "attest"] = "lint"
     is_about_size: bool = False
     """Its line moves with every edit, so a baseline cannot know it by that."""
     depends_on_installation: bool = False
@@ -53,9 +53,13 @@ class Rule:
     ) -> Finding:
         """A finding at an offset. A doubtful one is a warning whatever the rule's own severity."""
         before, after = source.line_around(offset, 101)
-        before = before if len(before) <= 60 else "..." + before[-57:]
-        after = after if len(before + after) <= 100 else after[: 97 - len(before)] + "..."
-        severity: Severity = "error" if self.severity == "error" and not doubtful else "warning"
+        if len(before) > 60:
+            before = "..." + before[-57:]
+        if len(before + after) > 100:
+            after = after[: 97 - len(before)] + "..."
+        severity: Severity = "warning"
+        if self.severity == "error" and not doubtful:
+            severity = "error"
         line, column = source.position(offset)
         return Finding(
             source.path, line, column, self.id, severity, message, help, before + after, len(before), tuple(edits)
@@ -64,5 +68,5 @@ class Rule:
 
 @cache
 def rule_ids() -> tuple[str, ...]:
-    """Those of every rule, loaded or not. `scripts/generate_docs.py` writes the file."""
+    """Those of every rule that can be configured, loaded or not. `scripts/generate_docs.py` writes the file."""
     return tuple(Path(__file__).with_name("rule_ids.txt").read_text(encoding="utf-8").split())

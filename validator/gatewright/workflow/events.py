@@ -1,124 +1,184 @@
-"""What the host tells a hook, and what a hook can answer."""
+"""What the host tells the hook, and what the hook can reply."""
 
 import json
 import os
 import re
 import zlib
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
 
-from gatewright.workflow.place import Place
+from gatewright.text.terminal import printable
+from gatewright.workflow.model import Json
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.shell.calls import Call, calls
 from gatewright.workflow.shell.paths import real_path
+from gatewright.workflow.shell.writes import Write, writes
 
-if TYPE_CHECKING:
-    from gatewright.workflow.shell.calls import Call
-    from gatewright.workflow.shell.writes import Write
-
-Json = dict[str, Any]
+# The host's names for its events.
+SESSION_START = "SessionStart"
+PROMPT = "UserPromptSubmit"
+TYPED_COMMAND = "UserPromptExpansion"
+BEFORE_TOOL = "PreToolUse"
+AFTER_TOOL = "PostToolUse"
+AFTER_FAILED_TOOL = "PostToolUseFailure"
+SUBAGENT_START = "SubagentStart"
+SUBAGENT_END = "SubagentStop"
+END_OF_TURN = "Stop"
 
 EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
-AFTER_A_CALL = ("PostToolUse", "PostToolUseFailure")
 
-_MCP_EDIT = r"write|edit|replace|insert|(?:create|move|delete|rename|append)_\w*file"
+_MCP_EDIT_ACTION = r"write|edit|replace|insert|(?:create|move|delete|rename|append)_\w*file"
 _PATH_KEYS = ("file_path", "notebook_path", "path", "relative_path", "source", "destination")
 
 
+class BackgroundTask:
+    """A subagent or a shell command that is still running when a turn ends."""
+
+    def __init__(self, data: Json) -> None:
+        self.id = _text(data, "id")
+        self.is_shell = data.get("type") == "shell"
+
+
 class Event:
-    """`prefix` is what this installation puts before the pack's names. `place` is where the conversation works."""
+    """One event of a conversation. A field that this kind of event lacks is empty."""
 
     can_witness = True
     """Whether this host reports a subagent's start and its reply."""
 
     def __init__(self, data: Json, prefix: str, project: str = "") -> None:
-        self.data = data
+        self.raw = data
         self.prefix = prefix
-        self.name = self.text("hook_event_name")
-        self.session = self.text("session_id")
-        self.cwd = real_path("", self.text("cwd"))
-        self.place = Place(real_path("", project) if project else self.cwd)
-        # After EnterWorktree the host still names the first folder as the project.
-        if (here := Place(self.cwd)).state == self.place.state and here.top != self.place.top:
-            self.place = Place(os.path.join(here.top, os.path.relpath(self.place.start, self.place.top)))
-        self.tool = self.text("tool_name")
-        self.input: Json = data["tool_input"] if isinstance(data.get("tool_input"), dict) else {}
+        """What this installation puts before the pack's names, such as "gatewright:" in the plugin."""
+        self.name = _text(data, "hook_event_name")
+        self.session = _text(data, "session_id")
+        self.cwd = real_path("", _text(data, "cwd"))
+        self.repository = _working_tree(self.cwd, project)
+        self.transcript_path = _text(data, "transcript_path")
+        self.permission_mode = _text(data, "permission_mode")
+        self.source = _text(data, "source")
+        """How a session started: "startup", "resume", "clear", "compact" or "fork"."""
 
-    def text(self, key: str) -> str:
-        return str(self.data.get(key) or "")
+        self.agent_id = _text(data, "agent_id")
+        """Set only for the events of a subagent."""
+        self.agent_type = _text(data, "agent_type")
 
-    def ours(self, name: str) -> str:
-        """A skill's, command's or agent's name within the pack, or "" if it lacks the prefix."""
-        return name.removeprefix(self.prefix) if name.startswith(self.prefix) else ""
+        self.prompt = _text(data, "prompt")
+        self.prompt_id = _text(data, "prompt_id")
+        self.typed_command = ""
+        """The name of the slash command that a person typed. No other event proves that a person typed anything."""
+        if self.name == TYPED_COMMAND:
+            self.typed_command = _text(data, "command_name")
+        self.typed_arguments = _text(data, "command_args")
+
+        self.tool = _text(data, "tool_name")
+        self.tool_use_id = _text(data, "tool_use_id")
+        self.tool_input = _object(data, "tool_input")
+        self.tool_error = _text(data, "error")
+        self.launched_agent_id = _text(_object(data, "tool_response"), "agentId")
+
+        self.last_message = _text(data, "last_assistant_message")
+        self.was_sent_back = bool(data.get("stop_hook_active"))
+        self.background_tasks = [BackgroundTask(task) for task in data.get("background_tasks") or ()]
+
+    def without_prefix(self, name: str) -> str:
+        """The pack's own name for a skill, command or agent, or "" if the name lacks this installation's prefix."""
+        if name.startswith(self.prefix):
+            return name.removeprefix(self.prefix)
+        return ""
+
+    def has_session_marker(self, purpose: str) -> bool:
+        return os.path.exists(self.repository.session_marker(self.session, purpose))
 
     @property
-    def typed(self) -> str:
-        """The command that a person typed, in full. No other event proves that a person typed anything."""
-        return self.text("command_name") if self.name == "UserPromptExpansion" else ""
+    def is_after_tool(self) -> bool:
+        return self.name in (AFTER_TOOL, AFTER_FAILED_TOOL)
 
     @property
-    def call(self) -> str:
-        """The same before and after a tool call."""
-        return self.text("tool_use_id") or f"call-{zlib.crc32(ascii([self.session, self.input]).encode()):08x}"
+    def is_persons_prompt(self) -> bool:
+        """The host also reports a subagent's result as a prompt."""
+        return self.name == PROMPT and not self.prompt.startswith("<task-notification")
+
+    @property
+    def call_id(self) -> str:
+        """Names a tool call, the same way before it and after it."""
+        if self.tool_use_id:
+            return self.tool_use_id
+        checksum = zlib.crc32(ascii([self.session, self.tool_input]).encode())
+        return f"call-{checksum:08x}"
 
     @property
     def skill(self) -> str:
-        return str(self.input.get("skill", "")).lstrip("/") if self.tool == "Skill" else ""
+        """The skill that the agent's Skill call loads."""
+        if self.tool != "Skill":
+            return ""
+        return _text(self.tool_input, "skill").lstrip("/")
 
     @property
-    def command(self) -> str:
-        return str(self.input.get("command", "")) if self.tool in SHELL_TOOLS else ""
+    def invoked_command(self) -> str:
+        """The command that the person has typed, or the skill that the agent is about to load."""
+        if self.name == BEFORE_TOOL:
+            return self.skill
+        return self.typed_command
 
     @property
-    def calls(self) -> "list[Call]":
-        """The programs that the command runs, read as the tool's own shell would read it."""
-        from gatewright.workflow.shell.calls import calls
-
-        return calls(self.command, self.cwd, is_powershell=self.tool == "PowerShell")
+    def subagent_type(self) -> str:
+        """The agent that an Agent call starts."""
+        return _text(self.tool_input, "subagent_type")
 
     @property
-    def changes(self) -> "list[Write]":
+    def subagent_prompt(self) -> str:
+        return _text(self.tool_input, "prompt")
+
+    @property
+    def shell_command(self) -> str:
+        if self.tool not in SHELL_TOOLS:
+            return ""
+        return _text(self.tool_input, "command")
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        """The programs that the shell command runs."""
+        if not self.shell_command:
+            return []
+        return calls(self.shell_command, self.cwd, is_powershell=self.tool == "PowerShell")
+
+    @cached_property
+    def writes(self) -> list[Write]:
         """What the call plainly writes, with an edit tool or in a shell."""
-        from gatewright.workflow.shell.writes import Write, writes
-
-        return [*map(Write, self.edited), *writes(self.calls)]
+        return [Write(path) for path in self.edited_paths] + writes(self.calls)
 
     @property
     def mcp_action(self) -> str:
-        return self.tool.rpartition("__")[2].lower().replace("-", "_") if self.tool.startswith("mcp__") else ""
+        """For the tool of an MCP server, its name without the server's."""
+        if not self.tool.startswith("mcp__"):
+            return ""
+        return self.tool.rpartition("__")[2].lower().replace("-", "_")
 
     @property
-    def may_do_anything(self) -> bool:
-        """Whether only the tree can show what this call does."""
-        return self.tool in (*SHELL_TOOLS, "Workflow") or bool(self.mcp_action)
+    def has_unknown_effects(self) -> bool:
+        """Whether only a look at the tree afterwards can show all that this call does."""
+        return self.tool in SHELL_TOOLS or self.tool == "Workflow" or bool(self.mcp_action)
 
     @property
-    def edited(self) -> list[str]:
+    def edited_paths(self) -> list[str]:
         """The real paths that an edit tool is about to change."""
-        if self.tool not in EDIT_TOOLS and not (self.mcp_action and re.search(_MCP_EDIT, self.mcp_action)):
+        is_mcp_edit = self.mcp_action and re.search(_MCP_EDIT_ACTION, self.mcp_action)
+        if self.tool not in EDIT_TOOLS and not is_mcp_edit:
             return []
-        paths = (self.input[key] for key in _PATH_KEYS if isinstance(self.input.get(key), str))
-        return [real_path(self.cwd, path) for path in paths]
-
-    def names(self, workflow: str, command: str = "") -> Json:
-        """What a run must know of the installation and the host that it is on."""
-        command = f"/{command or self.prefix + workflow}"
-        return {"workflow": workflow, "command": command, "prefix": self.prefix, "can_witness": self.can_witness}
-
-    def has_mark(self, purpose: str) -> bool:
-        return os.path.exists(self.place.mark(self.session, purpose))
+        values = [self.tool_input.get(key) for key in _PATH_KEYS]
+        return [real_path(self.cwd, value) for value in values if isinstance(value, str)]
 
 
 class Reply:
-    """`refusal` denies a tool, refuses a typed command, or sends the agent back to work, as the event allows.
-
-    `is_permitted` spares a tool call the host's permission prompt. `is_answered` spares a typed command its turn.
-    `tool_input` takes the place of the call's own.
-    """
+    """The hook's answer to one event. Each layer adds to it."""
 
     def __init__(self) -> None:
         self.refusal = ""
-        self.is_permitted = False
-        self.is_answered = False
-        self.tool_input: Json | None = None
+        """Denies a tool call, refuses a typed command, or sends the agent back to work, as the event allows."""
+        self.skips_permission_prompt = False
+        self.skips_model_turn = False
+        """The hook has answered a typed command in full, so the model need not be asked."""
+        self.new_tool_input: Json | None = None
         self.for_agent: list[str] = []
         self.for_person: list[str] = []
 
@@ -126,27 +186,65 @@ class Reply:
         self.for_agent.append(text)
         self.for_person.append(text)
 
-    def to_json(self, event: str) -> str:
-        from gatewright.text.terminal import printable
-
+    def to_claude_code(self, event_name: str) -> str:
+        """The JSON that Claude Code reads from the hook, or "" if there is nothing to say."""
+        if event_name == TYPED_COMMAND and (self.skips_model_turn or self.refusal):
+            return json.dumps(self._blocked_command())
         answer: Json = {}
-        specific: Json = {}
-        if event == "UserPromptExpansion" and (self.is_answered or self.refusal):
-            reason = printable("\n".join(filter(None, [*self.for_person, self.refusal])))
-            specific = {"hookEventName": event, "suppressOriginalPrompt": not self.refusal}
-            return json.dumps({"decision": "block", "reason": reason, "hookSpecificOutput": specific})
-        if self.refusal and event == "PreToolUse":
-            specific |= {"permissionDecision": "deny", "permissionDecisionReason": printable(self.refusal)}
-        elif self.refusal:
-            answer |= {"decision": "block", "reason": printable(self.refusal)}
-        elif self.is_permitted:
-            specific |= {"permissionDecision": "allow", "permissionDecisionReason": "Part of the running workflow"}
-        if self.tool_input and not self.refusal:
-            specific["updatedInput"] = self.tool_input
-        if self.for_agent and event not in ("Stop", "SubagentStop"):
-            specific["additionalContext"] = printable("\n".join(self.for_agent))
+        if self.refusal and event_name != BEFORE_TOOL:
+            answer["decision"] = "block"
+            answer["reason"] = printable(self.refusal)
         if self.for_person:
             answer["systemMessage"] = printable("\n".join(self.for_person))
+        specific = self._event_specific_output(event_name)
         if specific:
-            answer["hookSpecificOutput"] = {"hookEventName": event, **specific}
-        return json.dumps(answer) if answer else ""
+            answer["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
+        if not answer:
+            return ""
+        return json.dumps(answer)
+
+    def _blocked_command(self) -> Json:
+        lines = [line for line in [*self.for_person, self.refusal] if line]
+        return {
+            "decision": "block",
+            "reason": printable("\n".join(lines)),
+            "hookSpecificOutput": {"hookEventName": TYPED_COMMAND, "suppressOriginalPrompt": not self.refusal},
+        }
+
+    def _event_specific_output(self, event_name: str) -> Json:
+        output: Json = {}
+        if self.refusal and event_name == BEFORE_TOOL:
+            output["permissionDecision"] = "deny"
+            output["permissionDecisionReason"] = printable(self.refusal)
+        if self.skips_permission_prompt and not self.refusal:
+            output["permissionDecision"] = "allow"
+            output["permissionDecisionReason"] = "Part of the running workflow"
+        if self.new_tool_input and not self.refusal:
+            output["updatedInput"] = self.new_tool_input
+        if self.for_agent and event_name not in (END_OF_TURN, SUBAGENT_END):
+            output["additionalContext"] = printable("\n".join(self.for_agent))
+        return output
+
+
+def _working_tree(cwd: str, project: str) -> Repository:
+    """The tree that the conversation works in."""
+    here = Repository(cwd)
+    if not project:
+        return here
+    named = Repository(real_path("", project))
+    if here.is_same_repository(named) and here.top != named.top:
+        # After EnterWorktree the host still names the first folder as the project.
+        subfolder = os.path.relpath(named.start, named.top)
+        return Repository(os.path.join(here.top, subfolder))
+    return named
+
+
+def _text(data: Json, key: str) -> str:
+    return str(data.get(key) or "")
+
+
+def _object(data: Json, key: str) -> Json:
+    value = data.get(key)
+    if isinstance(value, dict):
+        return value
+    return {}

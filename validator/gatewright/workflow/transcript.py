@@ -3,45 +3,70 @@
 import json
 import os
 import time
-from contextlib import suppress
 from datetime import datetime
 
 from gatewright.workflow.events import Event
+from gatewright.workflow.model import Json
 
+_ASSISTANT_ENTRY = b'"type":"assistant"'
+_QUEUE_ENTRY = b'{"type":"queue-operation"'
 _TAIL_BYTES = 4_000_000
 
 
-def text_of(event: Event, last: int = 0) -> bytes:
-    """Empty if the host has not written it yet."""
-    try:
-        with open(event.text("transcript_path"), "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - last) if last else 0)
-            return file.read()
-    except OSError:
-        return b""
-
-
-def copied_text(event: Event, patience: float) -> bytes | None:
-    """A fork's transcript. The host writes it out some moments after the fork's first events: None until then."""
-    deadline = time.monotonic() + patience
-    while b'"type":"assistant"' not in (text := text_of(event)):
+def forked_transcript(event: Event, seconds_to_wait: float) -> bytes | None:
+    """A fork's transcript. The host writes it some moments after the fork's first events, and until then it is None."""
+    deadline = time.monotonic() + seconds_to_wait
+    while True:
+        text = _read(event.transcript_path)
+        if _ASSISTANT_ENTRY in text:
+            return text
         if time.monotonic() >= deadline:
             return None
         time.sleep(0.05)
-    return text
 
 
 def queued_at(event: Event) -> float:
-    """When this prompt was typed, if it then had to wait for the agent to finish. Otherwise 0."""
-    is_dequeued = was_working = False
-    for line in reversed(text_of(event, _TAIL_BYTES).splitlines()):
-        if b'"type":"assistant"' in line and not is_dequeued:
-            return 0
-        was_working |= b'"type":"assistant"' in line
-        if line.startswith(b'{"type":"queue-operation"'):
-            with suppress(ValueError, LookupError, TypeError):
-                entry = json.loads(line)
-                is_dequeued |= entry["operation"] == "dequeue"
-                if is_dequeued and entry["operation"] == "enqueue" and entry["content"] == event.text("prompt"):
-                    return datetime.fromisoformat(entry["timestamp"]).timestamp() if was_working else 0
+    """When this prompt was typed, if it then had to wait for the agent to finish. Otherwise 0.
+
+    Read backwards, such a prompt was taken from the queue, before that the agent wrote, and before that it was queued.
+    """
+    was_dequeued = False
+    agent_was_working = False
+    for line in reversed(_read(event.transcript_path, _TAIL_BYTES).splitlines()):
+        if _ASSISTANT_ENTRY in line:
+            if not was_dequeued:
+                return 0
+            agent_was_working = True
+        entry = _queue_entry(line)
+        if entry.get("operation") == "dequeue":
+            was_dequeued = True
+        elif was_dequeued and entry.get("operation") == "enqueue" and entry.get("content") == event.prompt:
+            return _time_of(entry) if agent_was_working else 0
     return 0
+
+
+def _queue_entry(line: bytes) -> Json:
+    if not line.startswith(_QUEUE_ENTRY):
+        return {}
+    try:
+        return dict(json.loads(line))
+    except ValueError:
+        return {}
+
+
+def _time_of(entry: Json) -> float:
+    try:
+        return datetime.fromisoformat(str(entry.get("timestamp"))).timestamp()
+    except ValueError:
+        return 0
+
+
+def _read(path: str, last_bytes: int = 0) -> bytes:
+    """Empty if the host has not written the file yet."""
+    try:
+        with open(path, "rb") as file:
+            if last_bytes:
+                file.seek(max(0, os.fstat(file.fileno()).st_size - last_bytes))
+            return file.read()
+    except OSError:
+        return b""

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from gatewright.documents.project import Project
 from gatewright.documents.proving.copying import Copy
 from gatewright.documents.proving.history import without_git_locations
-from gatewright.documents.repository import Repository
 from gatewright.errors import UsageError
 from gatewright.git import git
 
@@ -56,7 +56,7 @@ class Scratch:
 @contextmanager
 def scratch_copy(root: Path, deadline: float | None) -> Iterator[Scratch]:
     """A scratch copy of the project, which is removed when the block ends."""
-    top = Repository(root).top
+    top = Project(root).top
     if top != root and _is_ignored(root, top):
         top = root  # the project is no part of the repository above it
     parent = _temporary_folder(top)

@@ -40,7 +40,7 @@ def prove(document: Document, say: Say, seconds: float, *, deadline: float | Non
     chosen = [proof for proof in proofs(document) if not proof.unproved]
     if not chosen:
         return []
-    with scratch_copy(document.repository.root, deadline) as scratch:
+    with scratch_copy(document.project.root, deadline) as scratch:
         trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline)
         return [trial.judge(proof) for proof in chosen]
 

@@ -104,7 +104,7 @@ def _files_changed_by_done_steps(document: Document, blueprint_steps: list[Step]
         if not step.is_done:
             continue
         for name in (step.target, *step.companions):
-            path = document.repository.find(name)
+            path = document.project.find(name)
             if path:
                 changed.add(path)
     return changed

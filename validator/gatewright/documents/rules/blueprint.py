@@ -151,7 +151,7 @@ def _check_target(
     document: Document, step: Step, same_target: list[Step], earlier_companions: set[str]
 ) -> Iterator[Finding]:
     """Check a task's action against the state of its file. `same_target` has every task on that file."""
-    repository = document.repository
+    repository = document.project
     source = document.source
     offset = step.section.heading.start
     target = step.target
@@ -200,10 +200,10 @@ def _is_removed_by_any(tasks: list[Step]) -> bool:
 def _is_new_since_base(document: Document, path: Path) -> bool:
     if not document.base_commit:
         return False
-    files_at_base = document.repository.files_at(document.base_commit[1])
+    files_at_base = document.project.files_at(document.base_commit[1])
     if files_at_base is None:
         return False
-    name = Path(os.path.relpath(path, document.repository.root)).as_posix()
+    name = Path(os.path.relpath(path, document.project.root)).as_posix()
     return name not in files_at_base
 
 
@@ -241,7 +241,7 @@ def _check_backlog(document: Document) -> Iterator[Finding]:
     if phases < 3:
         return
 
-    repository = document.repository
+    repository = document.project
     name = f"backlogs/{document.path.stem}-backlog.md"
     backlog = repository.source(document.path.parent / name)
     if not backlog:

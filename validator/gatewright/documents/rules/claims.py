@@ -61,7 +61,7 @@ _MAX_BASE_FILES = 20
 
 def check(document: Document, claims: Claims, paths: CitedPaths, to_check: list[Claim]) -> Iterator[Finding]:
     unconfirmed = _unconfirmed_claims(document, claims, paths, to_check)
-    files_by_name = document.repository.files_with({_last_name(claim) for claim, _ in unconfirmed})
+    files_by_name = document.project.files_with({_last_name(claim) for claim, _ in unconfirmed})
     for claim, path in unconfirmed:
         holders = files_by_name.get(_last_name(claim), ())
         elsewhere = [file for file in holders if not is_prose(file)]
@@ -101,7 +101,7 @@ def _report_missing_from_file(
 ) -> Iterator[Finding]:
     """`elsewhere` has the files of code in which the name does appear."""
     assert claim.path
-    repository = document.repository
+    repository = document.project
     name = _last_name(claim)
     lines = repository.lines(path) or []
     offered = _offers_indirectly(claim, path, lines, [repository.root / file for file in elsewhere])
@@ -129,7 +129,7 @@ class _FileVersions:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._repository = document.repository
+        self._repository = document.project
 
     def all_lack(self, claim: Claim, path: Path) -> bool:
         """Whether the file can be read, and no version of it has the claimed name."""

@@ -69,14 +69,14 @@ class _Origin(NamedTuple):
 
 def check_base(document: Document) -> Iterator[Finding]:
     base = document.base_commit
-    if base and not document.repository.has_commit(base[1]):
+    if base and not document.project.has_commit(base[1]):
         message = "The repository has no such commit, so lines that have moved since cannot be found."
         yield UNKNOWN_BASE.at(document.source, base.start(1), message, "Fetch it, or correct the hash.")
 
 
 def check(document: Document, citation: Citation, path: Path, *, own_format: bool) -> Iterator[Finding]:
     """Check one citation of lines. `own_format` says that the document is in one of this pack's formats."""
-    repository = document.repository
+    repository = document.project
     now = repository.lines(path)
     if now is None:
         return

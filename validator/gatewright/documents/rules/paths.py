@@ -57,7 +57,7 @@ class CitedPaths:
         said_to_exist: set[int],
     ) -> None:
         self._document = document
-        self._repository = document.repository
+        self._repository = document.project
         self._citations = list(dict.fromkeys(citations))
         self._own_format = own_format
         self._said_to_exist = said_to_exist

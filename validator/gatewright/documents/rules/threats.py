@@ -149,9 +149,9 @@ def _tests_named_in(row: Record) -> list[tuple[str, str]]:
 
 
 def _check_test_exists(document: Document, row: Record, file: str, name: str) -> Iterator[Finding]:
-    path = document.repository.find(file)
+    path = document.project.find(file)
     if path:
-        lines = document.repository.lines(path) or []
+        lines = document.project.lines(path) or []
         problem = f"`{clipped(file)}` has no test `{clipped(name)}`"
     else:
         lines = []

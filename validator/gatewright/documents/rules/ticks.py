@@ -41,7 +41,7 @@ _SUBMODULE_TOP_FOLDER = lazy_pattern(r"(?m)^\s*path *= *([^/\n]+)")
 
 
 def check(document: Document, kind: str) -> Iterator[Finding]:
-    repository = document.repository
+    repository = document.project
     files = [file for file in ticked_files(document, kind) if repository.contains(repository.root / file.path)]
     ignored = repository.ignored(file.path for file in files)
     work = _WorkDone(document)
@@ -52,13 +52,13 @@ def check(document: Document, kind: str) -> Iterator[Finding]:
 
 def _check_file(document: Document, kind: str, file: TickedFile, work: "_WorkDone") -> Iterator[Finding]:
     folder = document.path.parent if document.path else None
-    exact = document.repository.find(file.path, folder)
+    exact = document.project.find(file.path, folder)
     candidates = []
     if exact:
         candidates.append(exact)
     if kind == "plan":
         # A short path may mean any of several files, and work on one of them will do.
-        candidates += document.repository.ending_with(file.path)
+        candidates += document.project.ending_with(file.path)
 
     if not candidates:
         if kind == "plan" and work.never_made(file):
@@ -93,7 +93,7 @@ class _WorkDone:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._repository = document.repository
+        self._repository = document.project
 
     @cached_property
     def start(self) -> str:

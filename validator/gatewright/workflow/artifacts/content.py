@@ -1,4 +1,4 @@
-"""An artifact's frozen files, and the id that they make."""
+"""An artifact's frozen files, and the id that is made from them."""
 
 import hashlib
 import os
@@ -14,35 +14,46 @@ from gatewright.hosts.reading import Kind, Placement
 from gatewright.inspection import capabilities
 from gatewright.lint.run import lint_paths
 from gatewright.text.source import Source
-from gatewright.workflow.place import Place
+from gatewright.workflow.repository import Repository
 
 MAX_FILES = 200
 MAX_BYTES = 5_000_000
 
 _LEFT_OUT = {".git", "__pycache__", ".DS_Store", ".pytest_cache"}
+_AGENT_FILE = r"(?!README)[^/]+\.md"
+_VALID_NAME = r"[a-z0-9][a-z0-9-]{0,63}"
 
 
 class Artifact:
+    """A new skill or agent: its files by their paths, of which `main_file` has the header."""
+
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.files = dict(sorted(files.items()))
-        candidates = (
-            ["SKILL.md"] if "SKILL.md" in files else [n for n in files if re.fullmatch(r"(?!README)[^/]+\.md", n)]
-        )
         self.kind: Kind = "skill" if "SKILL.md" in files else "agent"
-        headers = {name: Loaded(Source(name, files[name]), self.kind, Placement((name,))) for name in candidates}
-        named = [name for name in candidates if headers[name].declared_name]
+        self.main_file, header = self._find_main_file()
+        self.name = header.declared_name
+        if not re.fullmatch(_VALID_NAME, self.name) or "gatewright" in self.name:
+            raise UsageError(
+                "An artifact's name is lower-case letters, digits and hyphens, and is not one of Gatewright's."
+            )
+        self.declared = capabilities.declared(header.fields)
+        self.used = capabilities.used(self.files, self.main_file, self.kind, header.fields)
+
+    def _find_main_file(self) -> tuple[str, Loaded]:
+        if self.kind == "skill":
+            candidates = ["SKILL.md"]
+        else:
+            candidates = [name for name in self.files if re.fullmatch(_AGENT_FILE, name)]
+        named = []
+        for name in candidates:
+            header = Loaded(Source(name, self.files[name]), self.kind, Placement((name,)))
+            if header.declared_name:
+                named.append((name, header))
         if len(named) != 1:
             raise UsageError(
                 "An artifact is a folder with a SKILL.md, or with one agent's .md file, whose header has a name."
             )
-        self.main, self.name = named[0], headers[named[0]].declared_name
-        if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", self.name) or "gatewright" in self.name:
-            raise UsageError(
-                "An artifact's name is lower-case letters, digits and hyphens, and is not one of Gatewright's."
-            )
-        fields = headers[self.main].fields
-        self.declared = capabilities.declared(fields)
-        self.used = capabilities.used(self.files, self.main, self.kind, fields)
+        return named[0]
 
     @property
     def id(self) -> str:
@@ -53,48 +64,39 @@ class Artifact:
     def undeclared(self) -> list[capabilities.Use]:
         return [use for use in self.used if use.capability not in self.declared]
 
-    def laid_out(self) -> dict[str, bytes]:
-        """By path within `.claude`. Any Markdown under agents/ would load as an agent, so the rest lies apart."""
-        if self.kind == "skill":
-            return {f"skills/{self.name}/{name}": data for name, data in self.files.items()}
-        others = {f"agent-files/{self.name}/{name}": data for name, data in self.files.items() if name != self.main}
-        return {f"agents/{self.name}.md": self.files[self.main]} | others
+    def installed_files(self) -> dict[str, bytes]:
+        """The files by their paths within `.claude`, with the main one of an agent first."""
+        names = list(self.files)
+        if self.kind == "agent":
+            names.sort(key=lambda name: name != self.main_file)
+        return {self._installed_path(name): self.files[name] for name in names}
 
     def lint_errors(self) -> list[str]:
-        """As it would lie once installed, and with no configuration that the coder could have loosened."""
+        """What lint finds in it as it would lie once installed, with no suppression that the coder could have added."""
         with tempfile.TemporaryDirectory() as scratch:
-            for name, data in self.laid_out().items():
-                write_atomically(
-                    Path(scratch, ".claude", name), data.replace(b"gatewright: ignore", b"gatewright; ignore")
-                )
-            main = Path(
-                scratch,
-                ".claude",
-                next(
-                    name
-                    for name in self.laid_out()
-                    if name.endswith((f"{self.name}/SKILL.md", f"agents/{self.name}.md"))
-                ),
-            )
-            findings = lint_paths([str(main)])[0].findings
-        return [
-            f"{Path(each.path).name}:{each.line}: [{each.rule}] {each.message}"
-            for each in findings
-            if each.severity == "error"
-        ]
+            folder = Path(scratch, ".claude")
+            for name, data in self.installed_files().items():
+                write_atomically(folder / name, data.replace(b"gatewright: ignore", b"gatewright; ignore"))
+            report, _ = lint_paths([str(folder / self._installed_path(self.main_file))])
+        errors = [finding for finding in report.findings if finding.severity == "error"]
+        return [f"{Path(error.path).name}:{error.line}: [{error.rule}] {error.message}" for error in errors]
+
+    def _installed_path(self, name: str) -> str:
+        if self.kind == "skill":
+            return f"skills/{self.name}/{name}"
+        if name == self.main_file:
+            return f"agents/{self.name}.md"
+        return f"agent-files/{self.name}/{name}"  # any Markdown under agents/ would load as an agent
 
 
 def read_files(source: Path) -> dict[str, bytes]:
+    """The files of a folder, or one file, checked for what an artifact may not hold."""
     if source.is_file():
-        paths, folder = [source], source.parent
+        folder = source.parent
+        paths = [source]
     elif source.is_dir():
-        paths, folder = [], source
-        for parent, folders, names in os.walk(source):
-            folders[:] = [name for name in folders if name not in _LEFT_OUT]
-            paths += (Path(parent, name) for name in folders if Path(parent, name).is_symlink())
-            paths += (Path(parent, name) for name in names if name not in _LEFT_OUT)
-            if len(paths) > MAX_FILES:
-                break
+        folder = source
+        paths = _files_and_links_below(source)
     else:
         raise UsageError(f"{source} does not exist.")
     for path in paths:
@@ -107,17 +109,31 @@ def read_files(source: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
-def frozen_folder(place: Place, key: str) -> Path:
-    return Path(place.state, "artifacts", key)
+def frozen_folder(repository: Repository, artifact_id: str) -> Path:
+    return Path(repository.state_dir, "artifacts", artifact_id)
 
 
-def freeze(place: Place, artifact: Artifact) -> None:
+def freeze(repository: Repository, artifact: Artifact) -> None:
     for name, data in artifact.files.items():
-        write_atomically(frozen_folder(place, artifact.id) / name, data, 0o555 if data.startswith(b"#!") else 0o444)
+        mode = 0o555 if data.startswith(b"#!") else 0o444
+        write_atomically(frozen_folder(repository, artifact.id) / name, data, mode)
 
 
-def thaw(place: Place, key: str) -> Artifact:
-    artifact = Artifact(read_files(frozen_folder(place, key)))
-    if artifact.id != key:
-        raise RefusedError(f"The frozen files of {key} have been changed, so its verdicts say nothing about them.")
+def load_frozen(repository: Repository, artifact_id: str) -> Artifact:
+    artifact = Artifact(read_files(frozen_folder(repository, artifact_id)))
+    if artifact.id != artifact_id:
+        raise RefusedError(
+            f"The frozen files of {artifact_id} have been changed, so its verdicts say nothing about them."
+        )
     return artifact
+
+
+def _files_and_links_below(folder: Path) -> list[Path]:
+    paths = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if name not in _LEFT_OUT]
+        paths += [Path(parent, name) for name in subfolders if Path(parent, name).is_symlink()]
+        paths += [Path(parent, name) for name in names if name not in _LEFT_OUT]
+        if len(paths) > MAX_FILES:
+            break
+    return paths

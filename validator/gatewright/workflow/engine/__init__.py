@@ -1,1 +1,1 @@
-"""Runs every held workflow: its definition, its verbs, the conversations that it holds, and its stops."""
+"""Holds a run at its stops: what the agent may do at each, and what it takes to pass one."""

@@ -1,203 +1,266 @@
-"""Passing a stop, and going back. Slow work is done before the lock is taken, and confirmed under it."""
+"""Passing a stop, and going back. The slow work is done before the state is locked, and is confirmed under the lock."""
 
 import os
 import time
 
 from gatewright.errors import GitError, RefusedError
-from gatewright.workflow.engine import conversations, notes, record
-from gatewright.workflow.engine.content import cited_files, read_document
-from gatewright.workflow.engine.definition import Stop
-from gatewright.workflow.engine.driver import Asker
-from gatewright.workflow.engine.numbering import keep_number
-from gatewright.workflow.engine.phrases import Phrase
-from gatewright.workflow.engine.run import Run
-from gatewright.workflow.engine.work import Work
+from gatewright.workflow.actor import Actor
+from gatewright.workflow.engine import guard, holds, messages, readiness, record_file
+from gatewright.workflow.engine.numbering import assign_spec_number
 from gatewright.workflow.events import Reply
-from gatewright.workflow.evidence import checks, document, needs_of, review
-from gatewright.workflow.evidence.need import Fault
-from gatewright.workflow.tree.snapshot import digest, fingerprint, touched_at
+from gatewright.workflow.evidence.base import Obstacle
+from gatewright.workflow.evidence.documents import document_errors
+from gatewright.workflow.evidence.kinds.checks import checks_fixed_by_approving
+from gatewright.workflow.evidence.kinds.review import mark_failures_answered
+from gatewright.workflow.evidence.registry import kinds_needed_by
+from gatewright.workflow.git.snapshot import content_hash, last_touched, sha256
+from gatewright.workflow.state.approved_text import cited_files
+from gatewright.workflow.state.definition import Stop
+from gatewright.workflow.state.models import Approval, LogEntry
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.snapshots import save_snapshot
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.wording import listed
 
-EVIDENCE = Asker("the evidence")
-
-_SECONDS = 540  # for all that an approval runs: the host gives the hook ten minutes
+_EVIDENCE = Actor("the evidence")
+_SECONDS_TO_GATHER = 540  # the host gives the hook ten minutes
+_MAX_PATHS_LOGGED = 100
 
 
 class NotApprovedError(RefusedError):
-    """`is_for_agent` if the agent can mend what stands in the way."""
-
-    def __init__(self, stop: Stop, reasons: list[str], advice: str, *, is_for_agent: bool = False) -> None:
-        super().__init__("\n".join(filter(None, [f"Not approved: {stop}.", *reasons, advice])))
-        self.is_for_agent = is_for_agent
+    def __init__(self, stop: Stop, lines: list[str], *, agent_can_mend: bool = False) -> None:
+        super().__init__("\n".join([f"Not approved: {stop}.", *lines]))
+        self.agent_can_mend = agent_can_mend
 
 
-def faults(work: Work) -> list[Fault]:
-    """All that stands in the way of the present stop. Nothing is run."""
-    run = work.run
-    if conflict := work.conflict():
-        return [Fault(conflict, is_final=True)]
-    return [
-        *document.faults(run),
-        *(fault for need in needs_of(run.stop) for fault in need.faults(work)),
-        *_voided_evidence(work),
-        *_nothing_to_go_by(work),
-    ]
-
-
-def approve(run: Run, phrase: Phrase, asker: Asker) -> None:
-    stop, is_anyway = run.stop, phrase.argument == "anyway"
-    text = read_document(run.document(stop))
+def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
+    """Pass the current stop for a person, or raise NotApprovedError. Returns the entry that was logged."""
+    stop = run.current_stop
+    text = run.documents.read(stop)
     try:
         work = Work(run)
-        _require_seen(work, asker)
-        standing = [fault for fault in faults(work) if not fault.is_pending]
-        # Nothing slow is run for an approval that must fail in any case.
-        if all(fault.is_rerun or (is_anyway and not fault.is_final) for fault in standing):
-            deadline = time.monotonic() + _SECONDS
-            for need in needs_of(stop):
-                need.gather(work, deadline)
-            standing = faults(work := Work(run))
+        _refuse_if_typed_too_early(work, actor)
+        found = [obstacle for obstacle in readiness.obstacles(work) if not obstacle.is_only_not_run]
+        if _is_worth_gathering(found, anyway):
+            deadline = time.monotonic() + _SECONDS_TO_GATHER
+            for kind in kinds_needed_by(stop):
+                kind.gather(work, deadline)
+            work = Work(run)
+            found = readiness.obstacles(work)
     except GitError as error:
-        raise NotApprovedError(stop, [str(error)], "Nothing is known of the tree until git works.") from None
-    if standing and (not is_anyway or any(fault.is_final for fault in standing)):
-        is_final = any(fault.is_final for fault in standing)
-        advice = "" if is_final else f"Have this mended, or overrule it with `{run.command} approve anyway`."
-        is_for_agent = all(fault.is_for_agent for fault in standing)
-        raise NotApprovedError(stop, [fault.text for fault in standing], advice, is_for_agent=is_for_agent)
-    _pass(work, stop, text, asker, overruled=[fault.text for fault in standing], remark=phrase.remark)
+        raise NotApprovedError(stop, [str(error), "Nothing is known of the tree until git works."]) from None
+
+    reasons = [obstacle.text for obstacle in found]
+    agent_can_mend = all(obstacle.agent_can_mend for obstacle in found)
+    if not all(obstacle.can_be_overruled for obstacle in found):
+        raise NotApprovedError(stop, reasons, agent_can_mend=agent_can_mend)
+    if found and not anyway:
+        advice = f"Have this mended, or overrule it with `{run.command} approve anyway`."
+        raise NotApprovedError(stop, [*reasons, advice], agent_can_mend=agent_can_mend)
+    return _pass_stop(work, stop, text, actor, overruled=reasons, remark=remark)
 
 
-def accept_given(run: Run, asker: Asker, reply: Reply) -> None:
-    """As it stands. What `check` finds in it is shown and recorded, and the work is judged by its own evidence."""
-    stop, errors = run.stop, document.errors(run)
-    _pass(Work(run), stop, read_document(run.document(stop)), asker, overruled=errors)
-    lead = f"Gatewright: approved {run.place.shown(run.document(stop))} as it stands"
-    reply.tell_both("\n".join([f"{lead}, though `check` finds:", *errors]) if errors else f"{lead}.")
+def approve_given_document(run: Run, actor: Actor, reply: Reply) -> None:
+    """The person started the run by naming its first document, which approves that document as it stands."""
+    stop = run.current_stop
+    errors = document_errors(run)
+    _pass_stop(Work(run), stop, run.documents.read(stop), actor, overruled=errors)
+    lead = f"Gatewright: approved {run.documents.name(stop)} as it stands"
+    if errors:
+        reply.tell_both("\n".join([f"{lead}, though `check` finds:", *errors]))
+    else:
+        reply.tell_both(f"{lead}.")
 
 
 def pass_on_evidence(run: Run) -> list[Stop]:
-    """Pass each stop that needs no person, if its needs are met. Returns those that passed."""
+    """Pass each stop that needs no person, for as long as nothing is in the way. Returns those that passed."""
     passed = []
-    while run.is_running and (stop := run.stop).passes_by_itself:
-        text, work = read_document(run.document(stop)), Work(run)
-        if faults(work):
+    while run.is_running and run.current_stop.passes_on_evidence:
+        stop = run.current_stop
+        text = run.documents.read(stop)
+        work = Work(run)
+        if readiness.obstacles(work):
             break
-        _pass(work, stop, text, EVIDENCE)
+        _pass_stop(work, stop, text, _EVIDENCE, overruled=[])
         passed.append(stop)
     return passed
 
 
-def go_back(run: Run, phrase: Phrase, asker: Asker) -> None:
-    work, here = Work(run), run.stop
-    target = stop_named(run.stops, phrase.argument)
-    if not phrase.argument:
-        needs_repair = not work.conflict() and any(fault.is_final for fault in faults(work))
-        target = (needs_repair and run.first_open_stop) or run.stops[max(here.index - 1, 0)]
-    if not target:
-        names = ", ".join(stop.name for stop in run.stops)
-        raise RefusedError(f"there is no stop “{phrase.argument}”. The stops are {names}.")
-    if here < target or target.name not in run.approvals:
-        raise RefusedError(f"{notes.standing(run)}, which is not past {target.name}. Say what should change.")
-    tree = work.snapshot.save() if here.may_write else run.record["tree"]
-    seen = work.tree.save()
-    with run.changing():
-        for stop in run.stops[target.index :]:
-            run.approvals.pop(stop.name, None)
-        run.record.update(tree=tree, seen=seen)
-        run.log("went back", asker.by, target, remark=phrase.remark)
-        review.answer_failures(run)
-    record.refresh(run)
-
-
-def reopen_last(run: Run) -> None:
-    """Of a finished run, whose work has since been rebased or has had a reviewer's comments."""
-    with run.changing():
-        for stop in (stop for stop in run.stops if "text" not in run.approvals.get(stop.name, {"text": ""})):
-            approval, path = run.approvals[stop.name], run.document(stop)
-            is_intact = path and approval.pop("final", "") == fingerprint(run.place, run.place.shown(path))
-            approval["text"] = read_document(path) if is_intact else None
-        del run.approvals[run.stops[-1].name]
-    record.refresh(run)
-
-
-def stop_named(stops: list[Stop], name: str) -> Stop | None:
-    spellings = (({stop.name.lower(), stop.title.lower(), str(stop.phase)}, stop) for stop in stops)
-    return next((stop for names, stop in spellings if name and {name, f"{name}s"} & names), None)
-
-
-def _pass(work: Work, stop: Stop, text: str | None, asker: Asker, **details: object) -> None:
-    run, tree, out_of_turn = work.run, work.snapshot.save(), work.out_of_turn()
-    cited = cited_files(run.place, [run.root, run.place.top, os.path.dirname(run.document(stop))], text or "")
-    commands, seen = checks.to_be_approved(run), work.tree.save()
-    with run.changing():
-        if not run.is_running or run.stop is not stop or read_document(run.document(stop)) != text:
-            raise NotApprovedError(stop, ["It changed while it was being checked."], "Look at it again.")
-        if stop.name not in run.approvals:
-            run.record.update(tree=tree, seen=seen, slipped=[], undoable=[], early=[])
-        elif not stop.needs:  # approving a changed document says nothing of the code
-            tree = run.approvals[stop.name]["tree"]
-        run.approvals[stop.name] = {"text": text, "cited": cited, "tree": tree}
-        if commands is not None:
-            run.record.update(checks=commands, are_checks_fixed=True)
-        event, content = "passed" if asker is EVIDENCE else "approved", digest((text or tree).encode(errors="replace"))
-        run.log(
-            event,
-            asker.by,
-            stop,
-            identity=record.identity(run.place),
-            content=content,
-            out_of_turn=out_of_turn[:100],
-            **details,
-        )
-        run.forget()
-        keep_number(run)
-        documents = record.approved_documents(run)
-        is_over = all(each.name in run.approvals and not run.is_reopened(each) for each in run.stops)
-        run.record.update({"status": "finished", "work": list(work.snapshot.files)} if is_over else {})
-        record.write(work, documents)
-        if is_over:
-            conversations.release(run, asker.session, "was finished")
-            for each in run.stops:  # every call of the hook reads the state, so a hash now stands for the text
-                del run.approvals[each.name]["text"]
-                run.approvals[each.name]["final"] = documents.get(run.place.shown(run.document(each)), "")
-
-
-def _nothing_to_go_by(work: Work) -> list[Fault]:
-    """With no person to look, checks that passed before the work, or a list of none, would close the stop at once."""
-    run, stop = work.run, work.run.stop
-    if not stop.passes_by_itself or "reproduction" in stop.needs or stop.name in run.approvals:
-        return []
-    if "checks" in stop.needs and not run.record["checks"]:
-        return [Fault("It passes on the checks, and gatewright.yaml listed none.", is_for_agent=False)]
-    is_untouched = bool(stop.may_write) and not work.changed_since(run.record["tree"])
-    return [Fault(f"Nothing has changed yet in {', '.join(stop.may_write)}.")] * is_untouched
-
-
-def _voided_evidence(work: Work) -> list[Fault]:
-    """An earlier stop's evidence is about the work as it then was."""
-    run, stop = work.run, work.run.stop
-    previous = run.stops[stop.index - 1]
-    if stop.name in run.approvals or not any(each.needs for each in run.stops[: stop.index]):
-        return []
-    reached = [each for each in run.stops[stop.index :] if run.has_reached(each)]
-    changed = work.changed_since(run.approvals[previous.name]["tree"])
-    changed = [path for path in changed if not any(each.opens(run.from_root(run.path(path))) for each in reached)]
-    way = f"`{run.command} back {(run.first_open_stop or previous).name}`"
-    text = (
-        f"The work has changed since {previous} was approved: {notes.listed(changed)}. Restore it (is it stashed, "
-        f"or on another branch?), or take it through the stops again with {way}. `attest` fails on it otherwise."
-    )
-    return [Fault(text, is_for_agent=False)] * bool(changed)
-
-
-def _require_seen(work: Work, asker: Asker) -> None:
-    """A command that is typed while the agent works waits, and would approve whatever the agent then wrote."""
-    run = work.run
-    if not asker.typed_at or asker.typed_at == run.record.get("refused_typed_at"):
+def pass_on_evidence_and_tell(run: Run, reply: Reply) -> None:
+    passed = pass_on_evidence(run)
+    if not passed:
         return
-    names = [run.place.shown(run.document(run.stop))] * os.path.exists(run.document(run.stop))
-    names += work.changed_since(run.record["tree"])
-    if late := [name for name in names if touched_at(run.place, name) > asker.typed_at * 1e9]:
-        with run.changing():
-            run.record["refused_typed_at"] = asker.typed_at
-        reason = f"You typed this while the agent was working, and it has since written {notes.listed(late)}."
-        raise NotApprovedError(run.stop, [reason], f"Read that, then type `{run.command} approve` again.")
+    reply.tell_both(f"Gatewright: {passed[-1]} has passed on its evidence.")
+    if run.is_running:
+        reply.for_agent.append(readiness.briefing(run))
+    else:
+        _tell_finished(run, reply)
+
+
+def tell_what_comes_next(run: Run, reply: Reply) -> None:
+    """After a person's verb has moved the run."""
+    if run.is_running:
+        reply.for_person.append(f"Gatewright: {messages.position(run)}.")
+        reply.for_agent.append(readiness.briefing(run))
+    else:
+        _tell_finished(run, reply)
+
+
+def go_back(run: Run, actor: Actor, stop_name: str, remark: str) -> None:
+    """Withdraw the approval of an earlier stop, and of all after it."""
+    work = Work(run)
+    target = _stop_to_go_back_to(work, stop_name)
+    if run.current_stop.is_before(target) or not run.has_approval(target):
+        raise RefusedError(f"{messages.position(run)}, which is not past {target.name}. Say what should change.")
+    last_stop_snapshot = run.data.last_stop_snapshot
+    if run.current_stop.may_write:  # what was written here was allowed, and is not held against the earlier stop
+        last_stop_snapshot = save_snapshot(work.snapshot)
+    turn_snapshot = save_snapshot(work.whole_tree)
+    with run.transaction():
+        for stop in run.stops[target.index :]:
+            run.data.approvals.pop(stop.name, None)
+        run.data.last_stop_snapshot = last_stop_snapshot
+        run.data.turn_snapshot = turn_snapshot
+        entry = run.log("went back", actor.name)
+        entry.stop = target.name
+        entry.remark = remark
+        mark_failures_answered(run)
+    record_file.refresh(run)
+
+
+def reopen_last_stop(run: Run) -> None:
+    """For a finished run that is taken up again, because its work was rebased or a reviewer asks for more."""
+    with run.transaction():
+        for stop in run.stops:
+            approval = run.data.approvals.get(stop.name)
+            if not approval or approval.text is not None:
+                continue
+            # The approved text was dropped when the run finished. The file has it still, unless that has changed.
+            approval.text = ""
+            if stop.document and approval.final_hash == content_hash(run.repository, run.documents.name(stop)):
+                approval.text = run.documents.read(stop) or ""
+            approval.final_hash = None
+        run.data.approvals.pop(run.stops[-1].name, None)
+    record_file.refresh(run)
+
+
+def _is_worth_gathering(found: list[Obstacle], anyway: bool) -> bool:
+    """Nothing slow is run for an approval that must fail whatever comes of it."""
+    return all(obstacle.is_retried or (anyway and obstacle.can_be_overruled) for obstacle in found)
+
+
+def _refuse_if_typed_too_early(work: Work, actor: Actor) -> None:
+    """A command that is typed while the agent works has to wait, and would approve whatever the agent then wrote."""
+    run = work.run
+    if not actor.queued_at or actor.queued_at == run.data.refused_queued_at:
+        return
+    stop = run.current_stop
+    names = work.changed_since(run.data.last_stop_snapshot)
+    if os.path.exists(run.documents.path(stop)):
+        names.insert(0, run.documents.name(stop))
+    unseen = [name for name in names if last_touched(run.repository, name) > actor.queued_at * 1e9]
+    if not unseen:
+        return
+    with run.transaction():
+        run.data.refused_queued_at = actor.queued_at
+    reason = f"You typed this while the agent was working, and it has since written {listed(unseen)}."
+    raise NotApprovedError(stop, [reason, f"Read that, then type `{run.command} approve` again."])
+
+
+def _pass_stop(
+    work: Work, stop: Stop, text: str | None, actor: Actor, *, overruled: list[str], remark: str = ""
+) -> LogEntry:
+    """Store the approval and write the record. `text` is the document as it was read before it was checked."""
+    run = work.run
+    folders = [run.root, run.repository.top, os.path.dirname(run.documents.path(stop))]
+    approval = Approval(
+        text=text or "",
+        cited_files=cited_files(run.repository, folders, text or ""),
+        work_snapshot=save_snapshot(work.snapshot),
+    )
+    turn_snapshot = save_snapshot(work.whole_tree)
+    forbidden_changes = work.forbidden_changes()
+    checks = checks_fixed_by_approving(run)
+
+    with run.transaction():
+        is_still_current = run.is_running and run.current_stop.index == stop.index
+        if not is_still_current or run.documents.read(stop) != text:
+            raise NotApprovedError(stop, ["It changed while it was being checked.", "Look at it again."])
+        _store_approval(run, stop, approval, turn_snapshot)
+        if checks is not None:
+            run.data.checks = checks
+            run.data.are_checks_fixed = True
+
+        entry = run.log("passed" if actor is _EVIDENCE else "approved", actor.name)
+        entry.stop = stop.name
+        entry.git_identity = record_file.git_identity(run.repository)
+        entry.content_hash = sha256((text or approval.work_snapshot).encode(errors="replace"))
+        entry.forbidden_changes = forbidden_changes[:_MAX_PATHS_LOGGED]
+        entry.overruled = overruled
+        entry.remark = remark
+
+        run.clear_cache()
+        assign_spec_number(run)
+        document_hashes = record_file.approved_document_hashes(run)
+        if all(run.is_passed(each) for each in run.stops):
+            _finish(work, actor, document_hashes)
+        else:
+            record_file.write(work, document_hashes)
+    return entry
+
+
+def _store_approval(run: Run, stop: Stop, approval: Approval, turn_snapshot: str) -> None:
+    data = run.data
+    if not run.has_approval(stop):
+        data.last_stop_snapshot = approval.work_snapshot
+        data.turn_snapshot = turn_snapshot
+        data.forbidden_edits = []
+        data.undoable_edits = []
+        data.early_commits = []
+    elif not stop.needs:
+        # This only approves a change to the document, which says nothing of the code that was written since.
+        approval.work_snapshot = data.approvals[stop.name].work_snapshot
+    data.approvals[stop.name] = approval
+
+
+def _finish(work: Work, actor: Actor, document_hashes: dict[str, str]) -> None:
+    run = work.run
+    run.data.status = "finished"
+    run.data.work_paths = work.paths
+    record_file.write(work, document_hashes)
+    holds.release(run, "was finished", except_telling=actor.session)
+    for stop in run.stops:
+        approval = run.data.approvals[stop.name]
+        approval.text = None
+        approval.final_hash = document_hashes.get(run.documents.name(stop), "")
+
+
+def _stop_to_go_back_to(work: Work, stop_name: str) -> Stop:
+    run = work.run
+    if stop_name:
+        named = run.data.definition.stop_named(stop_name)
+        if not named:
+            names = ", ".join(stop.name for stop in run.stops)
+            raise RefusedError(f"there is no stop “{stop_name}”. The stops are {names}.")
+        return named
+    if run.first_writing_stop and _needs_repair(work):
+        return run.first_writing_stop
+    return run.stops[max(run.current_stop.index - 1, 0)]
+
+
+def _needs_repair(work: Work) -> bool:
+    """Whether only a change to the code can get the run past the current stop, as after a serious finding."""
+    if work.status.operation:
+        return False
+    return not all(obstacle.can_be_overruled for obstacle in readiness.obstacles(work))
+
+
+def _tell_finished(run: Run, reply: Reply) -> None:
+    reply.tell_both(f"Gatewright: {run.slug} is finished, and nothing is held.")
+    if run.data.definition.finish:
+        reply.for_agent.append(run.data.definition.finish)
+    record = run.documents.record_path
+    instruction = f"Commit `{run.repository.relative(record)}` and the documents with the work"
+    if guard.is_outside_the_project(run.repository, record):
+        instruction += ", with `git add -f` since git ignores them"
+    reply.for_agent.append(f"{instruction}.")

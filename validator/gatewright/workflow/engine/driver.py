@@ -1,48 +1,56 @@
-"""What one kind of workflow adds to the engine. A driver is a module, named in the registry."""
+"""Answers each event of a conversation that a run with stops holds, except a typed command.
 
-from collections.abc import Mapping
-from importlib import import_module
-from typing import NamedTuple, Protocol, cast
+Every tool call comes through here, so what only other events need is imported when such an event arrives.
+"""
 
-from gatewright.workflow.engine.phrases import Phrase
-from gatewright.workflow.engine.run import Run
-from gatewright.workflow.events import Event, Reply
-from gatewright.workflow.registry import HELD, STOPS
-from gatewright.workflow.store import Json
-
-
-class Asker(NamedTuple):
-    """The person. `session` is empty in a terminal. `typed_at` is 0 unless the command had to wait its turn."""
-
-    by: str
-    session: str = ""
-    typed_at: float = 0
+from gatewright.workflow.engine import guard, messages
+from gatewright.workflow.events import BEFORE_TOOL, SESSION_START, SUBAGENT_END, SUBAGENT_START, Event, Reply
+from gatewright.workflow.git.refs import reflog_size
+from gatewright.workflow.state.event_files import note_call_start
+from gatewright.workflow.state.runs import Run
 
 
-class Driver(Protocol):
-    OWN_VERBS: Mapping[str, str]
-    """Each word that it adds, with the verb that it stands for."""
+def handle(event: Event, run: Run, reply: Reply) -> None:
+    follow_conversation(event, run)
+    if event.name in (SUBAGENT_START, SUBAGENT_END) or (event.name == BEFORE_TOOL and event.tool == "Agent"):
+        from gatewright.workflow.evidence.kinds import review
 
-    def takes(self, definition: Json, verb: str, argument: str) -> bool:
-        """Whether this is an argument of `approve` or `back`, and not the start of some other sentence."""
+        review.witness(event, run, reply)
 
-    def begin(self, run: Run) -> None:
-        """Add its own fields to a new record, under the lock."""
+    if event.name == BEFORE_TOOL:
+        _before_tool(event, run, reply)
+    elif event.is_after_tool:
+        from gatewright.workflow.engine import effects
 
-    def act(self, run: Run, phrase: Phrase, asker: Asker, reply: Reply) -> None:
-        """Carry out `approve`, `back` or a verb of its own, and hear of a `resume`."""
+        effects.after_tool(event, run, reply)
+    else:
+        from gatewright.workflow.engine import turns
 
-    def handle(self, event: Event, run: Run, reply: Reply) -> None:
-        """Answer any event of a held conversation but a typed command."""
-
-    def overview(self, run: Run) -> list[str]: ...
-
-    def briefing(self, run: Run) -> str: ...
+        turns.handle(event, run, reply)
 
 
-def driver_of(workflow: str) -> Driver:
-    module = import_module(HELD.get(workflow, STOPS))
-    wanted = {*Driver.__annotations__, *(name for name in vars(Driver) if not name.startswith("_"))}
-    if missing := wanted - vars(module).keys():
-        raise ImportError(f"{module.__name__} lacks {', '.join(sorted(missing))}")
-    return cast(Driver, module)
+def follow_conversation(event: Event, run: Run) -> None:
+    """Move the run if its conversation has gone to another working tree, or its own tree has gone."""
+    if run.repository.worktree != run.data.worktree or _has_conversation_moved(event, run):
+        from gatewright.workflow.engine import worktrees
+
+        worktrees.follow(event, run)
+
+
+def _before_tool(event: Event, run: Run, reply: Reply) -> None:
+    reason = guard.denial_reason(event, run)
+    if reason:
+        reply.refusal = reason
+        reply.for_agent.append(f"{messages.reminder(run)} Scratch files outside the project are free.")
+        return
+    note_call_start(run.repository, event.call_id, reflog_size(run.repository))
+
+
+def _has_conversation_moved(event: Event, run: Run) -> bool:
+    if event.agent_id:
+        return False  # a subagent may have a worktree of its own
+    if event.name == SESSION_START and event.repository.is_same_repository(run.repository):
+        return False  # a resumed conversation starts in the project's folder, and only then goes back to its worktree
+    # Each conversation is compared with where it was itself, or two forks would pull the run to and fro.
+    last_seen_in = run.data.session_worktrees.get(event.session, run.repository.top)
+    return last_seen_in != event.repository.top

@@ -1,67 +1,158 @@
-"""What a call really did at a stop. No list of commands is complete, so the tree is compared afterwards."""
+"""What a tool call really did. No list of commands is complete, so the tree is compared after each call."""
 
 import os
-from collections.abc import Callable
 
-from gatewright.workflow.engine import guard, notes
-from gatewright.workflow.engine.run import Run
-from gatewright.workflow.engine.work import Work
-from gatewright.workflow.events import Event
-from gatewright.workflow.place import Place
-from gatewright.workflow.tree import history
-from gatewright.workflow.tree.snapshot import Snapshot, Status, touched_at
+from gatewright.errors import GatewrightError
+from gatewright.workflow.engine import guard
+from gatewright.workflow.events import AFTER_TOOL, Event, Reply
+from gatewright.workflow.git import history
+from gatewright.workflow.git.history import BranchCommit
+from gatewright.workflow.git.refs import reflog_size
+from gatewright.workflow.git.snapshot import Snapshot, change_time, last_touched
+from gatewright.workflow.git.status import Status
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state.event_files import CallStart, read_call_start
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.snapshots import load_snapshot
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.wording import listed
+
+_MAX_EDITS_KEPT = 1000
+_HOW_TO_UNDO = (
+    "If this was your doing, undo it: `rm` or `git restore` for a file that the person had not changed, "
+    "`git reset --soft` for a commit. Otherwise leave it, and tell them."
+)
 
 
-def out_of_turn(event: Event, run: Run, since: int, offset: int) -> list[str]:
-    """What the call changed or committed that this stop does not allow. `offset` is the reflog's size before it."""
-    place, status, known = run.place, Status(run.place), run.record["history"]
-    has_moved = history.reflog_size(place) != offset or (not offset and status.head != known["head"])
-    made = history.made_by_agent(place, status, offset, known) if has_moved and not status.midway else []
-    work = Work(run, status, [commit for commit, _ in made])
-    if status.midway:
-        run.news += [work.conflict()] * (has_moved or bool(_touched(place, status.conflicted, since)))
+def after_tool(event: Event, run: Run, reply: Reply) -> None:
+    start = read_call_start(run.repository, event.call_id)
+    missed_denial = ""
+    if not start and event.name == AFTER_TOOL:
+        missed_denial = guard.denial_reason(event, run)
+    if missed_denial:
+        reply.tell_both(f"Gatewright's hook gave no answer in time, so a denied call went through. {missed_denial}")
+    if event.has_unknown_effects or missed_denial:
+        _report_forbidden_effects(event, run, start or CallStart(0, run.data.history.reflog_size), reply)
+
+    # Checking a document and weighing evidence are slow to import, and most calls need neither.
+    if _wrote_current_document(event, run, start):
+        from gatewright.workflow.engine.readiness import check_written_document
+
+        check_written_document(run, reply)
+    if run.current_stop.passes_on_evidence:
+        from gatewright.workflow.engine.approval import pass_on_evidence_and_tell
+
+        pass_on_evidence_and_tell(run, reply)
+
+
+def touched_since(repository: Repository, names: list[str], time_ns: int) -> list[str]:
+    """Those of the files that the call touched. The person may have edited others before it began."""
+    return [name for name in dict.fromkeys(names) if last_touched(repository, name) >= time_ns]
+
+
+def _report_forbidden_effects(event: Event, run: Run, start: CallStart, reply: Reply) -> None:
+    try:
+        effects = _forbidden_effects(event, run, start)
+    except GatewrightError as error:
+        reply.tell_both(f"Gatewright cannot tell what that call changed: {error}")
+        return
+    if effects:
+        reply.tell_both(f"Gatewright: that call {' and '.join(effects)}, which is not allowed at {run.current_stop}.")
+        reply.for_agent.append(_HOW_TO_UNDO)
+
+
+def _forbidden_effects(event: Event, run: Run, start: CallStart) -> list[str]:
+    """What the call changed or committed that this stop does not allow. It is also remembered for the stop."""
+    status = Status(run.repository)
+    head_moved = _has_head_moved(run, status, start)
+    if status.operation:
+        if head_moved or touched_since(run.repository, status.conflicted, start.time_ns):
+            run.announcements.append(Work(run, status).conflict_message())
         return []
-    before = Snapshot.load(place, run.record["seen"])
-    touched = _touched(place, [*status.changed, *status.new, *before.files], since)
-    suspects = {*touched, *(path for commit, _ in made for path in commit.files)}
-    suspects.discard(place.shown(run.record_path))  # the tool writes it, whole
-    closed = [path for path in suspects if not run.may_write(run.path(path))]
-    changed = work.tree.changed_since(before, closed) if closed else []
-    if slipped := set(changed) & set(run.record["slipped"]):
-        undone = slipped - set(work.tree.changed_since(work.at_last_stop(), slipped))
-        changed = [path for path in changed if path not in undone]
-    early = [commit for commit, branch in made if guard.too_early(run, branch)]
-    if changed or early:
-        with run.changing():
-            run.record["slipped"] = sorted({*run.record["slipped"], *changed})[:1000]
-            run.record["undoable"] += [path for path in changed[:1000] if path not in before.files]
-            run.record["early"] += (commit.key for commit in early)
-    changed += in_other_trees(event, place, since, lambda path: not run.may_write(run.path(path)))
-    found = [f"changed {notes.listed(changed)}"] * bool(changed)
-    return found + [f"made the commit {notes.listed(list(map(str, early)))}"] * bool(early)
+
+    commits = []
+    if head_moved:
+        commits = history.commits_by_call(run.repository, status, start.reflog_size, run.data.history)
+    work = Work(run, status, [each.commit for each in commits])
+    turn_start = load_snapshot(run.repository, run.data.turn_snapshot)
+    edits = _forbidden_edits(work, turn_start, start, commits)
+    early_commits = [each.commit for each in commits if guard.why_no_commit(run, each.branch)]
+    if edits or early_commits:
+        with run.transaction():
+            run.data.forbidden_edits = sorted({*run.data.forbidden_edits, *edits})[:_MAX_EDITS_KEPT]
+            run.data.undoable_edits += [name for name in edits[:_MAX_EDITS_KEPT] if name not in turn_start.files]
+            run.data.early_commits += [commit.key for commit in early_commits]
+
+    effects = []
+    changed = edits + _forbidden_edits_in_other_worktrees(event, run, start)
+    if changed:
+        effects.append(f"changed {listed(changed)}")
+    if early_commits:
+        effects.append(f"made the commit {listed([str(commit) for commit in early_commits])}")
+    return effects
 
 
-def in_other_trees(event: Event, place: Place, since: int, is_closed: Callable[[str], bool]) -> list[str]:
-    """In the repository's other worktrees, where the call ran in one or names it. Other conversations use them too."""
-    folder = os.path.join(place.common, "worktrees")
-    tops = {place.linked_tree(name) for name in os.listdir(folder)} if os.path.isdir(folder) else set()
-    if place.worktree:
-        tops.add(os.path.dirname(place.common))
-    here, said = Place(event.cwd).top, str(event.input)
-    found: list[str] = []
-    for top in sorted(tops - {"", place.top}):
-        is_named = os.path.basename(top) in said.replace(place.top, "") or "../.." in said
-        if (top == here or is_named) and (tree := Place(top)).state == place.state:
-            status = Status(tree)
-            found += (f"{top}/{path}" for path in _touched(tree, status.changed + status.new, since) if is_closed(path))
+def _has_head_moved(run: Run, status: Status, start: CallStart) -> bool:
+    if reflog_size(run.repository) != start.reflog_size:
+        return True
+    has_no_reflog = start.reflog_size == 0
+    return has_no_reflog and status.head != run.data.history.head
+
+
+def _forbidden_edits(work: Work, turn_start: Snapshot, start: CallStart, commits: list[BranchCommit]) -> list[str]:
+    run = work.run
+    suspects = set(touched_since(run.repository, [*work.status.dirty, *turn_start.files], start.time_ns))
+    for each in commits:
+        suspects.update(each.commit.files)
+    suspects.discard(run.repository.relative(run.documents.record_path))  # Gatewright itself writes that
+    closed = [name for name in suspects if not run.may_write(run.repository.absolute(name))]
+    if not closed:
+        return []
+    changed = work.whole_tree.changed_since(turn_start, closed)
+
+    # Undoing an earlier forbidden edit changes the file too, and is what the agent was asked to do.
+    changed_again = set(changed) & set(run.data.forbidden_edits)
+    if not changed_again:
+        return changed
+    undone = changed_again - set(work.whole_tree.changed_since(work.tree_at_last_stop(), changed_again))
+    return [name for name in changed if name not in undone]
+
+
+def _forbidden_edits_in_other_worktrees(event: Event, run: Run, start: CallStart) -> list[str]:
+    """Other conversations work in those too, so one is looked at only if the call ran in it or names it."""
+    own = run.repository
+    call_tree = Repository(event.cwd).top
+    call_text = str(event.tool_input)
+    found = []
+    for top in _other_worktrees(own):
+        is_named = os.path.basename(top) in call_text.replace(own.top, "") or "../.." in call_text
+        if top != call_tree and not is_named:
+            continue
+        tree = Repository(top)
+        if not tree.is_same_repository(own):
+            continue
+        for name in touched_since(tree, Status(tree).dirty, start.time_ns):
+            if not run.may_write(own.absolute(name)):
+                found.append(f"{top}/{name}")
     return found
 
 
-def touched_now(place: Place, since: int) -> list[str]:
-    status = Status(place)
-    return _touched(place, status.changed + status.new, since)
+def _other_worktrees(repository: Repository) -> list[str]:
+    tops: set[str] = set()
+    folder = os.path.join(repository.common_dir, "worktrees")
+    if os.path.isdir(folder):
+        tops.update(repository.linked_worktree(name) for name in os.listdir(folder))
+    if repository.worktree:
+        tops.add(os.path.dirname(repository.common_dir))
+    return sorted(tops - {"", repository.top})
 
 
-def _touched(place: Place, paths: list[str], since: int) -> list[str]:
-    """The person may have been editing too, before the call began."""
-    return [path for path in dict.fromkeys(paths) if touched_at(place, path) >= since]
+def _wrote_current_document(event: Event, run: Run, start: CallStart | None) -> bool:
+    path = run.documents.path(run.current_stop)
+    if not path:
+        return False
+    if any(write.path == path for write in event.writes):
+        return True
+    if not start or not event.has_unknown_effects:
+        return False
+    return os.path.exists(path) and change_time(path) >= start.time_ns

@@ -1,118 +1,186 @@
-"""What the agent and its subagents are denied at a stop: the project's files, its history and its remote."""
+"""Decides whether a tool call is denied at the current stop. A stop protects the files, the history and the remote."""
 
 import os
 
 from gatewright.git import git
-from gatewright.workflow.engine.run import Run
 from gatewright.workflow.events import Event
-from gatewright.workflow.place import Place
+from gatewright.workflow.git.cache_files import is_cache_file
+from gatewright.workflow.git.refs import current_branch, operation_in_progress, trunk_names
+from gatewright.workflow.repository import Repository
 from gatewright.workflow.shell import publishing
 from gatewright.workflow.shell.writes import Write
-from gatewright.workflow.tree.history import trunk_names
-from gatewright.workflow.tree.snapshot import is_litter, midway
+from gatewright.workflow.state.definition import PROSE, TESTS
+from gatewright.workflow.state.runs import Run
 
 
-def objection(event: Event, run: Run) -> str:
-    """One line for the person, with the way out, or ""."""
-    stop, pause = run.stop, f"For other work, type `{run.command} pause`."
-    skill = event.skill.removeprefix(run.record["prefix"])
-    later = [each for each in run.stops if skill and each.skill == skill]
-    if later and stop < later[0]:
-        return f"Held: `{event.skill}` belongs to {later[0]}. `{run.command} approve` moves on, a stop at a time."
-    if remote := publishing.remote_reached(event):
-        return f"Held: `{remote}` would reach a remote before {run.slug} is finished. {pause}"
-    for commit in publishing.commits(event):
-        tree = tree_of(run.place, commit.folder)
-        if tree and not midway(tree) and (reason := too_early(run, commit.branch or _branch(tree))):
-            return f"Held: {reason} {pause}"
-    for write in event.changes:
-        if reason := _closed(event, run, write):
-            return f"Held: this would change {reason} {pause}"
+def denial_reason(event: Event, run: Run) -> str:
+    """One line that says why the call is denied and what the person can do about it, or "" if it may go ahead."""
+    reason = _skill_of_later_stop(event, run)
+    if reason:
+        return f"Held: {reason}"
+    reason = _forbidden_push(event, run) or _forbidden_commit(event, run) or _forbidden_write(event, run)
+    if reason:
+        return f"Held: {reason} For other work, type `{run.command} pause`."
     return ""
 
 
-def too_early(run: Run, branch: str) -> str:
+def remote_change(event: Event) -> str:
+    """The command or tool with which the call would change something on a remote, or ""."""
+    if event.mcp_action and publishing.mcp_tool_changes_remote(event.tool, event.mcp_action):
+        return event.mcp_action
+    return publishing.command_changing_remote(event.calls)
+
+
+def why_no_commit(run: Run, branch: str) -> str:
     """Why no commit belongs on this branch now, or ""."""
-    code = next((stop for stop in run.stops if set(stop.may_write) - {"{tests}", "{prose}"}), None)
-    if not code or run.stop < code:
-        return f"nothing is committed before {code or 'the end'}."
-    if branch in trunk_names(run.place):
+    code_stops = [stop for stop in run.stops if set(stop.may_write) - {TESTS, PROSE}]
+    if not code_stops:
+        return "nothing is committed before the end."
+    if run.current_stop.is_before(code_stops[0]):
+        return f"nothing is committed before {code_stops[0]}."
+    if branch in trunk_names(run.repository):
         return f"a checkpoint commit belongs on a work branch, not on {branch}; `git switch -c NAME` makes one."
     return ""
 
 
-def tree_of(project: Place, path: str) -> Place | None:
-    """The working tree of this repository that a path lies in. A submodule counts as part of its parent."""
-    tree = Place(path if os.path.isdir(path) and not os.path.islink(path) else os.path.dirname(path))
-    if tree.state == project.state:
+def working_tree_of(project: Repository, path: str) -> Repository | None:
+    """The project's working tree that a path lies in, if any. A submodule counts as part of its parent."""
+    if os.path.isdir(path) and not os.path.islink(path):
+        tree = Repository(path)
+    else:
+        tree = Repository(os.path.dirname(path))
+    if tree.is_same_repository(project):
         return tree
-    return project if project.holds(path) else None
+    if project.contains(path):
+        return project
+    return None
 
 
-def is_free(tree: Place, path: str) -> bool:
+def is_outside_the_project(tree: Repository, path: str) -> bool:
     """Whether a path in a tree is no part of the project: ignored, left by a test run, or the host's own notes."""
-    config = os.path.realpath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
-    if path.startswith((os.path.join(config, "plans", ""), os.path.join(config, "projects", ""))):
+    host_folder = os.path.realpath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+    if path.startswith((os.path.join(host_folder, "plans", ""), os.path.join(host_folder, "projects", ""))):
         return True
     if path == tree.top:
         return False
-    name = tree.shown(path)
-    if is_litter(name) and "settings.local" not in name:
-        return not git(tree.top, "ls-files", "--", name)
-    inner = Place(os.path.dirname(path))  # git will not answer for a path in a submodule
-    names = [path] if os.path.lexists(path) else [path, f"{path}/"]
-    return inner.has_git and git(inner.top, "check-ignore", "--", *names) is not None
+    name = tree.relative(path)
+    if is_cache_file(name) and "settings.local" not in name:  # the agent must not grant itself permissions
+        is_tracked = git(tree.top, "ls-files", "--", name)
+        return not is_tracked
+    return _is_ignored(path)
 
 
-def _closed(event: Event, run: Run, write: Write) -> str:
-    tree = tree_of(run.place, write.path)
-    if not tree:
+def _skill_of_later_stop(event: Event, run: Run) -> str:
+    if not event.skill:
         return ""
-    name = tree.shown(write.path)
-    shown = "the project's files" if write.path == tree.top else f"`{name}`"
-    path = os.path.normpath(os.path.join(run.place.top, name))
-    is_elsewhere = tree.top != run.place.top and not event.text("agent_id")
-    is_undoing = (write.removes or write.restores) and _is_undoable(run, name)
-    is_reviewer = event.text("agent_id") and event.text("agent_type").endswith(tuple(run.stop.reviewers))
-    if is_reviewer and not is_free(tree, write.path):
-        return f"{shown}, and a reviewer works in a scratch folder outside the project."
-    if is_undoing or (run.may_write(path) and not is_elsewhere):
+    skill = event.skill.removeprefix(run.data.prefix)
+    stops = [stop for stop in run.stops if stop.skill == skill]
+    if stops and run.current_stop.is_before(stops[0]):
+        return f"`{event.skill}` belongs to {stops[0]}. `{run.command} approve` moves on, a stop at a time."
+    return ""
+
+
+def _forbidden_push(event: Event, run: Run) -> str:
+    command = remote_change(event)
+    if command:
+        return f"`{command}` would reach a remote before {run.slug} is finished."
+    return ""
+
+
+def _forbidden_commit(event: Event, run: Run) -> str:
+    commits = publishing.commit_calls(event.calls)
+    if event.mcp_action and publishing.mcp_tool_commits(event.mcp_action):
+        commits.append(publishing.CommitCall(event.cwd))
+    for commit in commits:
+        tree = working_tree_of(run.repository, commit.folder)
+        if not tree or operation_in_progress(tree):  # a merge or a rebase may be finished
+            continue
+        reason = why_no_commit(run, commit.branch or current_branch(tree))
+        if reason:
+            return reason
+    return ""
+
+
+def _forbidden_write(event: Event, run: Run) -> str:
+    for write in event.writes:
+        tree = working_tree_of(run.repository, write.path)
+        if not tree:
+            continue
+        reason = _why_closed(event, run, tree, write)
+        if not reason:
+            continue
+        if write.path == tree.top:
+            return f"this would change the project's files{reason}"
+        return f"this would change `{tree.relative(write.path)}`{reason}"
+    return ""
+
+
+def _why_closed(event: Event, run: Run, tree: Repository, write: Write) -> str:
+    """The end of a sentence that begins with the file's name, or "" if the file may be written."""
+    name = tree.relative(write.path)
+    if _is_from_reviewer(event, run) and not is_outside_the_project(tree, write.path):
+        return ", and a reviewer works in a scratch folder outside the project."
+    if (write.removes or write.restores) and _holds_only_the_agents_edits(run, name):
         return ""
-    if path == run.record_path:
-        return f"{shown}, which only Gatewright writes."
-    owner = run.owner_of(path)
-    if not owner and (is_free(tree, write.path) or _is_conflicted(tree, name)):
+
+    # A write in another worktree is judged as if it were in the run's own. Only a subagent may work there.
+    path = os.path.normpath(os.path.join(run.repository.top, name))
+    is_open = run.may_write(path)
+    if is_open and (tree.top == run.repository.top or event.agent_id):
         return ""
-    if run.may_write(path):
-        return f"{shown} in {tree.top}, but the work of {run.slug} is in {run.place.top}."
+    if path == run.documents.record_path:
+        return ", which only Gatewright writes."
+    owner = run.documents.owning_stop(path)
+    if not owner and (is_outside_the_project(tree, write.path) or _is_conflicted(tree, name)):
+        return ""
+    if is_open:
+        return f" in {tree.top}, but the work of {run.slug} is in {run.repository.top}."
     if owner:
-        return f"{shown}, which belongs to {owner}."
-    return f"{shown}, {_until(run, run.from_root(path))}"
+        return f", which belongs to {owner}."
+    return f", {_when_it_opens(run, run.documents.from_root(path))}"
 
 
-def _is_undoable(run: Run, name: str) -> bool:
-    """Whether the agent's own slips are all that would be lost. One of them may be a whole submodule."""
-    slips = run.record["undoable"]
-    if not slips or any(f"{name}/".startswith(f"{slip}/") for slip in slips):
-        return bool(slips)
-    inside = [f"{folder}/{each}" for folder, _, names in os.walk(run.path(name)) for each in names]
-    return bool(inside) and all(run.place.shown(path) in slips for path in inside)
+def _is_from_reviewer(event: Event, run: Run) -> bool:
+    return bool(event.agent_id) and event.agent_type.endswith(run.current_stop.reviewers)
 
 
-def _is_conflicted(tree: Place, name: str) -> bool:
-    return name != tree.top and bool(git(tree.top, "--literal-pathspecs", "ls-files", "--unmerged", "--", name))
+def _holds_only_the_agents_edits(run: Run, name: str) -> bool:
+    """Whether removing or restoring a file or folder would lose nothing but the agent's own forbidden edits."""
+    undoable = run.data.undoable_edits
+    if not undoable:
+        return False
+    if any(f"{name}/".startswith(f"{edit}/") for edit in undoable):  # one of them may be a whole submodule
+        return True
+    files_inside = []
+    for folder, _, file_names in os.walk(run.repository.absolute(name)):
+        files_inside += [run.repository.relative(os.path.join(folder, file_name)) for file_name in file_names]
+    return bool(files_inside) and set(files_inside) <= set(undoable)
 
 
-def _until(run: Run, name: str) -> str:
-    opening = [stop for stop in run.stops if stop.opens(name)]
-    if run.is_reopened(run.stop):
-        return f"closed until the change to {run.place.shown(run.document(run.stop))} is approved."
-    if later := [stop for stop in opening if run.stop < stop]:
-        return f"closed until {later[0]}."
-    if opening:
-        return f"closed since {opening[-1]}; `{run.command} back {opening[0].name}` reopens it."
-    return f"which no stop of `{run.command}` opens."
+def _is_ignored(path: str) -> bool:
+    innermost = Repository(os.path.dirname(path))  # git does not answer for a path in a submodule
+    if not innermost.has_git:
+        return False
+    spellings = [path]
+    if not os.path.lexists(path):
+        spellings.append(f"{path}/")  # it may become a folder
+    return git(innermost.top, "check-ignore", "--", *spellings) is not None
 
 
-def _branch(tree: Place) -> str:
-    return os.fsdecode(git(tree.top, "symbolic-ref", "--quiet", "--short", "HEAD") or b"").strip()
+def _is_conflicted(tree: Repository, name: str) -> bool:
+    if name == tree.top:
+        return False
+    return bool(git(tree.top, "--literal-pathspecs", "ls-files", "--unmerged", "--", name))
+
+
+def _when_it_opens(run: Run, name: str) -> str:
+    current = run.current_stop
+    if run.is_reopened(current):
+        return f"closed until the change to {run.documents.name(current)} is approved."
+    allowing = [stop for stop in run.stops if stop.allows(name)]
+    if not allowing:
+        return f"which no stop of `{run.command}` opens."
+    for stop in allowing:
+        if current.is_before(stop):
+            return f"closed until {stop}."
+    return f"closed since {allowing[-1]}; `{run.command} back {allowing[0].name}` reopens it."

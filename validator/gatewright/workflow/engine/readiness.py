@@ -1,46 +1,174 @@
-"""The stop line: what the person should know before approving, and whether approving could succeed."""
+"""Whether the current stop could be passed, and what the person and the agent are told about it."""
 
+import os
+
+from gatewright.errors import RefusedError
 from gatewright.text.terminal import clipped
-from gatewright.workflow.engine import notes
-from gatewright.workflow.engine.approval import faults
-from gatewright.workflow.engine.work import Work
-from gatewright.workflow.evidence import checks, needs_of
+from gatewright.workflow.checking import request_to_mend
+from gatewright.workflow.engine import messages
+from gatewright.workflow.events import Reply
+from gatewright.workflow.evidence.base import Obstacle
+from gatewright.workflow.evidence.documents import document_errors, document_obstacles
+from gatewright.workflow.evidence.kinds.checks import checks_fixed_by_approving
+from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.evidence.remarks import remarks
+from gatewright.workflow.state.definition import Stop
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.wording import first_line, listed
 
 
-def stop_lines(work: Work) -> list[str]:
+def obstacles(work: Work) -> list[Obstacle]:
+    """All that stands in the way of the current stop. This runs none of the project's commands."""
+    conflict = work.conflict_message()
+    if conflict:
+        return [Obstacle(conflict, can_be_overruled=False)]
+    found = document_obstacles(work.run)
+    for kind in kinds_needed_by(work.run.current_stop):
+        found += kind.obstacles(work)
+    return found + _changed_since_earlier_evidence(work) + _nothing_to_go_by(work)
+
+
+def check_written_document(run: Run, reply: Reply) -> None:
+    """The agent has just written the current stop's document, and hears at once what is wrong with it."""
+    if run.is_reopened(run.current_stop):
+        reply.tell_both(f"Gatewright: {messages.reopened_document(run)}")
+    if os.path.exists(run.documents.path(run.current_stop)):
+        errors = document_errors(run)
+        if errors:
+            reply.refusal = request_to_mend(errors)
+
+
+def briefing(run: Run) -> str:
+    """All that the agent needs to carry on, even if it remembers nothing."""
+    stop = run.current_stop
+    lines = [f"Gatewright holds the stops of `{run.command}`: {messages.position(run)}. It is: {run.data.description}"]
+    if run.data.definition.guide:
+        guide = messages.skill_name(run, run.data.definition.guide)
+        lines.append(f"Load the `{guide}` skill, unless its text is in this conversation.")
+    lines.append(messages.next_step(run))
+    lines += filter(None, [kind.instructions(run) for kind in kinds_needed_by(stop)])
+    if stop.may_write and not stop.allows_every_file:
+        patterns = ", ".join(pattern.strip("{}") for pattern in stop.may_write)
+        lines.append(f"Besides the documents, you may write: {patterns}.")
+    approved = [f"`{run.documents.name(earlier)}`" for earlier in run.stops_before(stop) if earlier.document]
+    if approved:
+        lines.append(f"Approved so far: {', '.join(dict.fromkeys(approved))}.")
+    if stop.passes_on_evidence:
+        ending = "It passes by itself on that evidence."
+    else:
+        ending = f"Then stop: only the person's `{run.command} approve` moves on."
+    lines.append(f"Paths start from {run.repository.top}. {ending}")
+    return "\n".join(lines)
+
+
+def end_of_turn_report(work: Work) -> list[str]:
+    """For the person: whether approving could succeed, and what they should know first."""
     run = work.run
-    standing = [fault.text for fault in faults(work) if not fault.is_pending or run.stop.passes_by_itself]
-    if not standing:
-        return [f"Gatewright: {notes.standing(run)}. `{run.command} approve` moves on.", *details(work)]
-    more = f" And {len(standing) - 1} more." * (len(standing) > 1)
-    reason = clipped(standing[0].partition("\n")[0], 300)
-    reopened = [notes.reopening(run)] if run.is_reopened(run.stop) else []
-    return [
-        f"Gatewright: {notes.standing(run)}, and is not ready: {reason}{more}",
-        *reopened,
-        *_out_of_turn(work),
-        *remarks(work),
-    ]
+    found = obstacles(work)
+    if not run.current_stop.passes_on_evidence:
+        found = [obstacle for obstacle in found if not obstacle.is_only_not_run]  # approving runs those
+    if not found:
+        return [f"Gatewright: {messages.position(run)}. `{run.command} approve` moves on.", *_details(work)]
+
+    lead = f"Gatewright: {messages.position(run)}, and is not ready: {clipped(first_line(found[0].text), 300)}"
+    if len(found) > 1:
+        lead += f" And {len(found) - 1} more."
+    lines = [lead]
+    if run.is_reopened(run.current_stop):
+        lines.append(messages.reopened_document(run))
+    return lines + _forbidden_changes(work) + remarks(work)
 
 
-def details(work: Work, *, is_whole: bool = False) -> list[str]:
+def overview(run: Run) -> list[str]:
+    """For `status`: the table of stops, and all about the current one."""
+    status = run.shown_status
+    if run.repository.top != run.opened_in.top:
+        status += f", in {run.repository.top}"
+    lines = [f"{run.workflow.capitalize()} {run.slug} ({status}): {run.data.description[:100]}"]
+    if run.data.status != "finished":
+        lines += [_table_row(run, stop) for stop in run.stops]
+    if run.is_running:
+        try:
+            lines += _details(Work(run), in_full=True)
+        except RefusedError as error:
+            lines.append(f"The tree cannot be compared: {error}")
+    return lines
+
+
+def _table_row(run: Run, stop: Stop) -> str:
+    mark = " "
+    detail = ""
+    entry = run.last_passing(stop)
+    if stop.index == run.current_stop.index:
+        mark = ">"
+        detail = run.documents.name(stop)
+    elif entry and run.has_approval(stop):
+        mark = "x"
+        how = f"{entry.event} anyway" if entry.overruled else entry.event
+        detail = f"{how} {entry.at} by {entry.by}"
+    return f"  [{mark}] {stop.phase} {stop.title:<20} {detail}".rstrip()
+
+
+def _details(work: Work, *, in_full: bool = False) -> list[str]:
     run = work.run
-    lines = [notes.reopening(run, is_whole=is_whole)] if run.is_reopened(run.stop) else []
-    lines += _out_of_turn(work)
-    lines += (line for need in needs_of(run.stop) for line in need.summary(work))
+    lines = []
+    if run.is_reopened(run.current_stop):
+        lines.append(messages.reopened_document(run, in_full=in_full))
+    lines += _forbidden_changes(work)
+    for kind in kinds_needed_by(run.current_stop):
+        lines += kind.summary(work)
     lines += remarks(work)
-    if is_whole:
-        lines += (f"Not ready: {fault.text}" for fault in faults(work) if not fault.is_pending)
-    if commands := checks.to_be_approved(run):
-        lines.append(f"Once this is approved, {notes.unasked(commands, run.stop)}")
+    if in_full:
+        lines += [f"Not ready: {obstacle.text}" for obstacle in obstacles(work) if not obstacle.is_only_not_run]
+    checks = checks_fixed_by_approving(run)
+    if checks:
+        lines.append(f"Once this is approved, {messages.commands_without_prompt(checks, run.current_stop)}")
     return lines
 
 
-def _out_of_turn(work: Work) -> list[str]:
-    record, lines = work.run.record, []
-    if not work.status.midway and (changed := work.out_of_turn()):
-        lines.append(f"Changed since the last stop, by anyone, and not reverted: {notes.listed(changed)}.")
-    if early := [shown for key, shown in record["history"]["present"].items() if key in record["early"]]:
-        lines.append(f"Committed too early: {notes.listed(early)}.")
+def _forbidden_changes(work: Work) -> list[str]:
+    data = work.run.data
+    lines = []
+    if not work.status.operation:
+        changed = work.forbidden_changes()
+        if changed:
+            lines.append(f"Changed since the last stop, by anyone, and not reverted: {listed(changed)}.")
+    commits = [shown for key, shown in data.history.present_commits.items() if key in data.early_commits]
+    if commits:
+        lines.append(f"Committed too early: {listed(commits)}.")
     return lines
+
+
+def _changed_since_earlier_evidence(work: Work) -> list[Obstacle]:
+    """An earlier stop's evidence is about the work as it then was, so only what later stops allow may differ."""
+    run = work.run
+    stop = run.current_stop
+    earlier_stops = run.stops_before(stop)
+    if run.has_approval(stop) or not any(earlier.needs for earlier in earlier_stops):
+        return []
+    previous = earlier_stops[-1]
+    later_stops = [later for later in run.stops_after(previous) if run.has_ever_reached(later)]
+    changed = work.changed_since(run.data.approvals[previous.name].work_snapshot)
+    changed = [name for name in changed if not run.any_stop_allows(later_stops, name)]
+    if not changed:
+        return []
+    back = f"`{run.command} back {(run.first_writing_stop or previous).name}`"
+    text = (
+        f"The work has changed since {previous} was approved: {listed(changed)}. Restore it (is it stashed, "
+        f"or on another branch?), or take it through the stops again with {back}. `attest` fails on it otherwise."
+    )
+    return [Obstacle(text, agent_can_mend=False)]
+
+
+def _nothing_to_go_by(work: Work) -> list[Obstacle]:
+    """With no person to look, checks that passed before any work, or a list of none, would pass the stop at once."""
+    run = work.run
+    stop = run.current_stop
+    if not stop.passes_on_evidence or "reproduction" in stop.needs or run.has_approval(stop):
+        return []
+    if "checks" in stop.needs and not run.data.checks:
+        return [Obstacle("It passes on the checks, and gatewright.yaml listed none.", agent_can_mend=False)]
+    if stop.may_write and not work.changed_since(run.data.last_stop_snapshot):
+        return [Obstacle(f"Nothing has changed yet in {', '.join(stop.may_write)}.")]
+    return []

@@ -1,43 +1,67 @@
-"""An agent that stops with tasks unproved goes back to them, unless it has a question or has met an obstacle."""
+"""An agent that ends its turn with tasks unproved is sent back to them.
+
+Only the agent can tell what the person's words ask for, so this does not read them. The agent says that it has reason
+to stop by asking a question, or with a line that begins `Blocked:` or `Waiting:`.
+"""
 
 import re
 
-from gatewright.workflow.engine.notes import listed
-from gatewright.workflow.engine.run import Run
 from gatewright.workflow.events import Event, Reply
-from gatewright.workflow.evidence import tasks
+from gatewright.workflow.evidence.kinds import tasks
+from gatewright.workflow.state.models import SentBack
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.snapshots import load_snapshot
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.wording import listed
 
-_FOR_THE_PERSON = (
-    r"(?im)\?[\W_]*$|^\W*(?:blocked|blocker|obstacle|question|clarification_needed)\b"
-    r"|\b(?:blocked|stuck) (?:on|by|at)\b"
-    r"|\b(?:I|we)(?: am|'m| are)? (?:blocked|stuck|unable|cannot|can.?t|could ?n.?t|could not|need (?:you|a decision))"
-    r"|\b(?:cannot|can.?t|unable to) (?:be done|proceed|continue|go on|finish|complete)|\bwaiting (?:for|on) you"
-)
 _SENT_BACK = "Gatewright: these tasks are unproved:"
-_WANTS_NO_WORK = r"(?i)\?\s*$|^\W*(?:stop|wait|hold|don.?t|do not|explain|show|tell)\b|\b(?:only|just|then stop)\b"
+_HOW_TO_STOP = (
+    "If something stands in the way, end your turn with a question, or with a line that begins `Blocked:`. "
+    "If the person asked for less than all of the tasks, end it with a line that begins `Waiting:`."
+)
+_QUESTION = r"(?m)[?\uff1f][\W_]*$"
+_REASON_TO_STOP = r"(?im)^\W*(?:blocked\b|waiting[*_]*:)"
+_END_OF_REPLY = 1500
 
 
-def begin_turn(run: Run, prompt: str) -> None:
-    """The person's question, or their request for one task only, is not an invitation to do the rest."""
-    # Some hosts report the sending back as a new prompt, which would renew the tries for ever.
-    if run.stop.send_back and _SENT_BACK not in prompt:
-        with run.changing():
-            run.record["sent_back"] = {"times": run.stop.send_back * bool(re.search(_WANTS_NO_WORK, prompt))}
-
-
-def send_back(event: Event, run: Run, reply: Reply) -> None:
-    """Each task that passes earns the agent its tries afresh, so there is an end to them."""
-    waiting, sent = tasks.waiting(run), run.record.get("sent_back", {"times": 0})
-    times = 0 if len(waiting) < sent.get("waiting", 0) else sent["times"]
-    if (
-        not waiting
-        or times >= run.stop.send_back
-        or re.search(_FOR_THE_PERSON, event.text("last_assistant_message")[-1500:])
-    ):
+def begin_turn(event: Event, run: Run, reply: Reply) -> None:
+    """Each prompt of the person's gives the agent its tries afresh."""
+    if not run.current_stop.send_back:
         return
-    with run.changing():
-        run.record["sent_back"] = {"times": times + 1, "waiting": len(waiting)}
-    reply.refusal = (
-        f"{_SENT_BACK} {listed(waiting)}. {tasks.advice(run)} If something stands in the way, "
-        "end your turn with a question, or with a line that begins `Blocked:`."
-    )
+    if _SENT_BACK in event.prompt:  # some hosts report the sending back as a prompt, which would never end
+        return
+    is_question = bool(re.search(_QUESTION, event.prompt.strip().rpartition("\n")[2]))
+    with run.transaction():
+        run.data.sent_back = SentBack(times=0, prompt_was_question=is_question)
+    if not event.prompt.startswith(run.command) and tasks.unproved_tasks(run):
+        reply.for_agent.append(_HOW_TO_STOP)
+
+
+def end_turn(event: Event, work: Work, reply: Reply) -> None:
+    run = work.run
+    if not run.current_stop.send_back:
+        return
+    waiting = tasks.unproved_tasks(run)
+    if not waiting or _gives_reason_to_stop(event.last_message):
+        return
+    earlier = run.data.sent_back or SentBack(times=0)
+    if earlier.prompt_was_question and not _has_worked_this_turn(work):
+        return  # the agent has only answered
+    times = earlier.times
+    if len(waiting) < earlier.tasks_waiting:  # each task that passes earns fresh tries, so there is an end to them
+        times = 0
+    if times >= run.current_stop.send_back:
+        return
+    with run.transaction():
+        run.data.sent_back = SentBack(times=times + 1, tasks_waiting=len(waiting))
+    reply.refusal = f"{_SENT_BACK} {listed(waiting)}. {tasks.KIND.instructions(run)} {_HOW_TO_STOP}"
+
+
+def _gives_reason_to_stop(message: str) -> bool:
+    ending = message[-_END_OF_REPLY:]
+    return bool(re.search(_QUESTION, ending) or re.search(_REASON_TO_STOP, ending))
+
+
+def _has_worked_this_turn(work: Work) -> bool:
+    turn_start = load_snapshot(work.run.repository, work.run.data.turn_snapshot)
+    return bool(work.whole_tree.changed_since(turn_start))

@@ -1,59 +1,77 @@
-"""The two ends of a turn at a stop: what the person has done meanwhile, and what they are told when it ends."""
+"""The two ends of a turn: what the person has done in between, and what they are told when the agent stops."""
 
-from gatewright.workflow.engine import notes
-from gatewright.workflow.engine.phrases import sounds_like_assent
-from gatewright.workflow.engine.run import Run
-from gatewright.workflow.engine.work import Work
-from gatewright.workflow.events import Event, Reply
-from gatewright.workflow.store import Json
-from gatewright.workflow.tree.snapshot import Snapshot
-
-
-def begin_turn(event: Event, run: Run, reply: Reply) -> None:
-    prompt = event.text("prompt")
-    was_moved_elsewhere = run.record["log"][-1]["by"].endswith("in a terminal")
-    if not prompt.startswith(run.command):
-        reply.for_agent.append(notes.briefing(run) if was_moved_elsewhere else notes.reminder(run))
-    take_stock(Work(run))
-    if run.stop.send_back:
-        from gatewright.workflow.engine import sending_back
-
-        sending_back.begin_turn(run, prompt)
-    if sounds_like_assent(prompt) and not run.stop.passes_by_itself:
-        reply.tell_both(f"Gatewright: {notes.standing(run)}, and only `{run.command} approve` moves on.")
+from gatewright.workflow.actor import IN_A_TERMINAL
+from gatewright.workflow.engine import approval, messages, readiness, sending_back
+from gatewright.workflow.events import END_OF_TURN, SESSION_START, Event, Reply
+from gatewright.workflow.replies import sounds_like_assent
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.snapshots import load_snapshot, save_snapshot
+from gatewright.workflow.state.work import Work
 
 
-def end_turn(event: Event, run: Run, reply: Reply) -> None:
-    from gatewright.workflow.engine.readiness import stop_lines
-    from gatewright.workflow.engine.sending_back import send_back
-
-    if any(task.get("type") != "shell" for task in event.data.get("background_tasks") or ()):
-        return  # it is only waiting for a subagent
-    if run.stop.send_back:
-        send_back(event, run, reply)
-    if not reply.refusal:
-        reply.for_person += stop_lines(work := Work(run))
-        _remember_work(work, is_turn_over=True)
+def handle(event: Event, run: Run, reply: Reply) -> None:
+    if event.name == SESSION_START:
+        reply.for_agent.append(readiness.briefing(run))
+    elif event.is_persons_prompt:
+        _begin_turn(event, run, reply)
+    elif event.name == END_OF_TURN:
+        approval.pass_on_evidence_and_tell(run, reply)
+        if run.is_running:
+            _end_turn(event, run, reply)
 
 
-def take_stock(work: Work) -> None:
-    """Whatever has changed since the last turn is the person's doing."""
+def note_persons_edits(work: Work) -> None:
+    """Whatever has changed since the last turn is the person's doing, and is not held against the agent."""
     run = work.run
-    if work.status.midway:
+    if work.status.operation:
         return
-    if run.record["work"] and not work.snapshot.files and not run.news:
-        run.news.append(f"the work of {run.slug} is no longer in this tree. If it is stashed, bring it back to go on.")
-    if (seen := work.tree.save()) != run.record["seen"]:
-        edited = work.tree.changed_since(Snapshot.load(run.place, run.record["seen"]), run.record["undoable"])
-        with run.changing():
-            run.record.update(seen=seen, undoable=[path for path in run.record["undoable"] if path not in edited])
-    _remember_work(work)
+    if run.data.work_paths and not work.paths and not run.announcements:
+        message = f"the work of {run.slug} is no longer in this tree. If it is stashed, bring it back to go on."
+        run.announcements.append(message)
+    snapshot = save_snapshot(work.whole_tree)
+    if snapshot != run.data.turn_snapshot:
+        # The agent may no longer undo its own edit of a file once the person has edited that file too.
+        last_turn = load_snapshot(run.repository, run.data.turn_snapshot)
+        edited = work.whole_tree.changed_since(last_turn, run.data.undoable_edits)
+        with run.transaction():
+            run.data.turn_snapshot = snapshot
+            run.data.undoable_edits = [name for name in run.data.undoable_edits if name not in edited]
+    _remember_work_paths(work)
 
 
-def _remember_work(work: Work, *, is_turn_over: bool = False) -> None:
-    record = work.run.record
-    known: Json = {"work": list(work.snapshot.files) if work.run.has_opened else []}
-    wanted = known | ({"seen": work.tree.save()} if is_turn_over and record["undoable"] else {})
-    if not work.status.midway and any(record[key] != value for key, value in wanted.items()):
-        with work.run.changing():
-            work.run.record.update(wanted)
+def _begin_turn(event: Event, run: Run, reply: Reply) -> None:
+    is_typed_verb = event.prompt.startswith(run.command)  # which is answered with a briefing of its own
+    if not is_typed_verb:
+        if run.data.log[-1].by.endswith(IN_A_TERMINAL):  # the run has moved since the agent last heard of it
+            reply.for_agent.append(readiness.briefing(run))
+        else:
+            reply.for_agent.append(messages.reminder(run))
+    note_persons_edits(Work(run))
+    sending_back.begin_turn(event, run, reply)
+    if sounds_like_assent(event.prompt) and not run.current_stop.passes_on_evidence:
+        reply.tell_both(f"Gatewright: {messages.position(run)}, and only `{run.command} approve` moves on.")
+
+
+def _end_turn(event: Event, run: Run, reply: Reply) -> None:
+    if not all(task.is_shell for task in event.background_tasks):
+        return  # the agent is only waiting for a subagent
+    work = Work(run)
+    sending_back.end_turn(event, work, reply)
+    if reply.refusal:
+        return
+    reply.for_person += readiness.end_of_turn_report(work)
+    if work.status.operation:
+        return
+    _remember_work_paths(work)
+    if run.data.undoable_edits:  # so that the next turn can tell whether the person has edited those files too
+        snapshot = save_snapshot(work.whole_tree)
+        with run.transaction():
+            run.data.turn_snapshot = snapshot
+
+
+def _remember_work_paths(work: Work) -> None:
+    run = work.run
+    paths = work.paths if run.has_reached_the_code else []
+    if paths != run.data.work_paths:
+        with run.transaction():
+            run.data.work_paths = paths

@@ -1,20 +1,56 @@
 """What the person and the pull request's reviewer should know of the work, though it blocks no stop."""
 
 from gatewright.text.terminal import clipped
-from gatewright.workflow.engine.work import Work
-from gatewright.workflow.evidence import tasks
-from gatewright.workflow.evidence.need import opened
-from gatewright.workflow.evidence.weakening import weakenings
+from gatewright.workflow.evidence.blueprint import planned_paths
+from gatewright.workflow.evidence.documents import open_stop_document
+from gatewright.workflow.evidence.kinds import tasks
+from gatewright.workflow.evidence.weakened_tests import weakened_tests
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.wording import listed
+
+_SECTION_CHARACTERS_SHOWN = 600
 
 
 def remarks(work: Work) -> list[str]:
-    run, lines = work.run, []
-    for stop in (stop for stop in run.stops if stop.shows and run.has_reached(stop)):
-        document = opened(run, stop)
-        for title in stop.shows:
-            if document and (text := " ".join(document.body(document.section(title)).split())):
-                lines.append(f"{title}: {clipped(text, 600)}")
-    if not run.has_opened or work.status.midway:
+    run = work.run
+    lines = _shown_sections(run)
+    if not run.has_reached_the_code or work.status.operation:
         return lines
-    has_tasks = any("tasks" in stop.needs and not run.stop < stop for stop in run.stops)
-    return lines + (tasks.departures(work) if has_tasks else []) + weakenings(work)
+    if any(tasks.NAME in stop.needs for stop in run.stops_up_to(run.current_stop)):
+        lines += _differences_from_plan(work)
+    return lines + weakened_tests(work)
+
+
+def _shown_sections(run: Run) -> list[str]:
+    """The sections that a stop's `shows` names, such as a blueprint's Departures."""
+    lines = []
+    for stop in run.stops:
+        if not stop.shows or not run.has_ever_reached(stop):
+            continue
+        document = open_stop_document(run, stop)
+        if not document:
+            continue
+        for title in stop.shows:
+            text = " ".join(document.body(document.section(title)).split())
+            if text:
+                lines.append(f"{title}: {clipped(text, _SECTION_CHARACTERS_SHOWN)}")
+    return lines
+
+
+def _differences_from_plan(work: Work) -> list[str]:
+    planned = planned_paths(work.run)
+    if not planned:
+        return []
+    lines = []
+    unplanned = [name for name in work.paths if not any(_is_within(name, target) for target in planned)]
+    if unplanned:
+        lines.append(f"Changed outside the plan: {listed(unplanned)}.")
+    untouched = [target for target in planned if not any(_is_within(name, target) for name in work.paths)]
+    if untouched and not tasks.unproved_tasks(work.run):
+        lines.append(f"In the plan, and not changed: {listed(untouched)}.")
+    return lines
+
+
+def _is_within(name: str, file_or_folder: str) -> bool:
+    return name == file_or_folder or name.startswith(f"{file_or_folder}/")

@@ -1,90 +1,111 @@
-"""What each agent may not do during a run."""
+"""What each agent may not do during an orchestration."""
 
 import os
 import re
 import zlib
 
-from gatewright.workflow import once
-from gatewright.workflow.engine import effects
-from gatewright.workflow.engine.content import read_document
-from gatewright.workflow.engine.guard import is_free, tree_of
-from gatewright.workflow.engine.notes import listed
-from gatewright.workflow.engine.run import Run
-from gatewright.workflow.events import Event
+from gatewright.workflow.engine.effects import touched_since
+from gatewright.workflow.engine.guard import is_outside_the_project, remote_change, working_tree_of
+from gatewright.workflow.events import Event, Reply
+from gatewright.workflow.git.status import Status
 from gatewright.workflow.orchestrate.code_detection import why_code
 from gatewright.workflow.orchestrate.trail import REPAIR_ROUNDS, ROLES, delegations, failed_rounds
-from gatewright.workflow.shell.publishing import remote_reached
+from gatewright.workflow.shell.writes import Write
+from gatewright.workflow.state.documents import read_text
+from gatewright.workflow.state.event_files import read_call_start
+from gatewright.workflow.state.runs import Orchestration
+from gatewright.workflow.wording import listed
 
 FIELDS = ("delegated_role", "delegation_reason", "expected_outputs", "parent_goal", "reply_to_agent_id")
 
-_LOADED_BY_HOST = re.compile(r"/\.claude/(?:agents|skills|commands|agent-files)(?:/|$)")
+_FOLDER_THAT_HOST_LOADS = r"/\.claude/(?:agents|skills|commands|agent-files)(?:/|$)"
+_AFTER_FIELD_NAME = r"""["'`*]*[ \t]*[:=]"""
+_FIELD_VALUE = r"\**[ \t]*(?:\n[ \t]*[-*] +|\n[ \t]+)?(.*)"  # on the same line, or as a list on the next
+_MAX_VALUE_LENGTH = 300
 
 
-def role_of(event: Event, agent_type: str) -> str:
-    """A specialist's role, or "" for any other agent."""
-    role = event.ours(agent_type).removeprefix("gatewright-")
-    return role if role in ROLES and event.ours(agent_type) != role else ""
-
-
-def caller(event: Event, run: Run) -> str:
-    if role := role_of(event, event.text("agent_type")):
-        return role
-    is_main = not event.text("agent_id") or event.text("agent_type") == "fork"
-    return "planner" if run.record["leads"] and is_main else ""
-
-
-def metadata(prompt: str) -> dict[str, str]:
-    """The fields that have a value, as lines, bullets or JSON. A value may also be a list on the lines below."""
-    found = {}
-    for field in FIELDS:
-        pattern = rf"""(?i)\b{field}["'`*]*[ \t]*[:=]\**[ \t]*(?:\n[ \t]*[-*] +|\n[ \t]+)?(.*)"""
-        value = line[1] if (line := re.search(pattern, prompt)) else ""
-        value = re.split(rf"""(?i)\W*\b(?:{"|".join(FIELDS)})["'`*]*[ \t]*[:=]""", value)[0].strip(" \"'`,}")
-        if re.search(r"\w", value) and not re.fullmatch(r"<.*>", value):
-            found[field] = value[:300]
-    return found
-
-
-def fingerprint(event: Event) -> str:
-    text = " ".join(f"{event.input.get('subagent_type')} {event.input.get('prompt')}".split())
-    return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"
-
-
-def objection(event: Event, run: Run) -> str:
-    """One line for the person, or ""."""
-    reason = _objection(event, run, caller(event, run))
-    return reason and f"Held: {reason}"
-
-
-def code_written(event: Event, run: Run) -> str:
-    """What the planner's call turned out to have written, or ""."""
-    place = event.place
-    began = once.call_began(event, run.place) if event.may_do_anything and caller(event, run) == "planner" else None
-    touched = effects.touched_now(place, began[0]) if began else []
-    code = [name for name in touched if why_code(name, read_document(os.path.join(place.top, name)) or "")]
-    others = any(each["state"] == "running" for each in delegations(run.record))
-    undo = "Unless a running specialist did that, undo" if others else "Undo"
-    told = f"Gatewright: that call changed {listed(code)}, and the planner writes no code. {undo} it and delegate."
-    return told if code else ""
-
-
-def _objection(event: Event, run: Run, role: str) -> str:
-    if event.tool in ("Agent", "Skill") and (reason := _unready(event, run, role)):
-        return reason
-    if role == "planner" and (reason := _not_for_the_planner(event, run)):
-        return reason
-    for write in event.changes:
-        shown, tree = f"`{event.place.shown(write.path)}`", tree_of(event.place, write.path)
-        if _LOADED_BY_HOST.search(write.path.replace(os.sep, "/")) and (role or run.record["leads"]):
-            return f"{shown} would be loaded unreviewed. Build an artifact, and have the builder install it."
-        sign = why_code(write.path, write.text or _written_text(event)) if role == "planner" else ""
-        if sign and tree and not is_free(tree, write.path):
-            what = "this would change the project's files" if write.path == tree.top else f"{shown} is code by {sign}"
-            return f"the planner writes no code, and {what}. Delegate it to the coder, or type `{run.command} pause`."
+def denial_reason(event: Event, run: Orchestration) -> str:
+    """One line that says why the call is denied, or "" if it may go ahead."""
+    role = callers_role(event, run)
+    reason = _untested_artifact(event, run, role)
+    if not reason and role == "planner":
+        reason = _not_for_the_planner(event, run)
+    for write in event.writes:
+        reason = reason or _forbidden_write(event, run, role, write)
+    if reason:
+        return f"Held: {reason}"
     return ""
 
 
-def _not_for_the_planner(event: Event, run: Run) -> str:
+def report_planners_code(event: Event, run: Orchestration, reply: Reply) -> None:
+    """After a call whose effects could not be foreseen, say so if the planner has written code with it."""
+    if not event.has_unknown_effects or callers_role(event, run) != "planner":
+        return
+    start = read_call_start(run.repository, event.call_id)
+    if not start:
+        return
+    tree = event.repository
+    touched = touched_since(tree, Status(tree).dirty, start.time_ns)
+    code = [name for name in touched if why_code(name, read_text(os.path.join(tree.top, name)) or "")]
+    if not code:
+        return
+    advice = "Undo it and delegate."
+    if any(delegation.state == "running" for delegation in delegations(run)):
+        advice = "Unless a running specialist did that, undo it and delegate."
+    reply.tell_both(f"Gatewright: that call changed {listed(code)}, and the planner writes no code. {advice}")
+
+
+def role_of(event: Event, agent_type: str) -> str:
+    """The role of one of the pack's agents, or "" for any other agent."""
+    name = event.without_prefix(agent_type)
+    for role in ROLES:
+        if name == f"gatewright-{role}":
+            return role
+    return ""
+
+
+def callers_role(event: Event, run: Orchestration) -> str:
+    role = role_of(event, event.agent_type)
+    if role:
+        return role
+    is_main_agent = not event.agent_id or event.agent_type == "fork"
+    if is_main_agent and run.data.main_agent_is_planner:
+        return "planner"
+    return ""
+
+
+def delegation_fields(prompt: str) -> dict[str, str]:
+    """Those of FIELDS that the prompt gives a value, as lines, as bullets or as JSON."""
+    next_field = rf"(?i)\W*\b(?:{'|'.join(FIELDS)}){_AFTER_FIELD_NAME}"
+    found = {}
+    for name in FIELDS:
+        line = re.search(rf"(?i)\b{name}{_AFTER_FIELD_NAME}{_FIELD_VALUE}", prompt)
+        if not line:
+            continue
+        value = re.split(next_field, line[1])[0].strip(" \"'`,}")
+        is_placeholder = re.fullmatch(r"<.*>", value)
+        if re.search(r"\w", value) and not is_placeholder:
+            found[name] = value[:_MAX_VALUE_LENGTH]
+    return found
+
+
+def delegation_fingerprint(event: Event) -> str:
+    """The same for two calls that give the same agent the same task."""
+    text = " ".join(f"{event.tool_input.get('subagent_type')} {event.tool_input.get('prompt')}".split())
+    return f"{zlib.crc32(text.encode('utf-8', 'replace')):08x}"
+
+
+def _untested_artifact(event: Event, run: Orchestration, role: str) -> str:
+    if event.tool not in ("Agent", "Skill") or role == "evaluator":
+        return ""
+    name = event.subagent_type or event.skill
+    for data in run.state.artifacts.values():
+        if data.name == name and data.status in ("installed", "failed"):
+            return f"`{name}` has not passed its smoke test. Only the evaluator may start it."
+    return ""
+
+
+def _not_for_the_planner(event: Event, run: Orchestration) -> str:
     if event.tool == "Agent":
         return _bad_delegation(event, run)
     if event.tool == "Workflow":
@@ -92,53 +113,60 @@ def _not_for_the_planner(event: Event, run: Run) -> str:
             "the Workflow tool starts agents with no trail. Delegate with the Agent tool, several at once if need be."
         )
     if event.tool == "SendMessage":
-        coders = {each["agent"] for each in delegations(run.record) if each["role"] == "coder"}
-        return _over_the_cap(run) if event.input.get("to") in coders else ""
-    remote = remote_reached(event)
-    return remote and f"`{remote}` would reach a remote. Type `{run.command} finish` or `pause` first."
+        coders = {delegation.agent for delegation in delegations(run) if delegation.role == "coder"}
+        if event.tool_input.get("to") in coders:
+            return _too_many_rounds(run)
+    command = remote_change(event)
+    if command:
+        return f"`{command}` would reach a remote. Type `{run.command} finish` or `pause` first."
+    return ""
 
 
-def _written_text(event: Event) -> str:
-    edits = event.input.get("edits")
-    parts = [event.input, *(edits if isinstance(edits, list) else ())]
-    return "\n".join(
-        str(part.get(key, "")) for part in parts if isinstance(part, dict) for key in ("content", "new_string")
-    )
+def _forbidden_write(event: Event, run: Orchestration, role: str, write: Write) -> str:
+    name = event.repository.relative(write.path)
+    is_part_of_the_team = role or run.data.main_agent_is_planner
+    if is_part_of_the_team and re.search(_FOLDER_THAT_HOST_LOADS, write.path.replace(os.sep, "/")):
+        return f"`{name}` would be loaded unreviewed. Build an artifact, and have the builder install it."
+    if role != "planner":
+        return ""
+    sign = why_code(write.path, write.text or _text_given_to_edit_tool(event))
+    tree = working_tree_of(event.repository, write.path)
+    if not sign or not tree or is_outside_the_project(tree, write.path):
+        return ""
+    what = "this would change the project's files" if write.path == tree.top else f"`{name}` is code by {sign}"
+    return f"the planner writes no code, and {what}. Delegate it to the coder, or type `{run.command} pause`."
 
 
-def _unready(event: Event, run: Run, role: str) -> str:
-    name = event.input.get("subagent_type") or event.input.get("skill")
-    waiting = any(
-        each["name"] == name and each["status"] in ("installed", "failed") for each in run.state["artifacts"].values()
-    )
-    return (
-        f"`{name}` has not passed its smoke test. Only the evaluator may start it."
-        if waiting and role != "evaluator"
-        else ""
-    )
+def _text_given_to_edit_tool(event: Event) -> str:
+    edits = [event.tool_input]
+    if isinstance(event.tool_input.get("edits"), list):
+        edits += [edit for edit in event.tool_input["edits"] if isinstance(edit, dict)]
+    return "\n".join(str(edit.get(key, "")) for edit in edits for key in ("content", "new_string"))
 
 
-def _bad_delegation(event: Event, run: Run) -> str:
-    fields = metadata(str(event.input.get("prompt", "")))
-    if missing := [field for field in FIELDS if field not in fields]:
+def _bad_delegation(event: Event, run: Orchestration) -> str:
+    fields = delegation_fields(event.subagent_prompt)
+    missing = [name for name in FIELDS if name not in fields]
+    if missing:
         return (
             f"this delegation lacks {', '.join(missing)}. Put each on a line of the prompt, as `field: value`, and "
             "send it again."
         )
-    role = role_of(event, str(event.input.get("subagent_type", "")))
+    role = role_of(event, event.subagent_type)
     if role and role not in fields["delegated_role"].lower():
         return f"delegated_role says {fields['delegated_role']}, but this goes to the {role}."
-    for earlier in delegations(run.record):
-        if earlier["fingerprint"] == fingerprint(event) and earlier["state"] not in ("failed", "interrupted"):
+    for earlier in delegations(run):
+        if earlier.fingerprint == delegation_fingerprint(event) and earlier.state not in ("failed", "interrupted"):
             return (
-                f"this very delegation is {earlier['state']} already. If something has changed, say what. "
-                f"{earlier['reply']}"
+                f"this very delegation is {earlier.state} already. If something has changed, say what. {earlier.reply}"
             )
-    return _over_the_cap(run) if role == "coder" else ""
+    if role == "coder":
+        return _too_many_rounds(run)
+    return ""
 
 
-def _over_the_cap(run: Run) -> str:
-    if failed_rounds(run.record) < REPAIR_ROUNDS:
+def _too_many_rounds(run: Orchestration) -> str:
+    if failed_rounds(run) < REPAIR_ROUNDS:
         return ""
     more = f"`{run.command} continue` allows {REPAIR_ROUNDS} more"
     return f"{REPAIR_ROUNDS} rounds have failed. Show the person the findings and ask how to go on; {more}."

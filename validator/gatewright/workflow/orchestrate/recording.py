@@ -1,103 +1,143 @@
-"""The trail that the host's events leave."""
+"""Turns the host's events into entries of the trail."""
 
 import re
 
-from gatewright.workflow.artifacts import records
-from gatewright.workflow.engine.run import Run
-from gatewright.workflow.events import Event, Reply
-from gatewright.workflow.orchestrate import guard, notes
-from gatewright.workflow.orchestrate.trail import delegations, record
+from gatewright.workflow.artifacts import verdicts
+from gatewright.workflow.events import (
+    AFTER_FAILED_TOOL,
+    AFTER_TOOL,
+    BEFORE_TOOL,
+    END_OF_TURN,
+    SESSION_START,
+    SUBAGENT_END,
+    Event,
+    Reply,
+)
+from gatewright.workflow.orchestrate import guard, messages
+from gatewright.workflow.orchestrate.trail import add_entry, delegations
+from gatewright.workflow.shell.calls import Call
+from gatewright.workflow.state.models import TrailEntry
+from gatewright.workflow.state.runs import Orchestration
 
 _REPLY_KEPT = 4_000
+_ASKS_FOR_CLARIFICATION = r"(?im)^\W*(?:status\W+)?clarification_needed\b"
 
 
-def is_recorded(event: Event) -> bool:
-    is_a_turning_point = event.name in ("SessionStart", "SubagentStop", "Stop")
-    return is_a_turning_point or event.tool in ("Agent", "SendMessage", "Skill") or bool(_promotions(event))
+def belongs_in_trail(event: Event) -> bool:
+    if event.name in (SESSION_START, SUBAGENT_END, END_OF_TURN):
+        return True
+    return event.tool in ("Agent", "SendMessage", "Skill") or bool(_install_calls(event))
 
 
-def _promotions(event: Event) -> list[list[str]]:
-    own = (call.operands for call in event.calls if call.program == "gatewright")
-    return [words for words in own if words[:2] in (["artifact", "install"], ["artifact", "rollback"])]
-
-
-def record_event(event: Event, run: Run, reply: Reply) -> None:
-    call, response = event.text("tool_use_id"), event.data.get("tool_response")
-    response = response if isinstance(response, dict) else {}
-    # With the pack installed twice, each event arrives twice.
-    if call and any(entry.get("call") == call and entry.get("hook") == event.name for entry in run.record["trail"]):
+def record_event(event: Event, run: Orchestration, reply: Reply) -> None:
+    """Within a transaction."""
+    if _is_recorded_already(event, run):
         return
-    if event.name == "PreToolUse":
+    if event.name == BEFORE_TOOL:
         _before_tool(event, run, reply)
-    elif event.name == "PostToolUseFailure" and event.tool == "Agent":
-        record(
-            run.record, "failed", call=call, hook=event.name, state="failed", reply=event.text("error")[:_REPLY_KEPT]
-        )
-    elif event.name == "PostToolUse" and event.tool in ("Agent", "Skill"):
+    elif event.name == AFTER_FAILED_TOOL and event.tool == "Agent":
+        entry = _add_call_entry(event, run, "failed")
+        entry.state = "failed"
+        entry.reply = event.tool_error[:_REPLY_KEPT]
+    elif event.name == AFTER_TOOL and event.tool in ("Agent", "Skill"):
         if event.tool == "Agent":
-            record(run.record, "launched", call=call, hook=event.name, agent=str(response.get("agentId", "")))
-        records.note_started(run.state, str(event.input.get("subagent_type") or event.input.get("skill")))
-    elif event.name == "SubagentStop" and event.text("agent_type"):
-        _finished(event, run, reply)
-    elif event.name in ("SessionStart", "Stop"):
+            _add_call_entry(event, run, "launched").agent = event.launched_agent_id
+        verdicts.note_started(run.state, event.subagent_type or event.skill)
+    elif event.name == SUBAGENT_END and event.agent_type:
+        _subagent_ended(event, run, reply)
+    elif event.name in (SESSION_START, END_OF_TURN):
         _between_turns(event, run, reply)
-    elif _promotions(event):
-        records.withdraw_permits(run.state)
+    elif _install_calls(event):
+        verdicts.withdraw_permits(run.state)
 
 
-def _before_tool(event: Event, run: Run, reply: Reply) -> None:
-    promotions = _promotions(event)
-    if promotions and guard.caller(event, run) != "builder":
+def _is_recorded_already(event: Event, run: Orchestration) -> bool:
+    """With the pack installed twice, each event arrives twice."""
+    if not event.tool_use_id:
+        return False
+    return any(entry.call == event.tool_use_id and entry.hook_event == event.name for entry in run.data.trail)
+
+
+def _add_call_entry(event: Event, run: Orchestration, what: str) -> TrailEntry:
+    entry = add_entry(run, what)
+    entry.call = event.tool_use_id
+    entry.hook_event = event.name
+    return entry
+
+
+def _install_calls(event: Event) -> list[Call]:
+    """The shell's calls that install an artifact or roll one back."""
+    commands = (["artifact", "install"], ["artifact", "rollback"])
+    return [call for call in event.calls if call.program == "gatewright" and call.operands[:2] in commands]
+
+
+def _before_tool(event: Event, run: Orchestration, reply: Reply) -> None:
+    install_calls = _install_calls(event)
+    if install_calls and guard.callers_role(event, run) != "builder":
         reply.refusal = "Held: only the builder or the person installs or rolls back an artifact."
-    elif reason := guard.objection(event, run):
+        return
+    reason = guard.denial_reason(event, run)
+    if reason:
         reply.refusal = reason
-    elif promotions:
-        records.permit(run.state, [word for words in promotions for word in words[2:]])
-    elif event.tool == "SendMessage":
-        # Recorded now: a quick agent can finish again before the host reports that the message was sent.
-        message = str(event.input.get("message"))[:_REPLY_KEPT]
-        record(run.record, "resumed", agent=str(event.input.get("to")), state="running", message=message)
+        return
+    for call in install_calls:
+        verdicts.grant_permits(run.state, call.operands[2:])
+    if event.tool == "SendMessage":
+        # This is recorded now, because a quick agent can finish again before the host reports the message as sent.
+        entry = add_entry(run, "resumed")
+        entry.agent = str(event.tool_input.get("to"))
+        entry.state = "running"
+        entry.message = str(event.tool_input.get("message"))[:_REPLY_KEPT]
     elif event.tool == "Agent":
-        agent = str(event.input.get("subagent_type") or "general-purpose")
-        record(
-            run.record,
-            "delegated",
-            call=event.text("tool_use_id"),
-            hook=event.name,
-            role=guard.role_of(event, agent) or agent,
-            by=event.text("agent_id"),
-            summary=str(event.input.get("description", "")),
-            fields=guard.metadata(str(event.input.get("prompt", ""))),
-            fingerprint=guard.fingerprint(event),
-        )
+        agent_type = event.subagent_type or "general-purpose"
+        entry = _add_call_entry(event, run, "delegated")
+        entry.role = guard.role_of(event, agent_type) or agent_type
+        entry.by = event.agent_id
+        entry.summary = str(event.tool_input.get("description", ""))
+        entry.fields = guard.delegation_fields(event.subagent_prompt)
+        entry.fingerprint = guard.delegation_fingerprint(event)
 
 
-def _finished(event: Event, run: Run, reply: Reply) -> None:
-    text, agent, role = (
-        event.text("last_assistant_message"),
-        event.text("agent_id"),
-        guard.role_of(event, event.text("agent_type")),
-    )
-    is_asking = bool(re.search(r"(?im)^\W*(?:status\W+)?clarification_needed\b", text))
-    record(run.record, "finished", agent=agent, state="waiting" if is_asking else "done", reply=text[:_REPLY_KEPT])
-    for verdict in () if is_asking else records.verdicts_in(text, role):
-        if problem := records.record_verdict(run.state, verdict, agent):
+def _subagent_ended(event: Event, run: Orchestration, reply: Reply) -> None:
+    entry = add_entry(run, "finished")
+    entry.agent = event.agent_id
+    entry.reply = event.last_message[:_REPLY_KEPT]
+    if re.search(_ASKS_FOR_CLARIFICATION, event.last_message):
+        entry.state = "waiting"
+        return
+    entry.state = "done"
+
+    role = guard.role_of(event, event.agent_type)
+    for verdict in verdicts.verdicts_in(event.last_message, role):
+        problem = verdicts.store_verdict(run.state, verdict, event.agent_id)
+        if problem:
             reply.for_person.append(f"Gatewright: {problem}")
-        else:
-            record(run.record, "verdict", **verdict)
-    if role == "planner" and not run.record["leads"] and not is_asking:
-        run.record.update(status="finished", sessions=[])
+            continue
+        verdict_entry = add_entry(run, "verdict")
+        verdict_entry.by = verdict.by
+        verdict_entry.artifact = verdict.artifact_id
+        verdict_entry.result = verdict.result
+    if role == "planner" and not run.data.main_agent_is_planner:
+        run.data.status = "finished"
+        run.data.sessions = []
 
 
-def _between_turns(event: Event, run: Run, reply: Reply) -> None:
+def _between_turns(event: Event, run: Orchestration, reply: Reply) -> None:
+    if event.source != "compact":
+        _note_interruptions(event, run)
+    if event.name == SESSION_START:
+        reply.for_agent.append(messages.briefing(run))
+        return
+    for artifact_id, data in run.state.artifacts.items():
+        if verdicts.pending_request(data):
+            reply.for_person.append(f"Gatewright: {verdicts.status_line(artifact_id, data, event.prefix)}")
+
+
+def _note_interruptions(event: Event, run: Orchestration) -> None:
     """A delegation that the host no longer runs, and that never reported, was declined or cut short."""
-    alive = {task.get("id") for task in event.data.get("background_tasks") or ()}
-    if event.text("source") != "compact":
-        for each in delegations(run.record):
-            if each["state"] == "running" and each["agent"] not in alive:
-                record(run.record, "interrupted", call=each["call"], state="interrupted")
-    if event.name == "SessionStart":
-        reply.for_agent.append(notes.briefing(run))
-    else:
-        pending = [(key, each) for key, each in run.state["artifacts"].items() if records.pending_request(each)]
-        reply.for_person += (f"Gatewright: {records.standing(key, each, event.prefix)}" for key, each in pending)
+    still_running = {task.id for task in event.background_tasks if task.id}
+    for delegation in delegations(run):
+        if delegation.state == "running" and delegation.agent not in still_running:
+            entry = add_entry(run, "interrupted")
+            entry.call = delegation.call
+            entry.state = "interrupted"

@@ -1,39 +1,64 @@
-"""The trail, and the delegations that it adds up to."""
+"""An orchestration's trail of events, and the delegations that it adds up to."""
 
-from gatewright.workflow.store import Json, now
+from gatewright.workflow.state.models import TrailEntry
+from gatewright.workflow.state.runs import Orchestration
+from gatewright.workflow.wording import timestamp
 
 ROLES = ("planner", "architect", "researcher", "coder", "debugger", "evaluator", "auditor", "builder")
 REPAIR_ROUNDS = 3
 
 
-def record(run: Json, event: str, **details: object) -> None:
-    """The only way in which a trail changes."""
-    run["trail"].append({"at": now(), "event": event, **details})
+class Delegation:
+    """One task that was given to a subagent, as it stands now."""
+
+    def __init__(self, entry: TrailEntry, agent: str) -> None:
+        self.call = entry.call or ""
+        self.agent = agent
+        self.parent_agent = entry.by or ""
+        """Empty if the main agent delegated it."""
+        self.role = entry.role or ""
+        self.reason = (entry.fields or {}).get("delegation_reason", entry.summary or "")
+        self.fingerprint = entry.fingerprint
+        self.state = "running"
+        """Running, waiting (for an answer to its question), answered, done, failed or interrupted."""
+        self.reply = ""
 
 
-def delegations(run: Json) -> list[Json]:
-    """Each with its `agent`, its `state` (running, waiting, done, failed or interrupted) and its last `reply`."""
-    agents = {entry["call"]: entry["agent"] for entry in run["trail"] if entry["event"] == "launched"}
-    found: dict[str, Json] = {}
-    # The host names a foreground agent only after it has finished, so both ids are known before the replay.
-    calls = {agent: call for call, agent in agents.items()}
-    for entry in run["trail"]:
-        if entry["event"] == "delegated":
-            for earlier in found.values():
-                if earlier["state"] == "waiting" and earlier["role"] == entry["role"]:
-                    earlier["state"] = "answered"
-            found[entry["call"]] = entry | {"agent": agents.get(entry["call"], ""), "state": "running", "reply": ""}
-        elif "state" in entry and (delegation := found.get(entry.get("call") or calls.get(entry.get("agent"), ""))):
-            delegation |= {"state": entry["state"], "reply": entry.get("reply", delegation["reply"])}
-    return list(found.values())
+def add_entry(run: Orchestration, event: str) -> TrailEntry:
+    """Within a transaction. The trail is only ever added to. The caller fills in the entry's details."""
+    entry = TrailEntry(at=timestamp(), event=event)
+    run.data.trail.append(entry)
+    return entry
 
 
-def failed_rounds(run: Json) -> int:
+def delegations(run: Orchestration) -> list[Delegation]:
+    # The host names a foreground agent only after it has finished, so the ids are paired before the replay.
+    launches = [entry for entry in run.data.trail if entry.event == "launched"]
+    agent_by_call = {entry.call: entry.agent for entry in launches}
+    call_by_agent = {entry.agent: entry.call for entry in launches}
+
+    by_call: dict[str | None, Delegation] = {}
+    for entry in run.data.trail:
+        if entry.event == "delegated":
+            for earlier in by_call.values():
+                if earlier.state == "waiting" and earlier.role == entry.role:
+                    earlier.state = "answered"
+            by_call[entry.call] = Delegation(entry, agent_by_call.get(entry.call) or "")
+            continue
+        delegation = by_call.get(entry.call or call_by_agent.get(entry.agent, ""))
+        if delegation and entry.state is not None:
+            delegation.state = entry.state
+            if entry.reply is not None:
+                delegation.reply = entry.reply
+    return list(by_call.values())
+
+
+def failed_rounds(run: Orchestration) -> int:
     """How many artifacts have failed since the last that was approved, or since the person allowed more."""
-    failed: set[str] = set()
-    for entry in run["trail"]:
-        if entry["event"] in ("more rounds", "approved"):
+    failed: set[str | None] = set()
+    for entry in run.data.trail:
+        if entry.event in ("more rounds", "approved"):
             failed.clear()
-        elif entry["event"] == "verdict" and entry["result"] == "fail":
-            failed.add(entry["artifact"])
+        elif entry.event == "verdict" and entry.result == "fail":
+            failed.add(entry.artifact)
     return len(failed)

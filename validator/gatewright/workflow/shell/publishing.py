@@ -1,73 +1,126 @@
-"""Calls that make a commit or reach a remote. The second cannot be seen in the tree, nor taken back."""
+"""Tool calls that make a commit or change something on a remote. The second cannot be seen in the tree, nor undone."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from gatewright.workflow.events import Event
 from gatewright.workflow.shell.calls import Call
 
-_COMMITS = ("commit", "commit-tree", "update-ref", "cherry-pick", "revert", "am", "merge")
-_UPSTREAM = r"(?:origin|upstream)/|@|FETCH_HEAD|(?:main|master|trunk|develop)$"
-_FORGE_CHANGES = (
-    r"create|merge|close|reopen|edit|update|delete|comment|note|review|approve|ready|upload|set|run|rerun|cancel|sync"
-    r"|fork|rename|archive|transfer|develop|update-branch|enable|disable|lock|add"
+_COMMITTING_VERBS = ("commit", "commit-tree", "update-ref", "cherry-pick", "revert", "am", "merge")
+_UPSTREAM_REF = r"(?:origin|upstream)/|@|FETCH_HEAD|(?:main|master|trunk|develop)$"
+
+_FORGE_PROGRAMS = ("gh", "glab", "hub")
+_FORGE_CHANGES = {
+    *("create", "merge", "close", "reopen", "edit", "update", "delete", "comment", "note", "review", "approve"),
+    *("ready", "upload", "set", "run", "rerun", "cancel", "sync", "fork", "rename", "archive", "transfer", "develop"),
+    *("update-branch", "enable", "disable", "lock", "add"),
+}
+
+_PACKAGE_TOOLS = {
+    *("npm", "pnpm", "yarn", "bun", "cargo", "uv", "poetry", "hatch", "flit", "pdm", "lerna", "changeset"),
+    *("mvn", "mvnw", "gradle", "gradlew", "mkdocs", "vsce", "dart", "deno"),
+}
+_PUBLISHING_VERBS = {"publish", "deploy", "gh-deploy"}
+_LOCAL_VERBS = {"test", "add", "install", "view", "info", "exec", "help"}
+_UPLOADING_COMMANDS = (
+    *("git push", "git send-pack", "git send-email", "git lfs push", "git subtree push", "jj git push", "gt submit"),
+    *("docker push", "podman push", "gem push", "helm push", "nuget push", "dotnet nuget push"),
+    *("twine upload", "semantic-release"),
 )
-_PUBLISHERS = (
-    r"(?:npm|pnpm|yarn|bun|cargo|uv|poetry|hatch|flit|pdm|lerna|changeset|mvnw?|gradlew?|mkdocs|vsce|dart|deno)"
-    r" (?:\S+ )*(?:publish|deploy|gh-deploy)(?: |$)|(?:docker|podman|gem|helm|nuget|dotnet nuget|jj git) push"
-    r"|twine upload|git (?:push|send-pack|send-email|lfs push|subtree push)(?: |$)|gt submit|semantic-release"
-)
+
+_MCP_PUSH = r"(?:^|_)push(?:_files)?$|(?:create|merge)_(?:pull|merge)_request"
+_MCP_COMMIT = r"(?:^|_)git_commit$|^commit$"
 _MCP_FORGE = r"git(?:hub|lab|ea)|bitbucket|azure.?devops"
-_MCP_CHANGES = r"(?:^|_)(?:create|update|delete|merge|push|add|write|fork|submit)(?:_|$)"
+_MCP_CHANGE = r"(?:^|_)(?:create|update|delete|merge|push|add|write|fork|submit)(?:_|$)"
 
 
-class CommitCall(NamedTuple):
+class CommitCall:
     """`branch` is one that the same script has switched to, or "" for the one that is checked out."""
 
-    folder: str
-    branch: str
+    def __init__(self, folder: str, branch: str = "") -> None:
+        self.folder = folder
+        self.branch = branch
 
 
-def remote_reached(event: Event) -> str:
-    """The command or tool that would change something on a remote, or ""."""
-    action = event.mcp_action
-    if re.search(r"(?:^|_)push(?:_files)?$|(?:create|merge)_(?:pull|merge)_request", action) or (
-        re.search(_MCP_FORGE, event.tool.lower()) and re.search(_MCP_CHANGES, action)
-    ):
-        return action
-    reaching = (call for call in event.calls if _reaches_a_remote(call))
-    return next((" ".join([call.program, *call.operands[: 1 + (call.program != "git")]]) for call in reaching), "")
+def mcp_tool_changes_remote(tool: str, action: str) -> bool:
+    if re.search(_MCP_PUSH, action):
+        return True
+    return bool(re.search(_MCP_FORGE, tool.lower()) and re.search(_MCP_CHANGE, action))
 
 
-def commits(event: Event) -> Iterator[CommitCall]:
-    if re.search(r"(?:^|_)git_commit$|^commit$", event.mcp_action):
-        yield CommitCall(event.cwd, "")
+def mcp_tool_commits(action: str) -> bool:
+    return bool(re.search(_MCP_COMMIT, action))
+
+
+def command_changing_remote(calls: Sequence[Call]) -> str:
+    """The start of the first command that would change something on a remote, such as "git push", or ""."""
+    for call in calls:
+        if not _changes_remote(call):
+            continue
+        if call.program == "git":
+            return f"git {call.verb}"
+        return " ".join([call.program, *call.operands[:2]])
+    return ""
+
+
+def commit_calls(calls: Sequence[Call]) -> list[CommitCall]:
+    commits = []
     branch = ""
-    for call in (call for call in event.calls if call.program == "git"):
+    for call in calls:
+        if call.program != "git":
+            continue
         if call.verb in ("checkout", "switch") and "--" not in call.words:
-            branch = "".join(call.operands[1:2])
-        elif call.verb in _COMMITS and not call.options & {"--abort", "--quit", "--dry-run", "--help"}:
-            is_catching_up = call.verb == "merge" and all(re.match(_UPSTREAM, word) for word in call.operands[1:2])
-            if call.folder and not is_catching_up:
-                yield CommitCall(call.folder, branch)
+            branch = _second_operand(call.operands)
+        elif call.folder and _makes_commit(call):
+            commits.append(CommitCall(call.folder, branch))
+    return commits
 
 
-def _reaches_a_remote(call: Call) -> bool:
-    if call.options & {"--dry-run", "--help", "-h"} or (call.program == "git" and "-n" in call.options):
+def _makes_commit(call: Call) -> bool:
+    if call.verb not in _COMMITTING_VERBS or call.options & {"--abort", "--quit", "--dry-run", "--help"}:
+        return False
+    if call.verb == "merge":
+        # Catching up with upstream brings no work of the agent's.
+        merged = _second_operand(call.operands)
+        return bool(merged) and not re.match(_UPSTREAM_REF, merged)
+    return True
+
+
+def _changes_remote(call: Call) -> bool:
+    if call.options & {"--dry-run", "--help", "-h"}:
+        return False
+    if call.program == "git" and "-n" in call.options:
         return False
     if call.program == "gatewright":
         return call.verb == "tickets" and "--create" in call.options
-    if call.program not in ("gh", "glab", "hub"):
-        is_pushing = call.program in ("docker", "podman") and "--push" in call.options
-        is_testing = {"test", "add", "install", "view", "info", "exec", "help"} & set(call.operands[:2])
-        return is_pushing or (not is_testing and bool(re.match(_PUBLISHERS, " ".join([call.program, *call.operands]))))
-    operands = [word for word in call.operands if word not in call.value_of("-R|--repo")]
-    if operands[:1] != ["api"]:
-        is_local = operands[:1] in (["config"], ["search"], ["alias"])
-        return not is_local and bool(re.fullmatch(_FORGE_CHANGES, "".join(operands[1:2])))
-    methods = call.value_of("-X|--method") + [word[2:] for word in call.words if re.match("-X.", word)]
+    if call.program in _FORGE_PROGRAMS:
+        return _changes_forge(call)
+    if call.program in ("docker", "podman") and "--push" in call.options:
+        return True
+    if _LOCAL_VERBS.intersection(call.operands[:2]):
+        return False
+    if call.program in _PACKAGE_TOOLS:
+        return bool(_PUBLISHING_VERBS.intersection(call.operands))
+    line = " ".join([call.program, *call.operands, ""])
+    return any(line.startswith(f"{command} ") for command in _UPLOADING_COMMANDS)
+
+
+def _changes_forge(call: Call) -> bool:
+    repositories = call.value_of("-R|--repo")
+    operands = [word for word in call.operands if word not in repositories]
+    if not operands or operands[0] in ("config", "search", "alias"):
+        return False
+    if operands[0] != "api":
+        return _second_operand(operands) in _FORGE_CHANGES
     if "graphql" in operands:
         return any(re.match(r"query=\s*mutation", word) for word in call.words)
-    has_body = bool(call.options & {"-f", "-F", "--field", "--raw-field", "--input"})
-    return methods[0].upper() != "GET" if methods else has_body
+    methods = call.value_of("-X|--method") + [word[2:] for word in call.words if re.match("-X.", word)]
+    if methods:
+        return methods[0].upper() != "GET"
+    # With a body and no method, `gh api` sends a POST.
+    return bool(call.options & {"-f", "-F", "--field", "--raw-field", "--input"})
+
+
+def _second_operand(operands: list[str]) -> str:
+    if len(operands) < 2:
+        return ""
+    return operands[1]

@@ -1,0 +1,119 @@
+"""An artifact's verdicts, requests and permits. The hook uses this, so it touches no file but the state."""
+
+import re
+import time
+from typing import NamedTuple
+
+from gatewright.errors import RefusedError
+from gatewright.workflow.state.models import ArtifactData, ArtifactVerdict, State
+from gatewright.workflow.wording import timestamp
+
+JUDGES = ("evaluator", "auditor")
+SMOKE_TEST = "smoke"
+
+_PERMIT_SECONDS = 1800  # the person may be slow to answer the host's own permission prompt
+_VERDICT_LINE = r"(?im)^[\s*`_-]*(verdict|smoke)[*`_]*:[\s*`_]*(pass|fail)(?:ed)?\b\W+(?:for\W+)?(art-[0-9a-f]+)"
+_STATUS_TEXTS = {"installed": "installed, and needs its smoke test", "failed": "failed its smoke test"}
+
+
+class GivenVerdict(NamedTuple):
+    by: str
+    """One of JUDGES, or SMOKE_TEST."""
+    artifact_id: str
+    result: str
+
+
+def verdicts_in(reply: str, role: str) -> list[GivenVerdict]:
+    """The lines such as `verdict: pass art-12ab` in a judge's own last message. Of two that conflict, a fail stands."""
+    if role not in JUDGES:
+        return []
+    results: dict[tuple[str, str], str] = {}
+    for label, result, artifact_id in re.findall(_VERDICT_LINE, reply.lower()):
+        if label == SMOKE_TEST and role != "evaluator":
+            continue
+        by = SMOKE_TEST if label == SMOKE_TEST else role
+        if results.get((by, artifact_id)) != "fail":
+            results[by, artifact_id] = result
+    return [GivenVerdict(by, artifact_id, result) for (by, artifact_id), result in results.items()]
+
+
+def store_verdict(state: State, verdict: GivenVerdict, agent: str) -> str:
+    """Returns why it was not stored, or ""."""
+    data = state.artifacts.get(verdict.artifact_id)
+    if data is None:
+        return f"the verdict on {verdict.artifact_id} was not recorded: there is no such artifact."
+    if verdict.by == SMOKE_TEST:
+        has_passed = verdict.result == "pass"
+        if not data.installed_files or (has_passed and not data.was_started):
+            return f"the smoke test of {verdict.artifact_id} was not recorded: the installed {data.kind} never ran."
+        data.status = "ready" if has_passed else "failed"
+    data.verdicts.append(ArtifactVerdict(at=timestamp(), by=verdict.by, result=verdict.result, agent=agent))
+    return ""
+
+
+def latest_verdict(data: ArtifactData, by: str) -> str:
+    for verdict in reversed(data.verdicts):
+        if verdict.by == by:
+            return verdict.result
+    return "none"
+
+
+def note_started(state: State, name: str) -> None:
+    """The host has started the agent or skill of this name, so a smoke test of it can be believed."""
+    for data in state.artifacts.values():
+        if data.name == name and data.installed_files:
+            data.was_started = True
+
+
+def pending_request(data: ArtifactData) -> str:
+    for request_id, request in data.requests.items():
+        if request.status == "pending":
+            return request_id
+    return ""
+
+
+def approve_request(state: State, request_id: str, by: str) -> str:
+    """Returns the id of the artifact that the request is for."""
+    artifact_by_request = {}
+    for artifact_id, data in state.artifacts.items():
+        if pending_request(data):
+            artifact_by_request[pending_request(data)] = artifact_id
+    if request_id not in artifact_by_request:
+        problem = f"There is no pending request `{request_id}`." if request_id else "Give the request's id."
+        if artifact_by_request:
+            raise RefusedError(f"{problem} Waiting: {', '.join(artifact_by_request)}.")
+        raise RefusedError(f"{problem} None is waiting.")
+    artifact_id = artifact_by_request[request_id]
+    request = state.artifacts[artifact_id].requests[request_id]
+    request.status = "approved"
+    request.by = by
+    request.at = timestamp()
+    return artifact_id
+
+
+def grant_permits(state: State, artifact_ids: list[str]) -> None:
+    """Only the hook sees which agent runs a command, so it leaves word for the tool that the builder is calling."""
+    for artifact_id in artifact_ids:
+        if artifact_id in state.artifacts:
+            state.artifacts[artifact_id].permit_expires = time.time() + _PERMIT_SECONDS
+
+
+def has_permit(data: ArtifactData) -> bool:
+    return data.permit_expires > time.time()
+
+
+def withdraw_permits(state: State) -> None:
+    for data in state.artifacts.values():
+        data.permit_expires = 0
+
+
+def status_line(artifact_id: str, data: ArtifactData, prefix: str = "") -> str:
+    status = _STATUS_TEXTS.get(data.status, data.status)
+    verdicts = ", ".join(f"{judge} {latest_verdict(data, judge)}" for judge in JUDGES)
+    line = f"{data.kind.capitalize()} {data.name} {artifact_id}: {status}; {verdicts}."
+    for request_id, request in data.requests.items():
+        if request.status == "pending":
+            line += f" It waits for `/{prefix}orchestrate approve {request_id}`."
+        elif request.status == "approved":
+            line += f" {request_id} is approved."
+    return line

@@ -1,0 +1,35 @@
+"""The verbs `status` and `log`, and how any run is described."""
+
+from gatewright.workflow.commands.verbs import Request
+from gatewright.workflow.engine import readiness
+from gatewright.workflow.orchestrate import messages as orchestration_messages
+from gatewright.workflow.state.runs import AnyRun, Orchestration
+
+
+def status(request: Request) -> None:
+    request.reply.for_person += overview(request.run)
+
+
+def log(request: Request) -> None:
+    for entry in request.run.data.log:
+        line = f"{entry.at} {entry.event} {entry.stop or request.run.slug}"
+        if entry.overruled:
+            line += " anyway"
+        line += f": {entry.by}"
+        if entry.remark:
+            line += f" “{entry.remark}”"
+        request.reply.for_person.append(line)
+
+
+def overview(run: AnyRun) -> list[str]:
+    """For the person."""
+    if isinstance(run, Orchestration):
+        return orchestration_messages.overview(run)
+    return readiness.overview(run)
+
+
+def briefing(run: AnyRun) -> str:
+    """For the agent."""
+    if isinstance(run, Orchestration):
+        return orchestration_messages.briefing(run)
+    return readiness.briefing(run)

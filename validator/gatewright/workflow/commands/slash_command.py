@@ -1,0 +1,260 @@
+"""Answers a held workflow's slash command: it starts a run, gives a run a verb, or explains why it did neither."""
+
+import re
+
+from gatewright.errors import RefusedError
+from gatewright.workflow.actor import Actor, user_name
+from gatewright.workflow.commands import reports
+from gatewright.workflow.commands.phrases import Description, Phrase, ShortReply, VerbPhrase, parse_phrase
+from gatewright.workflow.commands.stops import ANYWAY
+from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, typed_words
+from gatewright.workflow.engine import approval, holds, messages
+from gatewright.workflow.engine.driver import follow_conversation
+from gatewright.workflow.engine.given_document import given_document, named_file
+from gatewright.workflow.engine.starting import start_orchestration, start_run
+from gatewright.workflow.events import Event, Reply
+from gatewright.workflow.replies import sounds_like_assent
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
+from gatewright.workflow.state.definition import Definition
+from gatewright.workflow.state.definition_files import load_definition
+from gatewright.workflow.state.runs import AnyRun, Run, all_runs, runs_holding
+from gatewright.workflow.transcript import queued_at
+from gatewright.workflow_registry import HELD, ORCHESTRATE
+
+
+def takes_argument(verb: Verb, definition: Definition, argument: str) -> bool:
+    """Whether the text is an argument of `approve` or `back`, and not the start of some other sentence."""
+    if verb.argument == "stop":
+        return definition.stop_named(argument) is not None
+    if verb.argument != "approval":
+        return False
+    if definition.stops:
+        return argument == ANYWAY
+    return " " not in argument  # a request's id
+
+
+class SlashCommand:
+    """`repository` is the one whose state holds the conversation, or else the one that the conversation is in."""
+
+    def __init__(self, event: Event, workflow: str, repository: Repository, reply: Reply) -> None:
+        self.event = event
+        self.workflow = workflow
+        self.repository = repository
+        self.reply = reply
+        self.command = f"/{event.typed_command}"
+        self.verbs = typed_words(workflow)
+
+        state = store.read(repository)
+        self.stored = all_runs(repository, state, workflow)
+        self.running = [run for run in self.stored if run.is_running]
+        self.all_holding = runs_holding(repository, state, event.session)
+        """The runs of any workflow that hold this conversation."""
+        self.holding: AnyRun | None = None
+        """The run of this workflow that does."""
+        for run in self.all_holding:
+            if run.workflow == workflow:
+                self.holding = run
+
+        self.actor = Actor(f"{user_name()}, typed", event.session)
+        if self.holding:
+            self.actor.queued_at = queued_at(event)
+            self.definition = self.holding.data.definition
+        elif self.running:
+            self.definition = self.running[-1].data.definition
+        else:
+            self.definition = load_definition(workflow, repository)
+
+    def answer(self) -> AnyRun | None:
+        """Returns the run that the command concerned."""
+        phrase = self._phrase(self.event.typed_arguments.strip())
+        if isinstance(phrase, Description) and (phrase.is_marked_new or not self.holding):
+            return self._start(phrase)
+        if not isinstance(phrase, VerbPhrase):
+            return self._pass_on_as_remark(phrase)
+        if phrase.verb.name == "status" and not self.holding:
+            self._list_runs()
+            return None
+        return self._give_verb(phrase)
+
+    def _phrase(self, text: str) -> Phrase:
+        if not text:
+            return self._meaning_of_bare_command()
+        stop_words = re.findall(r"\w+", " ".join(stop.name.lower() for stop in self.definition.stops))
+        phrase = parse_phrase(text, self.verbs, self._takes, stop_words)
+        if not isinstance(phrase, Description) or phrase.is_marked_new or not self.running:
+            return phrase
+
+        # While a run is unfinished, text that could be meant for it starts nothing.
+        named_run = self._run_of_given_document(text)
+        if named_run:
+            return VerbPhrase(VERBS["resume"], named_run.slug)
+        opening_verb = self.verbs.get(text.lower().split()[0])
+        if opening_verb:
+            return ShortReply(opening_verb.name, remark=text)
+        if sounds_like_assent(text[:60]):
+            return ShortReply(remark=text)
+        return phrase
+
+    def _meaning_of_bare_command(self) -> Phrase:
+        needs_a_description = bool(self.definition.usage)
+        if self.holding or needs_a_description:
+            return VerbPhrase(VERBS["status"])
+        if self.running:
+            return VerbPhrase(VERBS["resume"])
+        return Description("")
+
+    def _takes(self, verb: Verb, argument: str) -> bool:
+        if verb.argument != "run":
+            return takes_argument(verb, self.definition, argument)
+        if self._run_named(argument):
+            return True
+        if verb.only_reads:
+            return False
+        # One unknown word is likelier a slip for the name of an unfinished run than a new piece of work.
+        if self.running and " " not in argument:
+            return True
+        return bool(re.fullmatch(r"\w+(?:-\w+)+", argument))
+
+    def _run_named(self, name: str) -> AnyRun | None:
+        for run in self.stored:
+            if run.slug == name.replace(" ", "-"):
+                return run
+        return None
+
+    def _run_of_given_document(self, text: str) -> Run | None:
+        """Naming the document of an unfinished run takes that run up again."""
+        for run in self.running:
+            if not isinstance(run, Run) or not run.stops[0].may_be_given:
+                continue
+            if run.slug == text or run.documents.path(run.stops[0]) == named_file(self.event.repository, text):
+                return run
+        return None
+
+    def _start(self, description: Description) -> AnyRun:
+        self._refuse_to_displace(description)
+        if self.workflow == ORCHESTRATE:
+            orchestration = start_orchestration(self.event, description.text, self.actor, self.reply)
+            self.reply.for_agent.append(reports.briefing(orchestration))
+            return orchestration
+
+        repository = self.event.repository
+        first_stop = load_definition(self.workflow, repository).stops[0]
+        document = given_document(repository, first_stop, description.text, self.command)
+        run = start_run(self.event, self.workflow, description.text, document, self.actor, self.reply)
+        if document:
+            approval.approve_given_document(run, self.actor, self.reply)
+        if run.data.are_checks_fixed and run.data.checks:
+            self.reply.for_person.append(f"Gatewright: {messages.commands_without_prompt(run.data.checks, first_stop)}")
+        approval.tell_what_comes_next(run, self.reply)
+        return run
+
+    def _refuse_to_displace(self, description: Description) -> None:
+        for other in self.all_holding:
+            if holds.exclude_each_other(other.workflow, self.workflow) and not description.is_marked_new:
+                raise RefusedError(
+                    f"nothing was started, as `{other.command}` holds this conversation for {other.slug}. "
+                    f"`{self.command} new DESCRIPTION` pauses that and starts this."
+                )
+        if self.all_holding and not self.repository.is_same_repository(self.event.repository):
+            raise RefusedError(
+                f"nothing was started, as this conversation is held in {self.repository.top}. Pause that."
+            )
+
+    def _pass_on_as_remark(self, phrase: Description | ShortReply) -> AnyRun:
+        run = self.holding
+        if not run:
+            raise RefusedError(
+                f"nothing was started, as that reads like a reply. {self._not_held_here()} "
+                f"`{self.command} new DESCRIPTION` starts one."
+            )
+        hint = f"`{self.command} new DESCRIPTION` starts another."
+        if isinstance(phrase, ShortReply):
+            if not phrase.remark:
+                raise RefusedError(f"nothing was done. {self._which_verb(phrase)}")
+            if phrase.probable_verb:
+                hint = f"To {phrase.probable_verb}, type `{self.command} {phrase.probable_verb}`."
+        self.reply.for_person.append(
+            f"Gatewright: that goes to the agent as a remark on {run.slug}, and does nothing else. {hint}"
+        )
+        self.reply.for_agent.append("What the person typed is a remark on this run. It approves and starts nothing.")
+        self.reply.for_agent.append(reports.briefing(run))
+        return run
+
+    def _which_verb(self, reply: ShortReply) -> str:
+        if reply.probable_verb:
+            return f"Did you mean `{self.command} {reply.probable_verb}`?"
+        names = dict.fromkeys(verb.name for verb in self.verbs.values())
+        return f"The verbs are {', '.join(names)}."
+
+    def _list_runs(self) -> None:
+        for run in self.running or self.stored[-1:]:
+            self.reply.for_person += reports.overview(run)
+        if self.running:
+            self.reply.for_person.append(self._not_held_here())
+        else:
+            self.reply.for_person.append(f"{self.definition.usage or 'To start one'}: `{self.command} DESCRIPTION`.")
+        self.reply.skips_model_turn = True
+
+    def _give_verb(self, phrase: VerbPhrase) -> AnyRun:
+        run = self._run_meant(phrase)
+        if not phrase.verb.only_reads:
+            self._note_installation(run)
+        if run is self.holding and isinstance(run, Run):
+            follow_conversation(self.event, run)
+        if self.workflow not in HELD:  # the project's own command knows nothing of verbs
+            self.reply.for_agent.append(f"`{phrase.verb.name}` was meant for Gatewright. It is no new request.")
+        request = Request(self.repository, run, self.actor, self.reply)
+        request.argument = phrase.argument
+        request.remark = phrase.remark
+        carry_out(phrase.verb, request)
+        return run
+
+    def _run_meant(self, phrase: VerbPhrase) -> AnyRun:
+        verb = phrase.verb
+        if verb.argument == "run" and phrase.argument:
+            return self._require_run_named(verb, phrase.argument)
+        if self.holding:
+            return self.holding
+
+        # A stop is approved in the conversation that showed it. A request's id says what it is about anywhere.
+        is_about_a_stop = verb.argument in ("approval", "stop") and self.workflow != ORCHESTRATE
+        candidates = self.running
+        if not candidates and verb.only_reads:
+            candidates = self.stored[-1:]
+        if verb.name == "pause" or is_about_a_stop or not candidates:
+            message = self._not_held_here()
+            if phrase.remark:
+                message += f" `{self.command} new DESCRIPTION` starts one."
+            raise RefusedError(message)
+        if len(candidates) > 1 and (self.workflow != ORCHESTRATE or verb.name == "abort"):
+            raise RefusedError(self._ask_which(verb))
+        return candidates[-1]
+
+    def _require_run_named(self, verb: Verb, name: str) -> AnyRun:
+        run = self._run_named(name)
+        if run:
+            return run
+        if self.running:
+            raise RefusedError(f"none here is called {name}. {self._ask_which(verb)}")
+        raise RefusedError(f"none here is called {name}. A run is stored only in the clone that it began in.")
+
+    def _note_installation(self, run: AnyRun) -> None:
+        """A run may be taken up on another host, or through an installation with another prefix."""
+        stored = (run.data.command, run.data.prefix, run.data.can_witness)
+        if stored == (self.command, self.event.prefix, self.event.can_witness):
+            return
+        with run.transaction():
+            run.data.command = self.command
+            run.data.prefix = self.event.prefix
+            run.data.can_witness = self.event.can_witness
+
+    def _not_held_here(self) -> str:
+        text = f"No {self.workflow} holds this conversation."
+        if self.running:
+            text += f" `{self.command} resume {self.running[-1].slug}` takes it up here."
+        return text
+
+    def _ask_which(self, verb: Verb) -> str:
+        choices = ", ".join(f"`{self.command} {verb.name} {run.slug}`" for run in self.running)
+        return f"Say which: {choices}."

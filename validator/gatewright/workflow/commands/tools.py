@@ -1,0 +1,40 @@
+"""The verbs that the agent runs in its shell as part of the work: `checks`, `reproduce`, `number` and `renumber`."""
+
+import os
+
+from gatewright.workflow.checking import load_profile, profile_root
+from gatewright.workflow.commands.verbs import Request
+from gatewright.workflow.engine.numbering import next_spec_number, renumber_spec
+from gatewright.workflow.evidence.kinds import checks as checks_evidence
+from gatewright.workflow.evidence.kinds import reproduction
+from gatewright.workflow.state import store
+from gatewright.workflow.state.work import Work
+
+
+def checks(request: Request) -> None:
+    run = request.run_with_stops
+    checks_evidence.run_checks(run, request.say, request.timeout)
+    work = Work(run)
+    request.reply.for_person += checks_evidence.KIND.summary(work)
+    request.has_failed = bool(checks_evidence.KIND.obstacles(work))
+
+
+def reproduce(request: Request) -> None:
+    run = request.run_with_stops
+    problem = reproduction.reproduce(run, request.say, request.timeout)
+    if problem:
+        request.say(problem)
+        request.has_failed = True
+        return
+    summary = " ".join(reproduction.KIND.summary(Work(run)))
+    request.say(f"That counts. {summary or 'It shows the bug.'}")
+
+
+def number(request: Request) -> None:
+    repository = request.repository
+    folder = os.path.relpath(profile_root(repository) / load_profile(repository).specs, repository.top)
+    request.say(next_spec_number(repository, store.read(repository), folder))
+
+
+def renumber(request: Request) -> None:
+    request.say(renumber_spec(request.run_with_stops))

@@ -1,0 +1,162 @@
+"""Makes a new run."""
+
+import os
+from itertools import count
+
+from gatewright.config import Config
+from gatewright.workflow.actor import Actor
+from gatewright.workflow.checking import load_profile, profile_root
+from gatewright.workflow.engine import holds
+from gatewright.workflow.engine.given_document import named_file
+from gatewright.workflow.engine.numbering import assign_spec_number
+from gatewright.workflow.events import Event, Reply
+from gatewright.workflow.git import history
+from gatewright.workflow.git.snapshot import Snapshot
+from gatewright.workflow.git.status import Status
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
+from gatewright.workflow.state.definition import NUMBER, Definition
+from gatewright.workflow.state.definition_files import freeze, load_definition
+from gatewright.workflow.state.models import OrchestrationData, RunData, State, TrailEntry
+from gatewright.workflow.state.runs import AnyRun, Orchestration, Run
+from gatewright.workflow.state.slugs import slug_of
+from gatewright.workflow.state.snapshots import save_snapshot
+from gatewright.workflow.wording import timestamp
+from gatewright.workflow_registry import ORCHESTRATE
+
+_MAX_DESCRIPTION = 2000
+
+
+def start_run(event: Event, workflow: str, description: str, document: str, actor: Actor, reply: Reply) -> Run:
+    """`document` is the path of one that the person gave for the first stop, or ""."""
+    repository = event.repository
+    root = str(profile_root(repository))
+    config = load_profile(repository)
+    definition = load_definition(workflow, repository)
+    # Rule levels that are not committed could be the agent's own, written to get a document past its check.
+    status = Status(repository)
+    is_profile_committed = repository.relative(os.path.join(config.folder, "gatewright.yaml")) not in status.dirty
+    tree_snapshot = save_snapshot(Snapshot.take(repository, status, status.head))
+
+    with store.transaction(repository) as state:
+        stem = _slug_stem(repository, workflow, description, document)
+        if document:
+            slug = _free_slug(state, workflow, stem)
+            frozen = _with_given_document(freeze(definition, slug, config), os.path.relpath(document, root))
+        else:
+            slug = _slug_without_documents(state, workflow, stem, definition, root, config)
+            frozen = freeze(definition, slug, config)
+        state.runs[f"{workflow}/{slug}"] = RunData(
+            workflow=workflow,
+            command=f"/{event.typed_command}",
+            prefix=event.prefix,
+            can_witness=event.can_witness,
+            slug=slug,
+            description=description[:_MAX_DESCRIPTION] or repository.relative(document) or workflow,
+            status="running",
+            sessions=[],
+            last_sessions=[],
+            worktree=repository.worktree,
+            top=repository.top,
+            root=os.path.relpath(root, repository.top),
+            definition=frozen,
+            log=[],
+            approvals={},
+            evidence={},
+            checks=config.checks,
+            are_checks_fixed=bool(frozen.stops[0].may_write),
+            rule_levels=config.rules if is_profile_committed else {},
+            spec_numbers=[],
+            history=history.starting_position(repository, status),
+            start_snapshot=tree_snapshot,
+            turn_snapshot=tree_snapshot,
+            last_stop_snapshot=save_snapshot(Snapshot(repository, status.head, {})),
+            work_paths=[],
+            forbidden_edits=[],
+            undoable_edits=[],
+            early_commits=[],
+            session_worktrees={},
+            documents_left_behind={},
+        )
+        run = Run(repository, state, f"{workflow}/{slug}")
+        assign_spec_number(run)
+        run.log("started", actor.name)
+        take_conversation(run, actor.session, actor, reply)
+    return run
+
+
+def start_orchestration(event: Event, goal: str, actor: Actor, reply: Reply) -> Orchestration:
+    repository = event.repository
+    root = profile_root(repository)
+    with store.transaction(repository) as state:
+        slug = _free_slug(state, ORCHESTRATE, _slug_stem(repository, ORCHESTRATE, goal, ""))
+        state.runs[f"{ORCHESTRATE}/{slug}"] = OrchestrationData(
+            workflow=ORCHESTRATE,
+            command=f"/{event.typed_command or event.prefix + ORCHESTRATE}",
+            prefix=event.prefix,
+            can_witness=event.can_witness,
+            slug=slug,
+            description=goal[:_MAX_DESCRIPTION] or ORCHESTRATE,
+            status="running",
+            sessions=[],
+            last_sessions=[],
+            worktree=repository.worktree,
+            top=repository.top,
+            root=os.path.relpath(root, repository.top),
+            definition=load_definition(ORCHESTRATE, repository),
+            log=[],
+            main_agent_is_planner=not event.agent_id,
+            trail=[TrailEntry(at=timestamp(), event="started")],
+        )
+        run = Orchestration(repository, state, f"{ORCHESTRATE}/{slug}")
+        run.log("started", actor.name)
+        take_conversation(run, actor.session, actor, reply)
+    return run
+
+
+def take_conversation(run: AnyRun, session: str, actor: Actor, reply: Reply) -> None:
+    """Within a transaction: hold a conversation, and pause any run that held it and cannot share it."""
+    for other in holds.hold(run, session):
+        other.log("paused", actor.name)
+        reply.for_person.append(f"Gatewright: {other.slug} is paused. `{other.command} resume {other.slug}` returns.")
+    run.data.last_sessions = list(run.data.sessions)
+
+
+def _slug_stem(repository: Repository, workflow: str, description: str, document: str) -> str:
+    """A run that starts from a file is named after that file."""
+    file_name = os.path.basename(document or named_file(repository, description)).removesuffix(".md")
+    return slug_of(file_name or description) or slug_of(workflow.replace(":", " "))
+
+
+def _numbered(stem: str, number: int) -> str:
+    if number == 1:
+        return stem
+    return f"{stem}-{number}"
+
+
+def _free_slug(state: State, workflow: str, stem: str) -> str:
+    slugs = (_numbered(stem, number) for number in count(1))
+    return next(slug for slug in slugs if f"{workflow}/{slug}" not in state.runs)
+
+
+def _slug_without_documents(
+    state: State, workflow: str, stem: str, definition: Definition, root: str, config: Config
+) -> str:
+    """A name that no run here has, and under which no run, perhaps someone else's, has left documents."""
+    own_stops = [stop for stop in definition.stops if "{slug}" in stop.document and NUMBER not in stop.document]
+    number = 1
+    while True:
+        slug = _numbered(stem, number)
+        frozen = freeze(definition, slug, config)
+        paths = [os.path.join(root, frozen.stops[stop.index].document) for stop in own_stops]
+        if f"{workflow}/{slug}" not in state.runs and not any(map(os.path.lexists, paths)):
+            return slug
+        number += 1
+
+
+def _with_given_document(frozen: Definition, name: str) -> Definition:
+    usual_name = frozen.stops[0].document
+    for stop in frozen.stops:
+        if stop.document == usual_name:
+            stop.document = name
+    return frozen

@@ -1,0 +1,195 @@
+"""The project's checks must pass on the tree as it is."""
+
+import time
+
+from gatewright.config import nearest_config
+from gatewright.documents.runner_output import nothing_ran
+from gatewright.running import run_command
+from gatewright.workflow.evidence.base import (
+    EvidenceKind,
+    Obstacle,
+    Printer,
+    note_files_covered,
+    print_nothing,
+    read_part,
+    seconds_until,
+)
+from gatewright.workflow.evidence.blueprint import validation_commands
+from gatewright.workflow.evidence.observation import Observation, TreeWatcher
+from gatewright.workflow.model import Model, field
+from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.tool_command import ToolCommand
+
+NAME = "checks"
+
+_OUTPUT_KEPT = 1500
+_LINES_SHOWN = 6
+
+
+class CheckResult(Model):
+    command: str
+    status: int | None
+    """None if the time ran out."""
+    output: str
+    ran_no_test: bool = field(key="is_empty")
+
+    @property
+    def passed(self) -> bool:
+        return self.status == 0
+
+    def __str__(self) -> str:
+        if self.passed:
+            text = f"`{self.command}` passed"
+        elif self.status is None:
+            text = f"`{self.command}` ran out of time"
+        else:
+            text = f"`{self.command}` failed with status {self.status}"
+        if self.ran_no_test:
+            text += ", but ran no test"
+        return text
+
+
+class ChecksObservation(Observation):
+    results: list[CheckResult]
+    failed_before: list[str]
+    """The commands that failed before there was any work, which the agent is not asked to mend."""
+
+
+class RecordedCheck(Model):
+    command: str
+    passed: bool
+    ran_no_test: bool = field(default=False, key="ran-no-test")
+
+    def __str__(self) -> str:
+        text = f"{self.command} passed" if self.passed else f"{self.command} FAILED"
+        if self.ran_no_test:
+            text += ", but ran no test"
+        return text
+
+
+class RecordedChecks(RecordedEvidence):
+    results: list[RecordedCheck]
+
+    def summary_rows(self) -> list[SummaryRow]:
+        return [SummaryRow("Checks", "; ".join(map(str, self.results)) or "none was run")]
+
+
+class Checks(EvidenceKind):
+    def instructions(self, run: Run) -> str:
+        if not run.data.checks:
+            return ""
+        how = f"with `gatewright {run.workflow} checks`, which records them."
+        if run.current_stop.allows_every_file:
+            return f"Run the project's checks {how}"
+        return f"If the tree changes, rerun the checks {how}"
+
+    def runs_only_what_is_approved(self, run: Run, command: ToolCommand) -> bool:
+        if command.name != run.workflow or command.operands != ["checks"]:
+            return False
+        return command.options <= {"--timeout"} and run.data.are_checks_fixed
+
+    def gather(self, work: Work, deadline: float) -> None:
+        if self.obstacles(work):
+            run_checks(work.run, print_nothing, seconds_until(deadline))
+
+    def obstacles(self, work: Work) -> list[Obstacle]:
+        run = work.run
+        if not run.data.checks:
+            return []
+        seen = _seen_on_this_tree(work)
+        if not seen:
+            text = f"The checks have not passed on this tree: `gatewright {run.workflow} checks`."
+            return [Obstacle(text, is_only_not_run=True)]
+        if seen.void_reason:
+            return [Obstacle(f"The run of the checks does not count: {seen.void_reason}", is_retried=True)]
+        return [_failure(run, result, seen) for result in seen.results if not result.passed]
+
+    def summary(self, work: Work) -> list[str]:
+        if not work.run.data.checks:
+            return ["No checks are listed, so none was run, and you have only the agent's word for the tests."]
+        seen = _seen_on_this_tree(work)
+        if not seen:
+            return ["The checks have not been run on this tree. Approving runs them."]
+        if seen.void_reason:
+            return [f"The run of the checks does not count: {seen.void_reason}"]
+        return [f"On this tree, {'; '.join(map(str, seen.results))}."]
+
+    def to_record(self, work: Work) -> RecordedChecks | None:
+        seen = _last_seen(work.run)
+        if not seen or not seen.results:
+            return None
+        recorded = RecordedChecks(at=seen.at, results=[])
+        for result in seen.results:
+            passed = result.passed and not seen.void_reason
+            recorded.results.append(
+                RecordedCheck(command=result.command, passed=passed, ran_no_test=result.ran_no_test)
+            )
+        note_files_covered(recorded, work, NAME, seen.work_snapshot)
+        return recorded
+
+    def from_record(self, data: object) -> RecordedChecks:
+        return RecordedChecks.from_json(data)
+
+
+def checks_fixed_by_approving(run: Run) -> list[str] | None:
+    """The list of checks that approving the current stop would fix for the rest of the run, or None if it fixes none.
+
+    That is the last approval before the agent can write code, and so before it can edit the profile.
+    """
+    later_stops = run.stops_after(run.current_stop)
+    if run.data.are_checks_fixed or not later_stops:
+        return None
+    if not later_stops[0].may_write and not later_stops[0].needs:
+        return None
+    return nearest_config(run.root).checks or validation_commands(run)
+
+
+def run_checks(run: Run, say: Printer, seconds: float) -> None:
+    """Run them all within one time limit, and record the results."""
+    deadline = time.monotonic() + seconds
+    results = []
+    with TreeWatcher(run) as watcher:
+        for command in run.data.checks:
+            outcome = run_command(command, run.root, seconds_until(deadline))
+            output = outcome.output[-_OUTPUT_KEPT:]
+            ran_no_test = nothing_ran(outcome.output)
+            results.append(CheckResult(command=command, status=outcome.status, output=output, ran_no_test=ran_no_test))
+            say(f"$ {command}\n{output.rstrip()}")
+
+    seen = ChecksObservation(results=results, failed_before=[])
+    watcher.stamp(seen)
+    with run.transaction():
+        earlier = _last_seen(run)
+        if not watcher.work.paths:
+            seen.failed_before = [result.command for result in results if not result.passed]
+        elif earlier:
+            seen.failed_before = earlier.failed_before
+        run.data.evidence[NAME] = seen.to_json()
+
+
+def _last_seen(run: Run) -> ChecksObservation | None:
+    return read_part(ChecksObservation, run.data.evidence.get(NAME))
+
+
+def _seen_on_this_tree(work: Work) -> ChecksObservation | None:
+    """The last run of the checks, if it was of the present commands on the present tree."""
+    seen = _last_seen(work.run)
+    if not seen or not seen.is_about(work):
+        return None
+    if [result.command for result in seen.results] != work.run.data.checks:
+        return None
+    return seen
+
+
+def _failure(run: Run, result: CheckResult, seen: ChecksObservation) -> Obstacle:
+    failed_before = result.command in seen.failed_before
+    lines = [f"{result}, as it did before any work." if failed_before else f"{result}."]
+    lines += result.output.strip().splitlines()[-_LINES_SHOWN:]
+    if run.first_writing_stop and not run.current_stop.allows_every_file:
+        lines.append(f"`{run.command} back {run.first_writing_stop.name}` opens the code.")
+    return Obstacle("\n".join(lines), is_retried=True, agent_can_mend=not failed_before)
+
+
+KIND = Checks()

@@ -1,0 +1,235 @@
+"""A review counts when the host saw the reviewing agent start on the work as it is, finish, and pass it."""
+
+from collections import Counter
+
+from gatewright.documents.findings import SERIOUS, review_findings, verdict_in
+from gatewright.workflow.events import BEFORE_TOOL, SUBAGENT_END, SUBAGENT_START, Event, Reply
+from gatewright.workflow.evidence.base import EvidenceKind, Obstacle, note_files_covered, read_part
+from gatewright.workflow.evidence.kinds.proofs import written_proofs
+from gatewright.workflow.evidence.review_context import review_context
+from gatewright.workflow.model import Model, field
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.snapshots import save_snapshot
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.wording import listed, timestamp
+
+NAME = "review"
+
+_NOT_WITNESSED = "The review was not witnessed: this host does not report a subagent's reply."
+_AGENT_NOT_YET_KNOWN = ""
+_LESSER_FINDINGS_KEPT = 10
+
+
+class Round(Model):
+    """One reply of a reviewer."""
+
+    at: str
+    agent: str
+    work_snapshot: str = field(key="work")
+    verdict: str
+    """"pass", "fail", or "" if the reply gave none."""
+    is_void: bool
+    """The reviewer was not seen to start, worked in another tree, or the work changed under it."""
+    severity_counts: dict[str, int] = field(key="counts")
+    lesser_findings: list[str] = field(key="lesser")
+    serious_findings: list[str] = field(key="open")
+    is_answered: bool = False
+    """The person has read it and gone back."""
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict == "fail" or bool(self.serious_findings)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass" and not self.failed
+
+
+class Reviews(Model):
+    started: dict[str, str]
+    """For each reviewer that is at work, a snapshot of the work that it started on."""
+    rounds: list[Round]
+
+
+class RecordedRound(Model):
+    passed: bool
+    findings: dict[str, int] | None = None
+    unchanged: bool = False
+
+    def __str__(self) -> str:
+        text = "passed" if self.passed else "failed"
+        if self.unchanged:
+            text += " on the same work"
+        counts = [f"{count} {severity}" for severity, count in (self.findings or {}).items()]
+        return f"{text}, with {', '.join(counts) or 'no finding'}"
+
+
+class RecordedReview(RecordedEvidence):
+    witnessed: bool | None = None
+    results: list[RecordedRound]
+
+    def summary_rows(self) -> list[SummaryRow]:
+        return [SummaryRow("Review", "; then ".join(map(str, self.results)) or "not witnessed")]
+
+
+class Review(EvidenceKind):
+    covered_as = "reviewed"
+
+    def instructions(self, run: Run) -> str:
+        if not run.data.can_witness:
+            return f"{_NOT_WITNESSED} Give the reviewer the diff yourself."
+        agent = _reviewer_name(run)
+        return f"Start the `{agent}` agent afresh for the finished work. Gatewright adds the diff to your prompt."
+
+    def gather(self, work: Work, deadline: float) -> None:
+        """Only the agent can start a reviewer."""
+
+    def obstacles(self, work: Work) -> list[Obstacle]:
+        run = work.run
+        if not run.data.can_witness:
+            return []
+        request = f"Have the `{_reviewer_name(run)}` agent review the work"
+        rounds = _reviews(run).rounds
+        if not rounds:
+            return [Obstacle(f"No review has been witnessed. {request}, and wait for its reply.")]
+        current = [each for each in rounds if not each.is_void and not work.changed_since(each.work_snapshot)]
+        if not current:
+            changed = listed(work.changed_since(rounds[-1].work_snapshot)) or "the tree"
+            return [Obstacle(f"The work is not what the reviewer started on: {changed} changed. {request} again.")]
+        failures = _standing_failures(current)
+        if failures:
+            return [_failed_review(run, failures)]
+        if not current[-1].passed:
+            return [Obstacle(f"The reviewer's reply does not end with `verdict: pass`. {request} again.")]
+        return _findings_missing_from_audit(run, current[-1])
+
+    def summary(self, work: Work) -> list[str]:
+        if not work.run.data.can_witness:
+            return [_NOT_WITNESSED]
+        rounds = _reviews(work.run).rounds
+        if not rounds:
+            return []
+        outcomes = [f"{each.verdict or 'no verdict'}, with {_counted(each.severity_counts)}" for each in rounds]
+        findings = [f"  {finding}" for finding in rounds[-1].lesser_findings]
+        return [f"Review: {'; then '.join(outcomes)}.", *findings]
+
+    def to_record(self, work: Work) -> RecordedReview:
+        rounds = [each for each in _reviews(work.run).rounds if not each.is_void]
+        if not rounds:
+            return RecordedReview(witnessed=False, results=[])
+        recorded = RecordedReview(witnessed=True, at=rounds[-1].at, results=[])
+        previous_work = None
+        for each in rounds:
+            unchanged = each.work_snapshot == previous_work
+            recorded.results.append(
+                RecordedRound(passed=each.passed, findings=each.severity_counts, unchanged=unchanged)
+            )
+            previous_work = each.work_snapshot
+        note_files_covered(recorded, work, NAME, rounds[-1].work_snapshot)
+        return recorded
+
+    def from_record(self, data: object) -> RecordedReview:
+        return RecordedReview.from_json(data)
+
+
+def witness(event: Event, run: Run, reply: Reply) -> None:
+    """Take note of the call that starts a subagent, of its start or of its end, if it is the run's reviewer."""
+    agent_type = event.subagent_type if event.name == BEFORE_TOOL else event.agent_type
+    if not _is_reviewer(run, agent_type):
+        return
+    work = Work(run)
+    if event.name == BEFORE_TOOL:
+        context = review_context(work, written_proofs(run))
+        reply.new_tool_input = event.tool_input | {"prompt": f"{event.subagent_prompt}\n\n{context}"}
+    snapshot = save_snapshot(work.snapshot)
+    with run.transaction():
+        reviews = _reviews(run)
+        if event.name == BEFORE_TOOL:
+            reviews.started[_AGENT_NOT_YET_KNOWN] = snapshot
+        elif event.name == SUBAGENT_START:
+            reviews.started[event.agent_id] = snapshot
+        elif event.name == SUBAGENT_END:
+            at_delegation = reviews.started.pop(_AGENT_NOT_YET_KNOWN, "")
+            started_on = reviews.started.pop(event.agent_id, at_delegation)
+            reviews.rounds.append(_round(event, work, started_on, snapshot))
+        run.data.evidence[NAME] = reviews.to_json()
+
+
+def mark_failures_answered(run: Run) -> None:
+    """Within a transaction. The person has gone back, so a new review of even the same work may now pass it."""
+    reviews = _reviews(run)
+    if not reviews.rounds:
+        return
+    for each in reviews.rounds:
+        each.is_answered = True
+    run.data.evidence[NAME] = reviews.to_json()
+
+
+def _round(event: Event, work: Work, started_on: str, ended_on: str) -> Round:
+    own_tree = work.run.repository
+    reviewers_tree = Repository(event.cwd)
+    was_elsewhere = reviewers_tree.is_same_repository(own_tree) and reviewers_tree.top != own_tree.top
+    findings = [finding for finding in review_findings(event.last_message) if not finding.is_fixed]
+    return Round(
+        at=timestamp(),
+        agent=event.agent_id,
+        work_snapshot=started_on or ended_on,
+        verdict=verdict_in(event.last_message),
+        is_void=not started_on or was_elsewhere or bool(work.changed_since(started_on)),
+        severity_counts=dict(Counter(finding.severity for finding in findings)),
+        lesser_findings=[str(finding) for finding in findings if not finding.blocks][:_LESSER_FINDINGS_KEPT],
+        serious_findings=[str(finding) for finding in findings if finding.blocks],
+    )
+
+
+def _reviews(run: Run) -> Reviews:
+    return read_part(Reviews, run.data.evidence.get(NAME)) or Reviews(started={}, rounds=[])
+
+
+def _reviewer_name(run: Run) -> str:
+    return run.data.prefix + run.stops_needing(NAME)[0].reviewers[0]
+
+
+def _is_reviewer(run: Run, agent_type: str) -> bool:
+    """With the pack installed twice, either installation's agent will do."""
+    for stop in run.stops_needing(NAME):
+        for name in stop.reviewers:
+            if agent_type in (name, run.data.prefix + name) or agent_type.endswith(f":{name}"):
+                return True
+    return False
+
+
+def _standing_failures(rounds: list[Round]) -> list[Round]:
+    """Each reviewer's last word counts, so asking another reviewer does not clear what the first one found."""
+    last_word = {each.agent: each for each in rounds if each.verdict or each.serious_findings}
+    return [each for each in last_word.values() if each.failed and not each.is_answered]
+
+
+def _failed_review(run: Run, failures: list[Round]) -> Obstacle:
+    code_is_open = run.current_stop.allows_every_file
+    repair = "Repair it" if code_is_open else f"`{run.command} back` reopens the code; repair it"
+    lead = f"The reviewer failed this work. {repair} and have it reviewed again, or have that reviewer withdraw it."
+    serious = [finding for each in failures for finding in each.serious_findings]
+    return Obstacle("\n".join([lead, *serious]), can_be_overruled=not serious, agent_can_mend=code_is_open)
+
+
+def _findings_missing_from_audit(run: Run, review: Round) -> list[Obstacle]:
+    stop = run.current_stop
+    if stop.kind != "audit":
+        return []
+    written = Counter(finding.severity for finding in review_findings(run.documents.read(stop) or ""))
+    missing = Counter(review.severity_counts) - written
+    if not missing:
+        return []
+    text = f"The audit leaves out the reviewer's findings ({_counted(missing)}). Record each at its own severity."
+    return [Obstacle(text)]
+
+
+def _counted(counts: dict[str, int]) -> str:
+    serious_first = sorted(counts, key=lambda severity: severity not in SERIOUS)
+    return ", ".join(f"{counts[severity]} {severity}" for severity in serious_first) or "no finding"
+
+
+KIND = Review()

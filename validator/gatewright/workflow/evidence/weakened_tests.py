@@ -1,0 +1,103 @@
+"""Finds the existing tests that a change removed, skipped or weakened. It goes by their look, in any language."""
+
+import re
+import zlib
+from collections import Counter
+from difflib import SequenceMatcher
+
+from gatewright.text.file_names import is_test
+from gatewright.text.terminal import clipped, counted
+from gatewright.workflow.git.diff import file_diff
+from gatewright.workflow.state.work import Work
+from gatewright.workflow.wording import listed
+
+_TEST_DEFINITION = (
+    r"\b(?:def|func|function|void) +([Tt]est\w*)"  # Python, Go, PHP, Java
+    r"""|\b(?:it|test)(?:\.\w+)?\( *["'`](.+?)["'`]"""  # JavaScript
+    r"|(#\[(?:\w+::)?test\])"  # Rust
+)
+_SKIP = (
+    r"@(?:[\w.]+\.)?(?:skip\w*|xfail|expectedFailure|Disabled|Ignore)\b|#\[ignore|\bskip: *true|\bx(?:it|describe)\("
+    r"|\b(?:it|test|describe|pytest|t)\.(?:[Ss]kip\w*|todo|only|xfail)\(|\bskipTest\(|\bSkipTest\b|\bpytestmark\b.*skip"
+)
+_ASSERTION = (
+    r"(?i)\bassert|\bexpect\(|\.should\b|\bt\.(?:is|not|deepEqual|throws\w*|true|false|ok|equal|error|fatal)|\.raises\("
+)
+_COMMENT = r"\s*(?:#(?!\[)|//)"
+_IMPORT = r"(?:import|from|use|const .*require\()\b"
+_MAX_FILES = 200
+_MAX_LINE_LENGTH = 300
+
+
+class _FileChange:
+    """The lines that were removed from a file and added to it, without comments and indentation."""
+
+    def __init__(self, name: str, diff: str) -> None:
+        self.name = name
+        self.removed: Counter[str] = Counter()
+        self.added: Counter[str] = Counter()
+        for line in diff.splitlines()[2:]:
+            if re.match(_COMMENT, line[1:]):
+                continue
+            if line.startswith("-"):
+                self.removed[line[1:_MAX_LINE_LENGTH].strip()] += 1
+            elif line.startswith("+"):
+                self.added[line[1:_MAX_LINE_LENGTH].strip()] += 1
+
+
+def weakened_tests(work: Work) -> list[str]:
+    """A line for each way in which tests were weakened. A test that has only moved to another file is not listed."""
+    names = [name for name in work.paths if is_test(name) or name.endswith(".rs")][:_MAX_FILES]
+    changes = [_FileChange(name, file_diff(work.snapshot, name)) for name in names]
+    added_anywhere: Counter[str] = Counter()
+    for change in changes:
+        added_anywhere += change.added
+    added_tests = _tests_defined(added_anywhere)
+
+    removed = []
+    skipped = []
+    changed = []
+    for change in changes:
+        removed_tests = _tests_defined(change.removed) - added_tests
+        removed += [f"{change.name}::{clipped(test)}" for test in removed_tests]
+        if any(re.search(_SKIP, line) for line in change.added - change.removed):
+            skipped.append(change.name)
+        lost_lines = list((change.removed - added_anywhere).elements())
+        lost_assertions = [line for line in lost_lines if re.search(_ASSERTION, line)]
+        if lost_assertions:
+            changed.append(f"{change.name} ({counted(len(lost_assertions), 'assertion')})")
+        elif is_test(change.name) and not removed_tests and any(map(_does_something, lost_lines)):
+            changed.append(f"{change.name} (other lines)")
+
+    groups = {"Tests removed": removed, "Tests skipped in": skipped, "Existing tests changed in": changed}
+    return [f"{title}: {listed(items)}." for title, items in groups.items() if items]
+
+
+def line_hashes(text: str) -> list[int]:
+    return [zlib.crc32(line.rstrip().encode(errors="replace")) for line in text.splitlines() if line.strip()]
+
+
+def only_gained_tests(old_hashes: list[int], text: str) -> bool:
+    """Whether a file still has every line that it had, and has gained only imports and whole tests."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    for action, _, _, start, end in SequenceMatcher(None, old_hashes, line_hashes(text), autojunk=False).get_opcodes():
+        if action == "equal":
+            continue
+        gained = "\n".join(lines[start:end])
+        if action != "insert" or re.search(_SKIP, gained):
+            return False
+        are_imports = all(re.match(f"{_IMPORT}|{_COMMENT}", line) for line in lines[start:end])
+        if not are_imports and not re.search(_TEST_DEFINITION, gained):
+            return False
+    return True
+
+
+def _tests_defined(lines: Counter[str]) -> Counter[str]:
+    names: Counter[str] = Counter()
+    for line in lines.elements():
+        names.update("".join(groups) for groups in re.findall(_TEST_DEFINITION, line))
+    return names
+
+
+def _does_something(line: str) -> bool:
+    return bool(re.search(r"\w", line)) and not re.match(_IMPORT, line)

@@ -1,0 +1,1 @@
+"""What is in a working tree, and how it got there. Nothing here changes the tree."""

@@ -1,0 +1,110 @@
+"""A workflow's definition, which is frozen into a run when it starts. schema/config.schema.json describes the keys."""
+
+from typing import Self
+
+from gatewright.text.file_names import is_documentation, is_test
+from gatewright.text.globs import matches
+from gatewright.workflow.model import Model, field
+
+NUMBER = "{number}"
+"""In a document's path, the next free number in its folder. It stays in the frozen path, since it can change."""
+
+EVERYTHING = "**"
+PROSE = "{prose}"
+TESTS = "{tests}"
+
+_DEFAULT_REVIEWERS = ("gatewright-reviewer", "gatewright-auditor")
+
+
+class Stop(Model):
+    """One gate of a workflow, with the work that leads up to it. Its paths start from the run's root."""
+
+    name: str
+    given_title: str = field(default="", key="title")
+    given_phase: int = field(default=0, key="phase")
+    skill: str = ""
+    task: str = ""
+    document: str = ""
+    companions: list[str] = field(factory=list)
+    kind: str = ""
+    sections: list[str] = field(factory=list)
+    completes: list[str] = field(factory=list)
+    shows: list[str] = field(factory=list)
+    status: str = ""
+    may_be_given: bool = field(default=False, key="may-be-given")
+    may_write: list[str] = field(factory=list, key="may-write")
+    needs: list[str] = field(factory=list)
+    reviewer: str = ""
+    send_back: int = field(default=0, key="send-back")
+    passed_by: str = field(default="person", key="passed-by")
+
+    # These two are not stored. The definition sets them when it is read.
+    index = 0
+    last_phase = 0
+
+    @property
+    def title(self) -> str:
+        return self.given_title or self.name.capitalize()
+
+    @property
+    def phase(self) -> int:
+        return self.given_phase or self.index + 1
+
+    @property
+    def reviewers(self) -> tuple[str, ...]:
+        if self.reviewer:
+            return (self.reviewer,)
+        return _DEFAULT_REVIEWERS
+
+    @property
+    def passes_on_evidence(self) -> bool:
+        """Whether it passes by itself once its needs are met, with no person."""
+        return self.passed_by == "evidence"
+
+    @property
+    def allows_every_file(self) -> bool:
+        return EVERYTHING in self.may_write
+
+    def allows(self, name: str) -> bool:
+        """Whether `may-write` matches a path from the run's root."""
+        return any(_matches(name, pattern) for pattern in self.may_write)
+
+    def is_before(self, other: "Stop") -> bool:
+        return self.index < other.index
+
+    def __str__(self) -> str:
+        return f"phase {self.phase} of {self.last_phase}, {self.title}"
+
+
+class Definition(Model):
+    usage: str = ""
+    finish: str = ""
+    guide: str = ""
+    stops: list[Stop]
+
+    @classmethod
+    def from_json(cls, data: object) -> Self:
+        definition = super().from_json(data)
+        for index, stop in enumerate(definition.stops):
+            stop.index = index
+        for stop in definition.stops:
+            stop.last_phase = definition.stops[-1].phase
+        return definition
+
+    def stop_named(self, word: str) -> Stop | None:
+        """The stop that a person means by its name, its title or the number of its phase."""
+        if not word:
+            return None
+        for stop in self.stops:
+            names = (stop.name.lower(), stop.title.lower(), str(stop.phase))
+            if word in names or f"{word}s" in names:
+                return stop
+        return None
+
+
+def _matches(name: str, pattern: str) -> bool:
+    if pattern == PROSE:
+        return is_documentation(name)
+    if pattern == TESTS:
+        return is_test(name)
+    return matches(name, pattern)

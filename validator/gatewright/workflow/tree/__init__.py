@@ -1,1 +1,0 @@
-"""What is in a working tree, and how it got there. Nothing here changes it."""
