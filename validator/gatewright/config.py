@@ -59,6 +59,16 @@ class Config:
         return list(self.project.get("checks", []))
 
     @property
+    def tests(self) -> list[str]:
+        """Patterns for test files, besides those that are known by their names."""
+        return _as_list(self.project.get("tests", []))
+
+    @property
+    def test_report(self) -> list[str]:
+        """Patterns for the JUnit XML files that the tests write."""
+        return _as_list(self.project.get("test-report", []))
+
+    @property
     def invariants(self) -> list[str]:
         return [invariant["id"] for invariant in self.project.get("invariants", [])]
 
