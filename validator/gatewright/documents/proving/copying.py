@@ -92,18 +92,47 @@ class Copy:
                     self._copy_file(self.origin / path.relative_to(self.top), path)
 
     @contextmanager
-    def changed(self, files: Mapping[Path, bytes]) -> Iterator[None]:
-        """Give these files of the copy new content for the length of the block, and then restore the copy."""
-        originals = {path: path.read_bytes() for path in files}
-        modes = {path: path.stat().st_mode for path in files}
+    def changed(self, files: Mapping[Path, bytes | None]) -> Iterator[None]:
+        """Give these files of the copy new content for the length of the block, and then restore the copy.
+
+        None removes a file. A file that does not exist is made, with its folders.
+        """
+        for path in files:
+            if self.top not in path.parents or ".." in path.parts:
+                raise ValueError(f"{path} is not in the copy")
+        folders, links, known = set(self._folders), dict(self._links), dict(self._files)
+        originals = {path: (path.read_bytes(), path.stat().st_mode) for path in files if path in known}
         try:
             for path, data in files.items():
-                self._write(path, data, modes[path])
+                if data is not None:
+                    self._make_way(path.parent)
+                    self._forget(path)
+                    self._write(path, data, originals[path][1] if path in originals else 0o644)
+                elif path.parent in self._folders:
+                    self._forget(path)
             yield
         finally:
+            self._folders, self._links, self._files = folders, links, known
             self.restore()
-            for path, data in originals.items():
-                self._write(path, data, modes[path])
+            for path, (data, mode) in originals.items():
+                self._write(path, data, mode)
+
+    def _make_way(self, folder: Path) -> None:
+        """Make a folder and those above it, in place of any link or file, so that no write follows a link."""
+        if folder not in self._folders:
+            self._make_way(folder.parent)
+            self._forget(folder)
+            self._make_folder(folder)
+
+    def _forget(self, path: Path) -> None:
+        """Remove a path, so that `restore` does not bring it back."""
+        _remove(path)
+        if path in self._folders:
+            self._folders = {folder for folder in self._folders if not folder.is_relative_to(path)}
+            self._links = {link: target for link, target in self._links.items() if path not in link.parents}
+            self._files = {file: stamp for file, stamp in self._files.items() if path not in file.parents}
+        self._links.pop(path, None)
+        self._files.pop(path, None)
 
     def _write(self, path: Path, data: bytes, mode: int) -> None:
         _remove(path)
