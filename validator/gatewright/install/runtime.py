@@ -26,6 +26,7 @@ _LIBRARIES = {
     "jsonschema": "jsonschema",
     "markdown-it-py": "markdown_it",
     "wcmatch": "wcmatch.glob",
+    "junitparser": "junitparser",
 }
 """Each distribution that the tool needs, and a module to import in order to check it."""
 _SKIPPED_FOLDERS = {"..", "__pycache__", "tests", "benchmarks"}
