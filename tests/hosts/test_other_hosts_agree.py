@@ -179,7 +179,9 @@ def skill_disagreements(host, files, home, project, folder=".agents/skills"):
     assert listed
     differences = []
     for path, data in files.items():
-        placement = Placement(tuple(path.split("/")), beside=lambda name: files.get(name.removeprefix("skills/"), ""))
+        placement = Placement(
+            tuple(path.split("/")), read_sibling=lambda name: files.get(name.removeprefix("skills/"), "")
+        )
         reading = readers_of(host)["skill"](Source(str(root / path), data), placement)
         modelled = (reading.name, reading.description) if reading.loaded else None
         real = listed.get(root / path)

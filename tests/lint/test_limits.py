@@ -12,7 +12,7 @@ from gatewright import api, deadline
 from gatewright.hosts.claude import known
 from gatewright.text.markdown import Markdown
 from gatewright.text.source import MAX_BYTES, Source
-from gatewright.text.validation import departures
+from gatewright.text.validation import violations_of_schema
 from gatewright.text.yaml_events import parse_events
 from gatewright.text.yaml_values import YamlError, parse_yaml
 from support.files import write
@@ -176,4 +176,4 @@ def test_plain_keywords_are_judged_as_jsonschema_judges_them(value):
         ["permissions", "statusLine", "cleanupPeriodDays", "feedbackSurveyRate", "enabledPlugins"], value
     )
     expected = {tuple(error.absolute_path) for error in Draft202012Validator(shape).iter_errors(settings)}
-    assert {violation.path for violation in departures(settings, shape)} == expected
+    assert {violation.path for violation in violations_of_schema(settings, shape)} == expected

@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return show(check_paths(args.documents, args.root, args.kind, fix=args.fix, on_sound=_keep_a_plan), args)
+    return show(check_paths(args.documents, args.root, args.kind, fix=args.fix, on_valid=_keep_a_plan), args)
 
 
 def _keep_a_plan(document: Document, kind: str) -> None:

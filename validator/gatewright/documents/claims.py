@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gatewright.documents.document import Document
 from gatewright.documents.sentences import Mention, Sentence, read_sentences
 from gatewright.text.file_names import is_test
-from gatewright.text.lead_in import line_above_list
+from gatewright.text.markdown import line_above_list
 
 _KIND = (
     r"(?:functions?|methods?|class(?:es)?|helpers?|utilit(?:y|ies)|tests?|cases?|suite|fixtures?|constants?|types?|hooks?"

@@ -10,8 +10,7 @@ from gatewright.config import Config
 from gatewright.documents.project import Project
 from gatewright.text.header import written_header
 from gatewright.text.markdown import Markdown, plain_title, starting_between
-from gatewright.text.sections import Section as Section
-from gatewright.text.sections import find_section, read_sections
+from gatewright.text.sections import Section, find_section, read_sections
 from gatewright.text.source import Source
 from gatewright.text.titles import OTHER_SPACE
 
@@ -35,7 +34,7 @@ class Line(NamedTuple):
     text: str
 
 
-class Record(NamedTuple):
+class TableRow(NamedTuple):
     """A table's row, with its cells by column title."""
 
     offset: int
@@ -107,12 +106,12 @@ class Document:
             return self.sections
         return starting_between(self.sections, outer.start, outer.end, lambda section: section.heading.start)
 
-    def around(self, inner: Section) -> list[Section]:
+    def ancestors(self, inner: Section) -> list[Section]:
         """The sections that hold this one, from the outermost in."""
         parent = self._parents.get(inner)
         if parent is None:
             return []
-        return [*self.around(parent), parent]
+        return [*self.ancestors(parent), parent]
 
     @cached_property
     def _parents(self) -> dict[Section, Section]:
@@ -178,7 +177,7 @@ class Document:
         matches = self.prose_matches(_label_pattern(label), section)
         return [Line(match.start(1), " ".join(match[1].split())) for match in matches]
 
-    def table(self, section: Section | None, column: str = "") -> list[Record]:
+    def table(self, section: Section | None, column: str = "") -> list[TableRow]:
         """The rows of the section's first table that has `column` in one of its column titles.
 
         A strict document gives the rows of every such table, in every section with the same title.
@@ -198,7 +197,7 @@ class Document:
                 continue
             for row in rows:
                 cells = dict(zip(titles, row.cells, strict=False))
-                records.append(Record(row.start, cells))
+                records.append(TableRow(row.start, cells))
             if not self.is_strict:
                 break
         return records

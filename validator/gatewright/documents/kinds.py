@@ -41,7 +41,7 @@ class Kind(NamedTuple):
     rules: Callable[[Document, Sequence[Document]], Iterator[Finding]]
 
     def check(self, document: Document, others: Sequence[Document], *, repairing: bool) -> Iterator[Finding]:
-        yield from placeholders.check(document, own=self is not ANY_PLAN)
+        yield from placeholders.check(document, own_format=self is not ANY_PLAN)
         yield from ticks.check(document, self.name)
         yield from check_citations(document, self.name, repairing)
         yield from require_sections(document.markdown, self.sections)

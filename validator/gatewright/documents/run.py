@@ -15,7 +15,7 @@ from gatewright.documents.kinds import KINDS, kind_of
 from gatewright.documents.project import Project, project_root
 from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, Report, in_order, shown_path
-from gatewright.report.policy import settle
+from gatewright.report.policy import apply_policy
 from gatewright.report.unreadable import UNREADABLE, require_text, unreadable
 from gatewright.text.source import MAX_BYTES, Source, UnreadableError
 
@@ -52,7 +52,7 @@ def findings_in(
             kind = kind or kind_of(document).name
             findings = KINDS[kind].check(document, others, repairing=repairing)
             findings = islice(findings, MAX_FINDINGS_PER_FILE)
-            return kind, in_order(settle(findings, document.markdown, document.config.rules))
+            return kind, in_order(apply_policy(findings, document.markdown, document.config.rules))
     except TooSlowError as error:
         return kind or "plan", [_unreadable(document.source.path, str(error))]
 
@@ -63,9 +63,9 @@ def check_paths(
     kind: str | None = None,
     *,
     fix: bool = False,
-    on_sound: Callable[[Document, str], None] = lambda *_: None,
+    on_valid: Callable[[Document, str], None] = lambda *_: None,
 ) -> Report:
-    """Check the named documents together. `on_sound` is called with each one that has no error, and its kind."""
+    """Check the named documents together. `on_valid` is called with each one that has no error, and its kind."""
     if kind is not None and kind not in KINDS:
         raise UsageError(f"There is no kind {kind}. The kinds are {', '.join(KINDS)}.")
     if fix and STANDARD_INPUT in names:
@@ -82,7 +82,7 @@ def check_paths(
         kinds[KINDS[found_kind].label] += 1
         report.findings += findings
         if all(finding.severity != "error" for finding in findings):
-            on_sound(document, found_kind)
+            on_valid(document, found_kind)
         if not any(finding.rule == UNREADABLE.id for finding in findings):
             report.citations += sum(1 for citation in citations(document) if citation.ranges)
     report.kinds = dict(kinds)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gatewright.documents.document import Document, Record
+from gatewright.documents.document import Document, TableRow
 from gatewright.text.markdown import plain_title
 
 SEVERITIES = ("Critical", "High", "Medium", "Low")
@@ -19,7 +19,7 @@ class Vector(NamedTuple):
 
     number: int
     name: str
-    row: Record
+    row: TableRow
 
     @property
     def words(self) -> set[str]:
@@ -40,7 +40,7 @@ def vectors(document: Document) -> list[Vector]:
     return found
 
 
-def referred_to(row: Record, known: list[Vector]) -> list[int]:
+def referred_to(row: TableRow, known: list[Vector]) -> list[int]:
     """The numbers of the vectors that a row's Vector cell names, by name or by number."""
     cell = row.cell("vector")
     name = plain_title(cell)
@@ -57,15 +57,15 @@ def referred_to(row: Record, known: list[Vector]) -> list[int]:
     return numbers
 
 
-def severity(row: Record) -> str:
+def severity(row: TableRow) -> str:
     return row.cell("severity").capitalize()
 
 
-def audit_rows(document: Document) -> list[Record]:
+def audit_rows(document: Document) -> list[TableRow]:
     return document.table(document.section("Findings"), "severity")
 
 
-def resolution(row: Record) -> str:
+def resolution(row: TableRow) -> str:
     """What became of a finding: Open, Fixed, Accepted, or "" for anything else."""
     match = re.match(r"(?i)(open|fixed|resolved|accepted)\b", row.cell("resolution"))
     if not match:

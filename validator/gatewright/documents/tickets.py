@@ -69,7 +69,7 @@ class Drafts:
         document = self._document
         preamble = document.text[document.markdown.body : document.sections[0].heading.start]
         parts = [preamble.strip()]
-        for outer in document.around(task.section):
+        for outer in document.ancestors(task.section):
             end = document.own_part(outer).end
             parts.append(document.text[outer.heading.start : end].strip())
         shared = _join_paragraphs(parts)

@@ -57,7 +57,7 @@ def words_for(unit: Unit, source: Source, start: int) -> list[Word]:
 
 
 def _is_in_header(unit: Unit, source: Source, offset: int) -> bool:
-    header = unit.written
+    header = unit.written_header
     if not header or source.data != unit.source.data:
         return False
     end = header.close or header.body

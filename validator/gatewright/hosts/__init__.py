@@ -167,7 +167,7 @@ def readers_of(name: str) -> "Readers":
     return cast("Readers", module.READERS)
 
 
-def borrowing_host() -> str:
+def host_running_claude_hook() -> str:
     """The name of the host that is running one of Claude Code's hooks, or "" if that is Claude Code itself."""
     for host in _ALL_HOSTS:
         if host.borrowing_mark and host.borrowing_mark in os.environ:

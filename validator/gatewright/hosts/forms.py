@@ -23,7 +23,7 @@ class Part(NamedTuple):
     """Whether it is a workflow whose stops the hook enforces."""
 
 
-class Calling(NamedTuple):
+class HookCall(NamedTuple):
     """How a host is to call the hook."""
 
     command: str
@@ -45,7 +45,7 @@ class Forms(NamedTuple):
     hook_file: str
     allows_comments: bool
     """Whether the hook file, if it is JSON, may have comments."""
-    hooks: Callable[[Calling], Hooks | str]
+    hooks: Callable[[HookCall], Hooks | str]
     """Builds the hooks to merge into the hook file, or else that file's whole text."""
     runs_hook_at_root: bool
     """Whether the host runs a project's hook at the project's root, rather than where the host was started."""

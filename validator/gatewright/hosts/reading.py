@@ -30,7 +30,7 @@ class Placement:
     is_symlink: bool = False
     plugin: str = ""
     """The name of the plugin that it belongs to, if any."""
-    beside: Callable[[str], str] = lambda name: ""
+    read_sibling: Callable[[str], str] = lambda name: ""
     """Reads another file in the host's folder, such as its configuration. A missing file reads as ""."""
 
 

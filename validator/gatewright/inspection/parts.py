@@ -10,7 +10,7 @@ from gatewright.hosts import DEFAULT_HOST, HOSTS
 from gatewright.lint.discovery import discover
 from gatewright.lint.index import Workspace
 from gatewright.lint.kinds import PROMPTS
-from gatewright.lint.packs import SHARED, FilePlace, plugin_entries
+from gatewright.lint.packs import SHARED, PackFile, plugin_entries
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import shown_path
 from gatewright.text.source import UnreadableError
@@ -70,7 +70,7 @@ def parts_of(target: str) -> Parts:
     return parts
 
 
-def _find_places(target: str, workspace: Workspace) -> list[FilePlace]:
+def _find_places(target: str, workspace: Workspace) -> list[PackFile]:
     targets = [target, *_enabled_plugins(os.path.abspath(target), workspace)]
     discovered = discover(targets, workspace.layout, Configs(isolated=True))
     places = {place.path: place for place in discovered}
@@ -86,9 +86,9 @@ def _find_places(target: str, workspace: Workspace) -> list[FilePlace]:
     return [places[path] for path in sorted(places)]
 
 
-def _is_read_by_claude(place: FilePlace) -> bool:
+def _is_read_by_claude(place: PackFile) -> bool:
     if place.kind not in PROMPTS:
-        return not place.belongs
+        return not place.move_advice
     if place.pack.is_unclaimed or place.pack.host not in (DEFAULT_HOST, SHARED, ""):
         return False
     return not place.why_unread

@@ -105,7 +105,7 @@ def _unrendered(path: str, source: Source) -> Iterator[Unseen]:
 def namesakes(parts: Parts) -> list[Namesake]:
     """The parts that have the name of a built-in, or of something in the person's own folder."""
     workspace = parts.workspace
-    personal = workspace.index(workspace.layout.zone(user_folder()).pack)
+    personal = workspace.index(workspace.layout.pack_folder(user_folder()).pack)
     found = []
     for unit in parts.of_kind("skill", "command", "agent"):
         if unit.pack.plugin:  # its names have a prefix, and hide nothing

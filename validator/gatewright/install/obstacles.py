@@ -10,7 +10,7 @@ from gatewright.hosts.claude import known
 from gatewright.hosts.claude.hooks import GUARD_EVENTS, read_hooks, stray_guard
 from gatewright.hosts.reading import HostFault
 from gatewright.install.client import OLDEST_SUPPORTED, Client
-from gatewright.text.validation import departures
+from gatewright.text.validation import violations_of_schema
 
 Route = Literal["user", "project", "plugin"]
 """How the hook was installed: in the user's folder, in a project's settings, or as a plugin from a marketplace."""
@@ -105,7 +105,7 @@ def _why_ignored(path: Path) -> str:
     except (ValueError, RecursionError):
         return "it is not plain JSON"
 
-    for violation in departures(settings, known.data("claude-settings")):
+    for violation in violations_of_schema(settings, known.data("claude-settings")):
         return violation.problem
     if isinstance(settings, dict) and isinstance(settings.get("hooks"), dict):
         for hook in read_hooks(settings["hooks"]):

@@ -9,7 +9,7 @@ from typing import Any
 
 from gatewright import __version__
 from gatewright.hosts import DEFAULT_HOST, HOSTS, Host
-from gatewright.hosts.forms import Calling, Hooks
+from gatewright.hosts.forms import HookCall, Hooks
 from gatewright.install.conversion import converted_pack
 from gatewright.install.folders import HOOKS_PLUGIN, LAUNCHER, RUNTIME, host_folder
 from gatewright.install.launching import hook_command, launchers, plugin_hooks
@@ -50,7 +50,7 @@ def _for_other_host(host: Host, project: Path | None, prefix: str) -> Contents:
     files = converted_pack(host.name, prefix, shlex.quote(launcher))
     options = [f"--host={host.name}", f"--prefix={prefix}"]
     command = hook_command(launcher, options, looks_upward=looks_upward, broken=forms.warning)
-    hooks = forms.hooks(Calling(command, prefix, WITH_STOPS))
+    hooks = forms.hooks(HookCall(command, prefix, WITH_STOPS))
     if isinstance(hooks, str):
         # This host takes the hook as a whole file of ours.
         files[forms.hook_file] = hooks

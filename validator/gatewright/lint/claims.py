@@ -1,7 +1,6 @@
 """Whether a text claims that a file exists now, rather than that it may exist, is someone else's, or is to be made."""
 
-from gatewright.text.lead_in import LIST_LINE, line_above_list
-from gatewright.text.markdown import Markdown
+from gatewright.text.markdown import LIST_LINE, Markdown, line_above_list
 from gatewright.text.patterns import lazy_pattern
 
 # "such as `a.md`", "if the project has a `a.md`"

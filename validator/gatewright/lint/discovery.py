@@ -9,8 +9,8 @@ from gatewright.errors import UsageError
 from gatewright.git import ignored_paths
 from gatewright.lint.files import FolderEntry
 from gatewright.lint.kinds import ANYWHERE, KIND_FOLDERS, PROJECT, PROMPTS, location_of
-from gatewright.lint.layout import Layout, Zone
-from gatewright.lint.packs import HOST_FOLDERS, FilePlace, Pack
+from gatewright.lint.layout import Layout, PackFolder
+from gatewright.lint.packs import HOST_FOLDERS, Pack, PackFile
 from gatewright.text.patterns import lazy_pattern
 
 _NEVER_ENTERED = {".git", "node_modules", "__pycache__", ".venv", "site-packages", ".tox"}
@@ -31,12 +31,12 @@ _SETTINGS_OR_HOOKS = lazy_pattern(r"settings(?:\.[\w-]+)*\.json|hooks\.json")
 _MAX_DEPTH = 60
 
 
-def discover(targets: Sequence[str], layout: Layout, configs: Configs) -> list[FilePlace]:
+def discover(targets: Sequence[str], layout: Layout, configs: Configs) -> list[PackFile]:
     """The files to lint at or below these paths, sorted.
 
     A target itself is checked even if it is ignored, vendored, a fixture or a translation, since it was asked for.
     """
-    places: dict[str, FilePlace] = {}
+    places: dict[str, PackFile] = {}
     for target in targets:
         path = os.path.abspath(target)
         if layout.files.is_folder(path):
@@ -52,7 +52,7 @@ def discover(targets: Sequence[str], layout: Layout, configs: Configs) -> list[F
     return [places[path] for path in sorted(places)]
 
 
-def place_of_file(path: str, layout: Layout) -> FilePlace | None:
+def place_of_file(path: str, layout: Layout) -> PackFile | None:
     """What to lint for a file that the user named.
 
     A file that a skill bundles stands for that skill, so that pre-commit can pass whatever changed.
@@ -61,8 +61,8 @@ def place_of_file(path: str, layout: Layout) -> FilePlace | None:
     if place:
         return place
 
-    zone = layout.zone(os.path.dirname(path))
-    if zone.skill or zone.kind:
+    pack_folder = layout.pack_folder(os.path.dirname(path))
+    if pack_folder.skill or pack_folder.kind:
         return None
     if path.endswith(".md") or _may_be_claude_json(path):
         return layout.place_by_content(path)
@@ -78,7 +78,7 @@ def _may_be_claude_json(path: str) -> bool:
     return folder_name == ".claude" or not folder_name.startswith(".")
 
 
-def members(pack: Pack, layout: Layout) -> list[FilePlace]:
+def members(pack: Pack, layout: Layout) -> list[PackFile]:
     """Every skill, command and agent of a pack, whatever is being linted."""
     places = []
     for path in sorted(_possible_members(pack, layout)):
@@ -90,9 +90,9 @@ def members(pack: Pack, layout: Layout) -> list[FilePlace]:
 
 def _possible_members(pack: Pack, layout: Layout) -> set[str]:
     def is_bundled_with_a_skill(folder: str, entry: FolderEntry) -> bool:
-        zone = layout.zone(folder)
-        is_in_a_skill = zone.skill not in ("", pack.root)
-        return is_in_a_skill and zone.kind != "command" and entry.name != "SKILL.md"
+        pack_folder = layout.pack_folder(folder)
+        is_in_a_skill = pack_folder.skill not in ("", pack.root)
+        return is_in_a_skill and pack_folder.kind != "command" and entry.name != "SKILL.md"
 
     paths: set[str] = set()
     listing = layout.listing(pack.root)
@@ -113,7 +113,7 @@ def _possible_members(pack: Pack, layout: Layout) -> set[str]:
     return paths
 
 
-def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[FilePlace]:
+def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[PackFile]:
     ignored: set[str] = set()
     if not configs.isolated:
         ignored = ignored_paths(top)
@@ -139,8 +139,8 @@ def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[FilePl
 
 def _is_translation(folder: str, entry: FolderEntry, layout: Layout) -> bool:
     if entry.name in ("i18n", "translations"):
-        zone = layout.zone(folder)
-        return zone.kind == "skill" and "SKILL.md" not in layout.listing(entry.path) and not zone.skill
+        pack_folder = layout.pack_folder(folder)
+        return pack_folder.kind == "skill" and "SKILL.md" not in layout.listing(entry.path) and not pack_folder.skill
 
     language = _LANGUAGE_CODE.fullmatch(entry.name)
     if not language:
@@ -153,13 +153,13 @@ def _is_translation(folder: str, entry: FolderEntry, layout: Layout) -> bool:
 
 def _is_named_by_author(folder: str, layout: Layout) -> bool:
     """Whether this is a skill, a plugin, or a group of commands or rules, any of which may be called `test`."""
-    zone = layout.zone(folder)
-    pack = zone.pack
-    if folder == zone.skill:
+    pack_folder = layout.pack_folder(folder)
+    pack = pack_folder.pack
+    if folder == pack_folder.skill:
         return True
     if pack.host and folder == pack.root:
         return True
-    if zone.kind and not zone.skill:
+    if pack_folder.kind and not pack_folder.skill:
         return True
     return pack.project is not None and folder.startswith(os.path.join(pack.root, "rules"))
 
@@ -177,44 +177,44 @@ def _walk(top: str, layout: Layout, is_skipped: Callable[[str, FolderEntry], boo
             continue
         seen.add(real)
 
-        zone = layout.zone(folder)
+        pack_folder = layout.pack_folder(folder)
         listing = layout.listing(folder)
-        is_bundle = _holds_bundled_files(zone) and ".git" not in listing
+        is_bundle = _holds_bundled_files(pack_folder) and ".git" not in listing
         for name in sorted(listing):
             entry = listing[name]
             if not _is_folder(entry):
-                if _is_candidate(name, zone, is_bundle) and not is_skipped(folder, entry):
+                if _is_candidate(name, pack_folder, is_bundle) and not is_skipped(folder, entry):
                     yield entry.path
             elif name in _NEVER_ENTERED or is_skipped(folder, entry) or _is_vendored(entry, layout):
                 continue
             elif not entry.is_symlink():
                 pending.appendleft((entry.path, real + os.sep + name, depth + 1))
-            elif _is_link_to_prompts(entry, zone, layout):
+            elif _is_link_to_prompts(entry, pack_folder, layout):
                 target = os.path.realpath(entry.path)
                 leads_upwards = real.startswith(os.path.join(target, ""))
                 if not leads_upwards:
                     pending.append((entry.path, target, depth + 1))
 
 
-def _holds_bundled_files(zone: Zone) -> bool:
-    if not zone.skill or zone.pack.plugin:
+def _holds_bundled_files(pack_folder: PackFolder) -> bool:
+    if not pack_folder.skill or pack_folder.pack.plugin:
         return False
-    return zone.kind not in ("command", "agent")
+    return pack_folder.kind not in ("command", "agent")
 
 
-def _is_candidate(name: str, zone: Zone, is_bundle: bool) -> bool:
+def _is_candidate(name: str, pack_folder: PackFolder, is_bundle: bool) -> bool:
     """A quick test by name, which spares most files the work of `Layout.place`."""
     if is_bundle:
         return name == "SKILL.md"
-    if zone.kind or zone.pack.host:
+    if pack_folder.kind or pack_folder.pack.host:
         return True
     if name.lower().endswith(("skill.md", "marketplace.json")):
         return True
     return location_of((ANYWHERE, PROJECT), name) is not None
 
 
-def _is_link_to_prompts(link: FolderEntry, zone: Zone, layout: Layout) -> bool:
-    if zone.kind or link.name in KIND_FOLDERS or link.name in HOST_FOLDERS:
+def _is_link_to_prompts(link: FolderEntry, pack_folder: PackFolder, layout: Layout) -> bool:
+    if pack_folder.kind or link.name in KIND_FOLDERS or link.name in HOST_FOLDERS:
         return True
     return "SKILL.md" in layout.listing(link.path)
 
@@ -230,7 +230,7 @@ def _is_vendored(entry: FolderEntry, layout: Layout) -> bool:
     listing = layout.listing(entry.path)
     if entry.name in _VENDOR_FOLDERS:
         # A skill or a group of commands may itself be called `vendor`.
-        return "SKILL.md" not in listing and layout.zone(entry.path).kind not in ("command", "agent")
+        return "SKILL.md" not in listing and layout.pack_folder(entry.path).kind not in ("command", "agent")
     if entry.name == "runtime" and entry.path.endswith(os.path.join("gatewright", "runtime")):
         return True
     if entry.name in _CLAUDE_STATE_FOLDERS and os.path.dirname(entry.path).endswith(".claude"):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from gatewright.git import git
-from gatewright.text.source import READING, Source, UnreadableError
+from gatewright.text.source import OPEN_FLAGS, Source, UnreadableError
 
 _GIT_SUBMODULE_MODE = b"160000"
 
@@ -136,7 +136,7 @@ class Files:
         if data is not None:
             return data[:size]
         try:
-            descriptor = os.open(path, READING)
+            descriptor = os.open(path, OPEN_FLAGS)
             try:
                 return os.read(descriptor, size)
             finally:

@@ -10,7 +10,7 @@ from gatewright.hosts.claude.loader import Loaded, name_from_path
 from gatewright.lint.discovery import members
 from gatewright.lint.files import Files
 from gatewright.lint.layout import Layout
-from gatewright.lint.packs import FilePlace, Pack
+from gatewright.lint.packs import Pack, PackFile
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss
 from gatewright.text.source import Source, UnreadableError
@@ -21,7 +21,7 @@ _NAME_LINE = lazy_pattern(rb"""\nname:[ \t]*["']?([^\r\n"'#]*)""")
 class Member:
     """A skill, command or agent of a pack. It is parsed only on demand, since most rules need only its name."""
 
-    def __init__(self, place: FilePlace, files: Files) -> None:
+    def __init__(self, place: PackFile, files: Files) -> None:
         self.place = place
         self._files = files
 
@@ -66,7 +66,7 @@ class Member:
 
 
 class PackIndex:
-    def __init__(self, pack: Pack, layout: Layout, places: list[FilePlace], read: dict[str, Member]) -> None:
+    def __init__(self, pack: Pack, layout: Layout, places: list[PackFile], read: dict[str, Member]) -> None:
         self.pack = pack
         self.layout = layout
         self.places = places
@@ -212,7 +212,7 @@ class Workspace:
         root = seen_from.marketplace.get(name)
         if not root or not self.files.is_folder(root):
             return None
-        return self.index(self.layout.zone(root).pack)
+        return self.index(self.layout.pack_folder(root).pack)
 
 
 def _by_name(members: list[Member]) -> dict[str, Member]:

@@ -25,7 +25,7 @@ class Location(NamedTuple):
     path: str
     """A regular expression for the path from the root of the scope."""
     kind: Kind
-    belongs: str = ""
+    move_advice: str = ""
     """If the host does not read the file here, advice on where it would."""
 
 

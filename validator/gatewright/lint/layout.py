@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gatewright.hosts.reading import Kind, Placement
 from gatewright.lint.files import Files
 from gatewright.lint.kinds import ANYWHERE, KIND_FOLDERS, PACK, PLUGIN, PROJECT, PROMPTS, Location, location_of
-from gatewright.lint.packs import HOST_FOLDERS, FilePlace, Pack, pack_at
+from gatewright.lint.packs import HOST_FOLDERS, Pack, PackFile, pack_at
 from gatewright.lint.sniffing import (
     PROSE_SUFFIXES,
     guess_kind,
@@ -26,7 +26,7 @@ _NAMED_AFTER_ANOTHER_HOST = re.compile(
 )
 
 
-class Zone(NamedTuple):
+class PackFolder(NamedTuple):
     """Where a folder lies in its pack."""
 
     pack: Pack
@@ -39,13 +39,13 @@ class Zone(NamedTuple):
 
 
 class Layout:
-    """Gives the `Zone` of any folder and the `FilePlace` of any file, and remembers both."""
+    """Gives the `PackFolder` of any folder and the `PackFile` of any file, and remembers both."""
 
     def __init__(self, files: Files) -> None:
         self.files = files
         self.listing = files.listing
-        self._zones: dict[str, Zone] = {}
-        self._places: dict[str, FilePlace | None] = {}
+        self._pack_folders: dict[str, PackFolder] = {}
+        self._places: dict[str, PackFile | None] = {}
         self._collections: dict[str, Pack] = {}
 
     def repository(self, folder: str) -> str | None:
@@ -57,63 +57,63 @@ class Layout:
             folder = parent
         return folder
 
-    def zone(self, folder: str) -> Zone:
-        if folder not in self._zones:
-            zone = self._find_zone(folder)
+    def pack_folder(self, folder: str) -> PackFolder:
+        if folder not in self._pack_folders:
+            pack_folder = self._find_pack_folder(folder)
             if "SKILL.md" in self.listing(folder):
-                zone = zone._replace(skill=folder)
-            self._zones[folder] = zone
-        return self._zones[folder]
+                pack_folder = pack_folder._replace(skill=folder)
+            self._pack_folders[folder] = pack_folder
+        return self._pack_folders[folder]
 
-    def place(self, path: str) -> FilePlace | None:
+    def place(self, path: str) -> PackFile | None:
         """A file's kind and pack, or None if lint does not read such a file."""
         if path not in self._places:
             self._places[path] = self._find_place(path)
         return self._places[path]
 
-    def place_or_skill(self, path: str) -> FilePlace | None:
+    def place_or_skill(self, path: str) -> PackFile | None:
         """A file's own place, or else the place of the skill that bundles it."""
         place = self.place(path)
         if place:
             return place
-        skill = self.zone(os.path.dirname(path)).skill
+        skill = self.pack_folder(os.path.dirname(path)).skill
         if skill:
             return self.place(os.path.join(skill, "SKILL.md"))
         return None
 
-    def place_by_content(self, path: str) -> FilePlace:
+    def place_by_content(self, path: str) -> PackFile:
         """A place for a file that the user named, and that lies in no pack."""
         folder, name = os.path.split(path)
-        return FilePlace(path, guess_kind(path, self.files), Pack(folder), Placement((name,)))
+        return PackFile(path, guess_kind(path, self.files), Pack(folder), Placement((name,)))
 
     # Folders
 
-    def _find_zone(self, folder: str) -> Zone:
+    def _find_pack_folder(self, folder: str) -> PackFolder:
         above, name = os.path.split(folder)
         if above == folder:
-            return Zone(Pack(folder))
+            return PackFolder(Pack(folder))
 
-        parent = self.zone(above)
+        parent = self.pack_folder(above)
         listing = self.listing(folder)
         pack = pack_at(folder, parent.pack, self.files)
         if pack:
-            return Zone(pack)
+            return PackFolder(pack)
         if folder in parent.pack.declared:
-            return Zone(parent.pack, parent.pack.declared[folder])
+            return PackFolder(parent.pack, parent.pack.declared[folder])
 
         is_read_by_host = parent.pack.host and parent.kind
         if ".git" in listing and not is_read_by_host:
-            return Zone(Pack(folder))
+            return PackFolder(Pack(folder))
 
         kind = _kind_of_folder(name, parent.pack.host)
         if kind and parent.pack.host and above == parent.pack.root:
-            return Zone(parent.pack, kind)
+            return PackFolder(parent.pack, kind)
         if parent.pack.host == "claude-code":
             intended = self._intended_kind(folder, parent.pack)
             if intended:
-                return Zone(parent.pack, intended)
+                return PackFolder(parent.pack, intended)
         if kind and not is_read_by_host and self._is_in_a_collection(folder, kind, parent):
-            return Zone(self._collection(above, parent.pack), kind)
+            return PackFolder(self._collection(above, parent.pack), kind)
 
         if parent.kind:
             return parent._replace(parts=(*parent.parts, name))
@@ -132,7 +132,7 @@ class Layout:
             return None
         return KIND_FOLDERS.get(correct_name)
 
-    def _is_in_a_collection(self, folder: str, kind: Kind, parent: Zone) -> bool:
+    def _is_in_a_collection(self, folder: str, kind: Kind, parent: PackFolder) -> bool:
         """Whether a folder called skills/, commands/ or agents/ holds prompts, although no host reads it."""
         if parent.skill or "SKILL.md" in self.listing(folder):
             return False
@@ -171,29 +171,29 @@ class Layout:
 
     # Files
 
-    def _find_place(self, path: str) -> FilePlace | None:
+    def _find_place(self, path: str) -> PackFile | None:
         folder, name = os.path.split(path)
-        zone = self.zone(folder)
-        pack = zone.pack
-        parts = (*zone.parts, name)
+        pack_folder = self.pack_folder(folder)
+        pack = pack_folder.pack
+        parts = (*pack_folder.parts, name)
 
-        may_be_prompt = zone.kind and name.lower().endswith(".md")
+        may_be_prompt = pack_folder.kind and name.lower().endswith(".md")
         if not may_be_prompt:
-            location = self._location(path, name, zone)
+            location = self._location(path, name, pack_folder)
             if location:
                 placement = self._placement(path, parts, pack)
-                return FilePlace(path, location.kind, pack, placement, belongs=location.belongs)
+                return PackFile(path, location.kind, pack, placement, move_advice=location.move_advice)
         if name.lower().endswith(".json"):
             return None
 
-        if zone.kind is None and path in pack.declared:
-            return FilePlace(path, pack.declared[path], pack, self._placement(path, (name,), pack))
-        if zone.kind in ("command", "agent"):
-            if self._is_command_or_agent(path, zone):
-                return FilePlace(path, zone.kind, pack, self._placement(path, parts, pack))
+        if pack_folder.kind is None and path in pack.declared:
+            return PackFile(path, pack.declared[path], pack, self._placement(path, (name,), pack))
+        if pack_folder.kind in ("command", "agent"):
+            if self._is_command_or_agent(path, pack_folder):
+                return PackFile(path, pack_folder.kind, pack, self._placement(path, parts, pack))
             return None
-        if self._is_skill(path, zone):
-            return self._skill_place(path, zone)
+        if self._is_skill(path, pack_folder):
+            return self._skill_place(path, pack_folder)
         return None
 
     def _placement(self, path: str, parts: tuple[str, ...], pack: Pack) -> Placement:
@@ -202,25 +202,25 @@ class Layout:
         is_link = entry is not None and entry.is_symlink()
         return Placement(parts, is_link, pack.plugin)
 
-    def _skill_place(self, path: str, zone: Zone) -> FilePlace:
+    def _skill_place(self, path: str, pack_folder: PackFolder) -> PackFile:
         folder, name = os.path.split(path)
         above, folder_name = os.path.split(folder)
-        pack = zone.pack
-        inside_skill = folder != pack.root and bool(self.zone(above).skill)
+        pack = pack_folder.pack
+        inside_skill = folder != pack.root and bool(self.pack_folder(above).skill)
 
-        if zone.kind is None or folder in pack.declared:
+        if pack_folder.kind is None or folder in pack.declared:
             parts: tuple[str, ...] = (folder_name, name)
         else:
-            parts = (*zone.parts, name)
+            parts = (*pack_folder.parts, name)
 
         is_plugin_root = pack.plugin and folder == pack.root
-        if zone.kind is None and not is_plugin_root:
+        if pack_folder.kind is None and not is_plugin_root:
             pack = self._collection(above, pack)
-        return FilePlace(path, "skill", pack, self._placement(path, parts, pack), inside_skill)
+        return PackFile(path, "skill", pack, self._placement(path, parts, pack), inside_skill)
 
-    def _location(self, path: str, name: str, zone: Zone) -> Location | None:
+    def _location(self, path: str, name: str, pack_folder: PackFolder) -> Location | None:
         """The location of a file that is known by its path, such as a settings file or a CLAUDE.md."""
-        pack = zone.pack
+        pack = pack_folder.pack
         declared = pack.declared.get(path)
         if declared and declared not in PROMPTS:
             return Location(PLUGIN, "", declared)
@@ -229,15 +229,15 @@ class Layout:
         relative = path[len(pack.root) + 1 :].replace(os.sep, "/")
         location = location_of((PACK, scope), relative)
         if location:
-            if location.belongs and self._has_another_purpose(location, pack):
+            if location.move_advice and self._has_another_purpose(location, pack):
                 return None
             return location
 
-        if zone.kind:
+        if pack_folder.kind:
             return None
-        return self._location_by_name(path, name, zone)
+        return self._location_by_name(path, name, pack_folder)
 
-    def _location_by_name(self, path: str, name: str, zone: Zone) -> Location | None:
+    def _location_by_name(self, path: str, name: str, pack_folder: PackFolder) -> Location | None:
         location = location_of((ANYWHERE, PROJECT), name)
         if not location:
             return None
@@ -247,7 +247,7 @@ class Layout:
             is_project_root = ".git" in siblings or ".claude" in siblings
             if not is_project_root or "CLAUDE.md" in siblings:
                 return None
-        elif zone.skill and ".git" not in siblings:
+        elif pack_folder.skill and ".git" not in siblings:
             # A skill bundles such files as references and templates.
             return None
         return location
@@ -261,38 +261,38 @@ class Layout:
         usual = _USUAL_PLUGIN_FILES.get(misplaced.kind)
         return usual is not None and self.files.exists(os.path.join(pack.root, usual))
 
-    def _is_command_or_agent(self, path: str, zone: Zone) -> bool:
+    def _is_command_or_agent(self, path: str, pack_folder: PackFolder) -> bool:
         name = os.path.basename(path).lower()
         if is_readme(name):
             if not name.endswith(".md"):
                 return False
             # A host makes a command of every Markdown file, a README included.
-            if zone.kind == "command" and zone.pack.host:
+            if pack_folder.kind == "command" and pack_folder.pack.host:
                 return True
             return has_header(self.files.head(path))
         if name.endswith(".md"):
             return True
 
         # Only Claude Code is known to read nothing but Markdown.
-        if zone.pack.host != "claude-code":
+        if pack_folder.pack.host != "claude-code":
             return False
         if "." in name and not name.endswith(PROSE_SUFFIXES):
             return False
         return is_misnamed_prompt(path, self.files.head(path))
 
-    def _is_skill(self, path: str, zone: Zone) -> bool:
+    def _is_skill(self, path: str, pack_folder: PackFolder) -> bool:
         name = os.path.basename(path)
         if name == "SKILL.md":
             return True
-        if zone.skill:
+        if pack_folder.skill:
             return False
         if name.lower() == "skill.md":
-            return bool(zone.kind) or has_header(self.files.head(path))
-        return bool(zone.kind) and self._is_stray_skill(path, zone)
+            return bool(pack_folder.kind) or has_header(self.files.head(path))
+        return bool(pack_folder.kind) and self._is_stray_skill(path, pack_folder)
 
-    def _is_stray_skill(self, path: str, zone: Zone) -> bool:
+    def _is_stray_skill(self, path: str, pack_folder: PackFolder) -> bool:
         """Whether a file under skills/ was meant as a skill, but lacks the name or the folder for one."""
-        depth = len(zone.parts)
+        depth = len(pack_folder.parts)
         if not self.files.exists(path):  # a broken link
             return depth == 0
 
@@ -301,7 +301,7 @@ class Layout:
         if stem in ("skill", "skills") and name.endswith(PROSE_SUFFIXES):
             return depth > 0 or has_header(self.files.head(path))
 
-        max_depth = 1 if zone.pack.host else 0
+        max_depth = 1 if pack_folder.pack.host else 0
         return depth <= max_depth and name.endswith(".md") and has_header(self.files.head(path))
 
 

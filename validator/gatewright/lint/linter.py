@@ -8,7 +8,7 @@ from itertools import islice
 from gatewright.config import Config, Configs
 from gatewright.deadline import TimeLimit, TooSlowError
 from gatewright.lint.index import Workspace
-from gatewright.lint.packs import FilePlace
+from gatewright.lint.packs import PackFile
 from gatewright.lint.page import Page, linked_markdown
 from gatewright.lint.repairs import without_unsafe_repair
 from gatewright.lint.rules import check_page, check_unit
@@ -16,7 +16,7 @@ from gatewright.lint.rules.content import without_secrets
 from gatewright.lint.rules.header import header_offset
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, shown_path
-from gatewright.report.policy import at_levels, settle
+from gatewright.report.policy import apply_levels, apply_policy
 from gatewright.report.unreadable import require_text, unreadable
 from gatewright.text.source import Source, UnreadableError
 from gatewright.text.yaml_values import YamlLimitError
@@ -48,11 +48,11 @@ class Linter:
         require_text(source)
         return source
 
-    def unit(self, place: FilePlace) -> Unit:
+    def unit(self, place: PackFile) -> Unit:
         config = self.configs.at(os.path.dirname(place.path))
         return Unit(place, self.read(place.path), self.workspace, config, self.hosts)
 
-    def lint(self, place: FilePlace) -> list[Finding]:
+    def lint(self, place: PackFile) -> list[Finding]:
         """The findings in this file and in every page that it leads to, nearest first."""
         findings: list[Finding] = []
         unit = None
@@ -75,7 +75,7 @@ class Linter:
                     findings.extend(self._reported_findings(page, config))
             except (UnreadableError, TooSlowError) as problem:
                 source = Source(shown_path(path, self._cwd), b"")
-                findings += at_levels([unreadable(source, str(problem))], config.rules)
+                findings += apply_levels([unreadable(source, str(problem))], config.rules)
                 continue
 
             for linked in page.leads_to:
@@ -94,8 +94,8 @@ class Linter:
 
     def _apply_policy(self, findings: Iterator[Finding], page: Page, config: Config) -> list[Finding]:
         if self.configs.isolated:
-            return at_levels(findings, {})
-        return settle(findings, page.markdown, config.rules)
+            return apply_levels(findings, {})
+        return apply_policy(findings, page.markdown, config.rules)
 
 
 def _run_rules(page: Page) -> Iterator[Finding]:
@@ -110,7 +110,7 @@ def _run_rules(page: Page) -> Iterator[Finding]:
 
 def _header_over_limit(unit: Unit) -> Finding | None:
     """A finding if the header's YAML is past the parser's limits, so that no rule can judge it."""
-    if not unit.written:
+    if not unit.written_header:
         return None
     error = unit.claude.outcome.error
     if not isinstance(error, YamlLimitError):

@@ -51,7 +51,7 @@ class Pack:
         return None
 
 
-class FilePlace(NamedTuple):
+class PackFile(NamedTuple):
     """A file, with its kind and where it lies in its pack."""
 
     path: str
@@ -60,7 +60,7 @@ class FilePlace(NamedTuple):
     placement: Placement
     inside_skill: bool = False
     """Whether it is a skill inside the folder of another skill."""
-    belongs: str = ""
+    move_advice: str = ""
     """If the host does not read the file here, advice on where it would."""
 
     @property
@@ -74,7 +74,7 @@ class FilePlace(NamedTuple):
         """Why Claude Code does not look at this file, or "" if it does."""
         pack = self.pack
         if self.kind not in PROMPTS:
-            return self.belongs
+            return self.move_advice
         if pack.host == SHARED:
             return ""
 

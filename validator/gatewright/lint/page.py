@@ -14,18 +14,18 @@ from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss
 from gatewright.text.source import Edit, Source
 
-GUIDE = {SKILL.replace("SKILL.md", "references/guide.md"): "# Guide\n\n## Date order\n\nNewest first.\n"}
+EXAMPLE_GUIDE = {SKILL.replace("SKILL.md", "references/guide.md"): "# Guide\n\n## Date order\n\nNewest first.\n"}
 
 WRONG_CASE = Rule(
     "path-wrong-case",
     "error",
     "A path differs from the file's name in letter case. That works on macOS and Windows, and fails on Linux.",
-    bad=skill_saying("See [the guide](references/Guide.md).") | GUIDE,
-    good=skill_saying("See [the Guide](references/guide.md).") | GUIDE,
+    bad=skill_saying("See [the guide](references/Guide.md).") | EXAMPLE_GUIDE,
+    good=skill_saying("See [the Guide](references/guide.md).") | EXAMPLE_GUIDE,
 )
 
 _PATH_VARIABLE = lazy_pattern(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
-_SPECIMEN_PATH = lazy_pattern(
+_TEMPLATE_OR_EXAMPLE_PATH = lazy_pattern(
     r"(?i)/(?:adrs?|archived?|assets|examples?|samples?|templates?|vendor)/"
     r"|changelog\.md$"
     r"|(?:template|examples?\b[\w-]*)\.md$"
@@ -55,7 +55,7 @@ class Page:
         return self.hops == 0
 
     @property
-    def is_specimen(self) -> bool:
+    def is_template_or_example(self) -> bool:
         """Whether this is a template, an example or a record, whose paths are for some other place or time."""
         unit = self.unit
         if unit.kind not in PROMPTS:
@@ -64,7 +64,7 @@ class Page:
             return unit.kind != "skill" and "templates" in unit.place.placement.parts
         else:
             top = unit.folder
-        return bool(_SPECIMEN_PATH.search(self.path.removeprefix(top)))
+        return bool(_TEMPLATE_OR_EXAMPLE_PATH.search(self.path.removeprefix(top)))
 
     @property
     def teaches_skills(self) -> bool:
@@ -74,7 +74,7 @@ class Page:
             return False
         return bool(_ABOUT_WRITING_SKILLS.search(self.unit.claude.description))
 
-    def is_out_of_sight(self, relative: str) -> bool:
+    def is_outside_clone(self, relative: str) -> bool:
         """Whether a path is outside the repository or ignored by it, so that its absence from a clone shows nothing."""
         repository = self.unit.repository
         if not repository:
@@ -84,7 +84,7 @@ class Page:
             return True
         return self.unit.files.is_absent_by_design(path)
 
-    def is_made_later(self, relative: str) -> bool:
+    def is_ignored_by_skill(self, relative: str) -> bool:
         """Whether the skill's own .gitignore leaves this file out."""
         unit = self.unit
         path = os.path.normpath(os.path.join(unit.folder, relative))
@@ -94,7 +94,7 @@ class Page:
             return False
         return bool(unit.repository) and unit.files.is_absent_by_design(path)
 
-    def rooted(self, target: str) -> tuple[str | None, str]:
+    def split_path_variable(self, target: str) -> tuple[str | None, str]:
         """The folder that a leading path variable stands for, if any, and the rest of the path."""
         variable = _PATH_VARIABLE.match(target)
         if not variable:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from gatewright.errors import UsageError
 from gatewright.hosts.claude.body import argument_names, inline_shell, with_arguments
-from gatewright.hosts.claude.header import bounds
+from gatewright.hosts.claude.header import find_header
 from gatewright.hosts.claude.loader import Loaded
 from gatewright.hosts.claude.tools import granted_tools, tool_list
 from gatewright.lint.discovery import place_of_file
 from gatewright.lint.index import Workspace
 from gatewright.lint.kinds import PROMPTS
-from gatewright.lint.packs import FilePlace
+from gatewright.lint.packs import PackFile
 from gatewright.text.source import Source, UnreadableError
 
 
@@ -77,7 +77,7 @@ def preview_file(target: str, arguments: Sequence[str] = ()) -> Preview:
     )
 
 
-def _place_of_prompt(target: str, workspace: Workspace) -> FilePlace:
+def _place_of_prompt(target: str, workspace: Workspace) -> PackFile:
     path = os.path.abspath(target)
     if os.path.isdir(target):
         path = os.path.join(path, "SKILL.md")
@@ -92,13 +92,13 @@ def _raw_body(source: Source) -> str:
     """The text after the header as the host decodes it. A BOM is dropped only along with a header."""
     text = source.data.decode("utf-8", "replace")
     without_bom = text.removeprefix("\ufeff")
-    header = bounds(without_bom)
+    header = find_header(without_bom)
     if header:
         return without_bom[header.body :]
     return text
 
 
-def _why_dropped(claude: Loaded, place: FilePlace, workspace: Workspace) -> str:
+def _why_dropped(claude: Loaded, place: PackFile, workspace: Workspace) -> str:
     """Why the host discards a file that it has read, or "" if it keeps it."""
     if claude.agent_fault:
         if claude.outcome.failed:
@@ -117,7 +117,7 @@ def _why_dropped(claude: Loaded, place: FilePlace, workspace: Workspace) -> str:
     return ""
 
 
-def _with_paths(body: str, place: FilePlace) -> str:
+def _with_paths(body: str, place: PackFile) -> str:
     """Fill in the path variables that the host sets for this file."""
     pack = place.pack
     if place.kind == "skill":

@@ -8,12 +8,12 @@ from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.hosts import HOST_TITLES
 from gatewright.lint.discovery import discover
 from gatewright.lint.linter import Linter
-from gatewright.lint.packs import FilePlace
+from gatewright.lint.packs import PackFile
 from gatewright.lint.parallel import map_unordered
 from gatewright.lint.repairs import harm_of
 from gatewright.lint.rules.workflows import check_workflows
 from gatewright.report.finding import Finding, Report, in_order, shown_path
-from gatewright.report.policy import at_levels
+from gatewright.report.policy import apply_levels
 from gatewright.report.unreadable import UNREADABLE, unreadable
 from gatewright.text.source import Edit, Source
 
@@ -72,7 +72,7 @@ def _unlistable_folders(linter: Linter, targets: list[str]) -> Iterator[Finding]
     """A finding for each folder of prompts that discovery could not look into."""
     prefixes = tuple(os.path.join(target, "") for target in targets)
     for folder, reason in linter.workspace.files.unlistable.items():
-        if folder.startswith(prefixes) and linter.workspace.layout.zone(folder).kind:
+        if folder.startswith(prefixes) and linter.workspace.layout.pack_folder(folder).kind:
             source = Source(shown_path(folder, os.getcwd()), b"")
             yield unreadable(source, f"is a folder that cannot be listed ({reason})")
 
@@ -82,7 +82,7 @@ def _workflow_findings(linter: Linter, targets: list[str]) -> Iterator[Finding]:
     for target in targets:
         config = linter.configs.at(target)
         if config.folder == target.removesuffix(os.sep):
-            yield from at_levels(check_workflows(config, with_plugins=False), config.rules)
+            yield from apply_levels(check_workflows(config, with_plugins=False), config.rules)
 
 
 def _without_repeats_through_links(linter: Linter, findings: list[Finding]) -> list[Finding]:
@@ -105,7 +105,7 @@ def _without_repeats_through_links(linter: Linter, findings: list[Finding]) -> l
     return list(first.values())
 
 
-def _lint_and_repair(linter: Linter, place: FilePlace, repaired: dict[str, bytes]) -> list[Finding]:
+def _lint_and_repair(linter: Linter, place: PackFile, repaired: dict[str, bytes]) -> list[Finding]:
     """Repair a file in memory, add the new content to `repaired`, and return the findings that remain."""
     # One repair can uncover the next, and a second run must change nothing, so go on until none is left.
     for _ in range(_MAX_REPAIR_ROUNDS):
@@ -125,7 +125,7 @@ def _lint_and_repair(linter: Linter, place: FilePlace, repaired: dict[str, bytes
     return findings
 
 
-def _edits_for_this_round(linter: Linter, place: FilePlace, path: str, findings: list[Finding]) -> list[Edit]:
+def _edits_for_this_round(linter: Linter, place: PackFile, path: str, findings: list[Finding]) -> list[Edit]:
     edits: list[Edit] = []
     for finding in findings:
         edits += finding.edits

@@ -7,7 +7,7 @@ from gatewright.config import Config
 from gatewright.hosts import DEFAULT_HOST
 from gatewright.hosts.claude.loader import Loaded
 from gatewright.lint.index import PackIndex, Workspace
-from gatewright.lint.packs import SHARED, FilePlace
+from gatewright.lint.packs import SHARED, PackFile
 from gatewright.text.header import Entry, written_header
 from gatewright.text.markdown import Markdown
 from gatewright.text.source import Source
@@ -19,7 +19,7 @@ _READABLE_BY_CLAUDE = (DEFAULT_HOST, SHARED, "")
 class Unit:
     def __init__(
         self,
-        place: FilePlace,
+        place: PackFile,
         source: Source,
         workspace: Workspace,
         config: Config,
@@ -35,9 +35,9 @@ class Unit:
         self.config = config
         self.hosts = _hosts_for(place, hosts or config.hosts)
 
-        self.written = written_header(source.text) if place.is_markdown else None
+        self.written_header = written_header(source.text) if place.is_markdown else None
         """The header as its author wrote it, whatever a host makes of it."""
-        body_start = self.written.body if self.written else 0
+        body_start = self.written_header.body if self.written_header else 0
         self.markdown = Markdown(source, body_start)
 
     @cached_property
@@ -88,9 +88,9 @@ class Unit:
 
     def entry(self, key: str) -> Entry | None:
         """The header's entry for this key."""
-        if not self.written:
+        if not self.written_header:
             return None
-        return self.written.entry(key)
+        return self.written_header.entry(key)
 
     def key_offset(self, key: str) -> int:
         """Where a key of the header begins, or 0 if it is missing."""
@@ -109,7 +109,7 @@ class Unit:
         return entry.value_start
 
 
-def _hosts_for(place: FilePlace, selected: tuple[str, ...]) -> tuple[str, ...]:
+def _hosts_for(place: PackFile, selected: tuple[str, ...]) -> tuple[str, ...]:
     """The hosts to check a file for. A file in one host's own folder is for that host."""
     owner = place.pack.host
     if owner in _READABLE_BY_CLAUDE:

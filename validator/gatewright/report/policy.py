@@ -40,11 +40,11 @@ class _Suppression(NamedTuple):
         return finding.rule == self.rule and finding.line in self.lines
 
 
-def settle(findings: Iterable[Finding], markdown: Markdown, levels: Mapping[str, str]) -> list[Finding]:
+def apply_policy(findings: Iterable[Finding], markdown: Markdown, levels: Mapping[str, str]) -> list[Finding]:
     """Apply one file's suppressions and the configured levels to that file's findings."""
     # Most files have no directive. The first letter is left out so that either case of it matches.
     if not markdown.source.has(b"atewright:"):
-        return at_levels(findings, levels)
+        return apply_levels(findings, levels)
 
     suppressions = list(_read_suppressions(markdown))
     used: set[_Suppression] = set()
@@ -59,10 +59,10 @@ def settle(findings: Iterable[Finding], markdown: Markdown, levels: Mapping[str,
     for suppression in suppressions:
         if suppression not in used and not _may_be_unused(suppression.rule, levels):
             standing.append(_report_unused(markdown, suppression))
-    return at_levels(standing, levels)
+    return apply_levels(standing, levels)
 
 
-def at_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> list[Finding]:
+def apply_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> list[Finding]:
     """Give each finding the severity that is configured for its rule, and drop those of rules that are off."""
     kept = []
     for finding in findings:

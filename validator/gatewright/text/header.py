@@ -67,7 +67,7 @@ class Entry:
         return _COMMENT.sub("", self.written)
 
     @cached_property
-    def alone(self) -> Any:
+    def parsed_alone(self) -> Any:
         """What a YAML parser makes of this entry without the others, or the error that it raises."""
         try:
             value = parse_yaml(self.text, strict_indentation=True).value
@@ -79,16 +79,16 @@ class Entry:
 
     @property
     def is_valid(self) -> bool:
-        return not isinstance(self.alone, YamlError)
+        return not isinstance(self.parsed_alone, YamlError)
 
     @cached_property
-    def meant(self) -> Any:
+    def intended_value(self) -> Any:
         """The value that the author meant, even where YAML would reject it or read it otherwise."""
         written = self.without_comment.strip()
         is_unquoted_text = written[:1] not in ("", '"', "'")
         is_sentence = self.key in TEXT_KEYS and is_unquoted_text and not self.is_block_scalar
         if not is_sentence and self.is_valid:
-            return self.alone
+            return self.parsed_alone
         if len(written) > 1 and written[0] == written[-1] and written[0] in "\"'":
             written = written[1:-1]
         return " ".join(line.strip() for line in written.split("\n") if line.strip())

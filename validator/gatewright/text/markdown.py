@@ -31,6 +31,8 @@ _COMMENT = lazy_pattern(r"<!--.*?-->", re.DOTALL)
 # A line with a letter or a digit that is neither a heading nor a fence.
 _LINE_WITH_CONTENT = lazy_pattern(r"^(?! {0,3}(?:#{1,6}\s|```|~~~)).*?[^\W_]", re.MULTILINE)
 _HEADING_WITH_AN_ODD_SPACE = lazy_pattern(rf"^(#{{1,6}}){OTHER_SPACE}", re.MULTILINE)
+LIST_LINE = lazy_pattern(r"\s*(?:$|[-*+|]\s|\d+\.\s)")
+"""A list item, a table row or a blank line."""
 
 
 class Span(NamedTuple):
@@ -210,14 +212,6 @@ class Markdown:
             return None
         return self.headings[index]
 
-    def section_end(self, heading: Heading) -> int:
-        """The offset of the next heading of the same or a higher level, or of the end of the text."""
-        following = bisect_right(self.headings, heading.start, key=_start)
-        for index in range(following, len(self.headings)):
-            if self.headings[index].level <= heading.level:
-                return self.headings[index].start
-        return len(self.source.text)
-
     def has_content(self, start: int, end: int) -> bool:
         """Whether anything but headings, comments and punctuation lies between two offsets."""
         text = _COMMENT.sub("", self.source.text[start:end])
@@ -283,3 +277,12 @@ def plain_title(title: str) -> str:
     """A heading without its case, emphasis, numbering, emoji or final colon."""
     words = re.sub(r"[\W_]+", " ", folded(title).replace("&", " and ")).strip()
     return re.sub(r"^(?:\d+ )+", "", words)
+
+
+def line_above_list(text: str, offset: int, reach: int) -> str:
+    """The nearest line within `reach` characters before `offset` that is no item, row or blank, or ""."""
+    lines = text[max(0, offset - reach) : offset].split("\n")
+    for line in reversed(lines):
+        if not LIST_LINE.match(line):
+            return line
+    return ""

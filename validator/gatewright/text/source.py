@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gatewright.errors import UsageError
 
 MAX_BYTES = 2_000_000
-READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 """The flags for opening a file. It must not wait, or a named pipe would hang the run."""
 
 # In a text shorter than this, counting line ends for a few findings is quicker than listing every line.
@@ -52,7 +52,7 @@ class Source:
     def read(cls, path: str) -> "Source":
         """Read a regular file, or raise UnreadableError."""
         try:
-            descriptor = os.open(path, READING)
+            descriptor = os.open(path, OPEN_FLAGS)
             try:
                 status = os.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode):

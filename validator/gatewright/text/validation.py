@@ -64,10 +64,10 @@ def schema(name: str) -> dict[str, Any]:
 
 def violations(value: Any, name: str) -> Iterator[Violation]:
     """What is wrong with a value, by the schema of this name."""
-    return departures(value, schema(name))
+    return violations_of_schema(value, schema(name))
 
 
-def departures(value: Any, demands: dict[str, Any], whole: str = "`the file`") -> Iterator[Violation]:
+def violations_of_schema(value: Any, demands: dict[str, Any], whole: str = "`the file`") -> Iterator[Violation]:
     """What is wrong with a value, by the schema `demands`. `whole` is what the messages call the value itself."""
     for failure in _failures(value, demands):
         if failure.keyword == "additionalProperties":

@@ -12,10 +12,10 @@ from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS
 from gatewright.documents.project import project_root
 from gatewright.documents.run import findings_in, open_document
-from gatewright.documents.unread import unread_lines
+from gatewright.documents.strict import strict_problems
 from gatewright.errors import GatewrightError
 from gatewright.report.finding import Finding, in_order
-from gatewright.report.policy import at_levels
+from gatewright.report.policy import apply_levels
 from gatewright.report.sections import require_sections
 from gatewright.workflow.repository import Repository
 
@@ -54,10 +54,10 @@ def check_at_stop(
         with TimeLimit():
             findings = list(KINDS[kind].check(document, earlier, repairing=False))
             findings += require_sections(document.markdown, sections)
-            unread = [f"{document.source.path}:{line}: {reason}" for line, reason in unread_lines(document, kind)]
+            unread = [f"{document.source.path}:{line}: {reason}" for line, reason in strict_problems(document, kind)]
     except TooSlowError as problem:
         return [f"{document.source.path} {problem}. Shorten it."]
-    return _error_lines(in_order(at_levels(findings, rule_levels))) + unread[:_ERRORS_SHOWN]
+    return _error_lines(in_order(apply_levels(findings, rule_levels))) + unread[:_ERRORS_SHOWN]
 
 
 def request_to_mend(errors: list[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gatewright.documents import specs
 from gatewright.documents.document import Document
-from gatewright.documents.rules.specimens import specimen
+from gatewright.documents.rules.examples import specimen
 from gatewright.documents.rules.threats import check_tests, check_vectors
 from gatewright.documents.threats import Vector, vectors
 from gatewright.report.finding import Finding

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from gatewright.documents.document import Document, Record, says_nothing
-from gatewright.documents.rules.specimens import specimen
+from gatewright.documents.document import Document, TableRow, says_nothing
+from gatewright.documents.rules.examples import specimen
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
@@ -62,7 +62,7 @@ def _check_invariants(document: Document) -> Iterator[Finding]:
         yield from _check_answer(document, row)
 
 
-def _invariants_named_in(rows: list[Record]) -> set[str]:
+def _invariants_named_in(rows: list[TableRow]) -> set[str]:
     """The ids that the rows may stand for. An id is either the whole Invariant cell or one word of it."""
     names = []
     for row in rows:
@@ -72,7 +72,7 @@ def _invariants_named_in(rows: list[Record]) -> set[str]:
     return {squashed(name) for name in names}
 
 
-def _check_answer(document: Document, row: Record) -> Iterator[Finding]:
+def _check_answer(document: Document, row: TableRow) -> Iterator[Finding]:
     name = clipped(row.cell("invariant"))
     answer = _YES_OR_NO.match(row.cell("answer"))
     if not answer:

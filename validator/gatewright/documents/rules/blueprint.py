@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gatewright.documents.blueprint import ACTIONS, CRITERIA_NAMED, Step, criteria, steps
 from gatewright.documents.document import Document
+from gatewright.documents.rules.examples import specimen
 from gatewright.documents.rules.paths import OUTSIDE
-from gatewright.documents.rules.specimens import specimen
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.markdown import starting_between

@@ -10,8 +10,8 @@ from gatewright.documents.citations import Citation
 from gatewright.documents.claims import Claim, Claims
 from gatewright.documents.code import is_comment, lines_with
 from gatewright.documents.document import Document
+from gatewright.documents.rules.examples import plan
 from gatewright.documents.rules.paths import CitedPaths
-from gatewright.documents.rules.specimens import plan
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.file_names import is_prose

@@ -8,7 +8,7 @@ from typing import Literal
 from gatewright.documents.citations import Citation, Lines, fence_after, format_ranges
 from gatewright.documents.code import excerpt_place, holds_excerpt
 from gatewright.documents.document import Document
-from gatewright.documents.rules.specimens import plan
+from gatewright.documents.rules.examples import plan
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.markdown import Fence

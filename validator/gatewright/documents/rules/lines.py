@@ -10,7 +10,7 @@ from gatewright.documents.code import has_symbol, last_name, lines_with
 from gatewright.documents.document import Document
 from gatewright.documents.relocation import relocate
 from gatewright.documents.rules import excerpts
-from gatewright.documents.rules.specimens import STORE, plan
+from gatewright.documents.rules.examples import STORE, plan
 from gatewright.report.finding import Finding
 from gatewright.report.rules import BASE, Rule
 from gatewright.text.source import Edit

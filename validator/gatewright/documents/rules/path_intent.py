@@ -4,7 +4,7 @@ from typing import Literal
 
 from gatewright.documents.citations import Citation
 from gatewright.documents.document import Document
-from gatewright.text.lead_in import line_above_list
+from gatewright.text.markdown import line_above_list
 from gatewright.text.patterns import lazy_pattern
 
 Intent = Literal["creates", "may create", "cites"]

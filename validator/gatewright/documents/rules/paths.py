@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gatewright.documents.citations import Citation
 from gatewright.documents.document import Document
+from gatewright.documents.rules.examples import plan
 from gatewright.documents.rules.path_intent import intent_of, points_to_file
-from gatewright.documents.rules.specimens import plan
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern

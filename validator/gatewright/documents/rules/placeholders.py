@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal
 
 from gatewright.documents.document import Document
-from gatewright.documents.rules.specimens import plan
+from gatewright.documents.rules.examples import plan
 from gatewright.pack import pack_root
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -56,13 +56,13 @@ _VALUE_END = lazy_pattern(r"[\s.*]*(?:\||$)")
 _FIELD_START = lazy_pattern(r"(?i)(?:validate\W*|^#.*)`$")
 
 
-def check(document: Document, *, own: bool) -> Iterator[Finding]:
-    """`own` says that the document is in one of this pack's formats."""
+def check(document: Document, *, own_format: bool) -> Iterator[Finding]:
+    """`own_format` says that the document is in one of this pack's formats."""
     for found in document.prose_matches(_MARKER):
         if not _is_only_mentioned(document, found):
             yield _report(document, found, doubtful=False)
     for found in _BRACKETED.finditer(document.text, document.markdown.body):
-        verdict = _is_placeholder(document, found, own_format=own)
+        verdict = _is_placeholder(document, found, own_format=own_format)
         if verdict != "no":
             yield _report(document, found, doubtful=verdict == "maybe")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gatewright.documents.document import Document
 from gatewright.documents.proofs import proofs
-from gatewright.documents.rules.specimens import specimen
+from gatewright.documents.rules.examples import specimen
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 

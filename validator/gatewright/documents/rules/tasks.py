@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gatewright.documents.document import Document, Line, is_file_name, says_nothing
-from gatewright.documents.rules.specimens import specimen
+from gatewright.documents.rules.examples import specimen
 from gatewright.documents.task_list import TASK_SECTIONS, Dependencies, Task, tasks
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule

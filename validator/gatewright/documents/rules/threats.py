@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gatewright.documents.code import defines_test
-from gatewright.documents.document import Document, Record, Section, says_nothing
-from gatewright.documents.rules.specimens import specimen
+from gatewright.documents.document import Document, TableRow, says_nothing
+from gatewright.documents.rules.examples import specimen
 from gatewright.documents.specs import open_beside
 from gatewright.documents.threats import (
     FINDING_SEVERITIES,
@@ -20,6 +20,7 @@ from gatewright.documents.threats import (
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
+from gatewright.text.sections import Section
 from gatewright.text.terminal import clipped
 
 _IMPLEMENTED = (
@@ -140,7 +141,7 @@ def check_tests(document: Document, section: Section, known: list[Vector]) -> It
             yield UNTESTED.at(source, section.heading.start, message, "Add it to a table of Vector and Test.")
 
 
-def _tests_named_in(row: Record) -> list[tuple[str, str]]:
+def _tests_named_in(row: TableRow) -> list[tuple[str, str]]:
     """The file and the name of each test in a row's Test cell."""
     for title, cell in row.cells.items():
         if "test" in title:
@@ -148,7 +149,7 @@ def _tests_named_in(row: Record) -> list[tuple[str, str]]:
     return []
 
 
-def _check_test_exists(document: Document, row: Record, file: str, name: str) -> Iterator[Finding]:
+def _check_test_exists(document: Document, row: TableRow, file: str, name: str) -> Iterator[Finding]:
     path = document.project.find(file)
     if path:
         lines = document.project.lines(path) or []
@@ -182,7 +183,7 @@ def check_audit(document: Document) -> Iterator[Finding]:
             yield UNRESOLVED.at(document.source, row.offset, message, "Begin with Open, Fixed or Accepted.")
 
 
-def _check_severity(document: Document, row: Record, allowed: tuple[str, ...]) -> Iterator[Finding]:
+def _check_severity(document: Document, row: TableRow, allowed: tuple[str, ...]) -> Iterator[Finding]:
     if severity(row) not in allowed:
         message = f"“{clipped(row.cell('severity'))}” is not a severity."
         yield BAD_SEVERITY.at(document.source, row.offset, message, f"Use one of {', '.join(allowed)}.")

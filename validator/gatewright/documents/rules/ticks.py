@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from gatewright.documents.document import Document
-from gatewright.documents.rules.specimens import STORE, plan
+from gatewright.documents.rules.examples import STORE, plan
 from gatewright.documents.rules.ticked_files import TickedFile, has_ticks, is_data_file, ticked_files
 from gatewright.report.finding import Finding
 from gatewright.report.rules import BASE, Rule

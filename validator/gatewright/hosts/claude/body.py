@@ -22,7 +22,7 @@ _SHELL_OR_CODE_SPAN = lazy_pattern(
 )
 
 
-class Shell(NamedTuple):
+class ShellCommand(NamedTuple):
     """A shell command in a body."""
 
     offset: int
@@ -111,16 +111,16 @@ def _argument_for(placeholder: re.Match[str], typed: str, words: list[str], name
     return words[int(number)]
 
 
-def inline_shell(text: str, start: int = 0) -> Iterator[Shell]:
+def inline_shell(text: str, start: int = 0) -> Iterator[ShellCommand]:
     """The commands that run when the body is loaded. Only a code span in single backticks keeps one from running."""
     if "```!" in text:
         for found in _SHELL_FENCE.finditer(text, start):
-            yield Shell(found.start(), found["command"].strip(), is_fence=True)
+            yield ShellCommand(found.start(), found["command"].strip(), is_fence=True)
     if "!`" in text:
         for found in _SHELL_OR_CODE_SPAN.finditer(text, start):
             command = found["command"]
             if command and command.strip():
-                yield Shell(found.start(), command.strip(), is_fence=False)
+                yield ShellCommand(found.start(), command.strip(), is_fence=False)
 
 
 def _is_escaped(text: str, dollar: int) -> bool:

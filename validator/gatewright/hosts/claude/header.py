@@ -65,7 +65,7 @@ class HeaderReading(NamedTuple):
         return {}
 
 
-def bounds(text: str) -> Bounds | None:
+def find_header(text: str) -> Bounds | None:
     """Find the header. It must open the file, and it ends at the next three dashes, even in the middle of a line."""
     opening = _OPENING_FENCE.match(text)
     if not opening:

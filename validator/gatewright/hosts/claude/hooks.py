@@ -7,7 +7,7 @@ from gatewright.hosts.claude import known
 from gatewright.hosts.reading import HostFault
 from gatewright.text.similar import near_miss
 from gatewright.text.terminal import clipped
-from gatewright.text.validation import departures
+from gatewright.text.validation import violations_of_schema
 from gatewright.text.yaml_values import KeyPath
 
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
@@ -89,7 +89,7 @@ def _entry_fault(fields: Any, path: KeyPath) -> HostFault | None:
     if not isinstance(kind, str) or kind not in schemas:
         may_be_new = isinstance(kind, str) and not near_miss(kind, schemas)
         return HostFault("it has no known `type`", _WRITE_A_GROUP, is_doubtful=may_be_new, path=path)
-    for violation in departures(fields, schemas[kind], "it"):
+    for violation in violations_of_schema(fields, schemas[kind], "it"):
         if violation.path:
             return HostFault(violation.problem, "Correct the value.", path=(*path, *violation.path))
         return HostFault(violation.problem, _WRITE_A_GROUP, path=path)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from gatewright.hosts.claude import known
-from gatewright.hosts.claude.header import HeaderReading, bounds, read_header
+from gatewright.hosts.claude.header import HeaderReading, find_header, read_header
 from gatewright.hosts.claude.tools import tool_list
 from gatewright.hosts.reading import Kind, Placement
 from gatewright.text.patterns import lazy_pattern
@@ -27,7 +27,7 @@ _HEADING_MARK = lazy_pattern(r"^#+\s+(?=.)")
 _QUOTED_DESCRIPTION_WITH_CRLF = lazy_pattern(r"""^description: *("[^"]*\r\n[^"]*"|'[^']*\r\n[^']*')""", re.MULTILINE)
 
 
-def boolean(value: Any) -> bool | None:
+def parse_boolean(value: Any) -> bool | None:
     """A value read as a boolean, or None if Claude Code does not recognise it, and so takes it as false."""
     if isinstance(value, list | dict):
         return None
@@ -86,7 +86,7 @@ class Loaded:
         self.source = source
         self.kind = kind
         self.placement = placement
-        self.bounds = bounds(source.text)
+        self.bounds = find_header(source.text)
         if self.bounds:
             header = source.text[self.bounds.start : self.bounds.end]
             has_crlf = "\r\n" in source.raw[: self.bounds.end]
@@ -101,7 +101,7 @@ class Loaded:
         """The value of a boolean key, or the default if the header lacks the key."""
         if key not in self.fields:
             return default
-        return bool(boolean(self.fields[key]))
+        return bool(parse_boolean(self.fields[key]))
 
     @property
     def model_may_call(self) -> bool:

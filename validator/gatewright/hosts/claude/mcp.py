@@ -6,7 +6,7 @@ from typing import Any
 from gatewright.hosts.claude import known
 from gatewright.hosts.reading import HostFault
 from gatewright.text.terminal import clipped
-from gatewright.text.validation import departures
+from gatewright.text.validation import violations_of_schema
 from gatewright.text.yaml_values import as_text
 
 _ADDRESS_KEYS = ("url", "httpUrl", "serverUrl")
@@ -31,7 +31,7 @@ def why_skipped(server: Any) -> HostFault | None:
     kind = as_text(server.get("type", "stdio"))
     if kind not in schemas:
         return HostFault(f"there is no type `{clipped(kind)}`", "Use `stdio`, `http`, `sse` or `ws`.", path=("type",))
-    for violation in departures(server, schemas[kind], "it"):
+    for violation in violations_of_schema(server, schemas[kind], "it"):
         if violation.path:
             return HostFault(violation.problem, "Correct the value.", path=violation.path)
         return HostFault(violation.problem, "Add it.")

@@ -93,7 +93,7 @@ _COMMAND_MISTAKES = (
 )
 
 
-def parts(rule: str) -> tuple[str, str]:
+def split_rule(rule: str) -> tuple[str, str]:
     """A rule's tool, and the content of its brackets. `Tool(*)` is the same as `Tool`."""
     tool, content = _split(rule)
     if content == "*":
@@ -145,7 +145,7 @@ def _invalid_content(tool: str, content: str) -> HostFault | None:
 
 def why_unmatched(rule: str, use: Use) -> HostFault | None:
     """Why no tool call can ever match a rule that Claude Code accepts, if none can."""
-    tool, content = parts(rule)
+    tool, content = split_rule(rule)
     if not _names_a_tool(tool, use):
         # New releases add tools, so a well-formed name that is near no known one is only doubtful.
         may_be_new = bool(re.fullmatch(r"\w+", tool)) and not near_miss(tool, known.TOOLS)

@@ -46,7 +46,7 @@ def check_agent(source: Source, placement: Placement) -> Reading:
         if fault:
             return dropped(fault.why, fault.remedy, line_of_toml_key(source, key))
     # If config.toml names the file, it may supply the keys that the file leaves out.
-    if file_name not in placement.beside("config.toml"):
+    if file_name not in placement.read_sibling("config.toml"):
         for key in _REQUIRED_KEYS:
             if not fields.get(key, "").strip():
                 return dropped(f"it has no `{key}`", "Add it, above any [table].", line_of_toml_key(source, key))

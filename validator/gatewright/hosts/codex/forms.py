@@ -1,6 +1,6 @@
 """The files that are installed for Codex. It has no commands, so every workflow is a skill."""
 
-from gatewright.hosts.forms import Calling, Event, Files, Forms, Hooks, Part, hook_groups, skill, system_message, toml
+from gatewright.hosts.forms import Event, Files, Forms, HookCall, Hooks, Part, hook_groups, skill, system_message, toml
 
 # Each event's matcher, and its timeout in seconds. An approval may run the project's checks, which get nine minutes.
 _EVENTS = {
@@ -27,8 +27,8 @@ def _agent(part: Part, tools: set[str]) -> Files:
     return {f"agents/{part.name}.toml": toml(**keys)}
 
 
-def _hooks(calling: Calling) -> Hooks:
-    return hook_groups(calling.command, _EVENTS)
+def _hooks(call: HookCall) -> Hooks:
+    return hook_groups(call.command, _EVENTS)
 
 
 def _trial(command: str) -> tuple[Event, Event]:

@@ -6,7 +6,7 @@ A person types its skills as commands. It reads every file in hooks/, so the hoo
 import json
 
 from gatewright.hosts.copilot.events import progress_message
-from gatewright.hosts.forms import Calling, Event, Files, Forms, Part, hook_groups, markdown, skill
+from gatewright.hosts.forms import Event, Files, Forms, HookCall, Part, hook_groups, markdown, skill
 
 # Copilot CLI's tools, each with Claude Code's equivalents.
 _TOOLS = {
@@ -37,8 +37,8 @@ def _agent(part: Part, tools: set[str]) -> Files:
     return {f"agents/{part.name}.agent.md": text}
 
 
-def _hook_file(calling: Calling) -> str:
-    document = {"version": 1, "hooks": hook_groups(calling.command, _EVENTS)}
+def _hook_file(call: HookCall) -> str:
+    document = {"version": 1, "hooks": hook_groups(call.command, _EVENTS)}
     return json.dumps(document, indent=2) + "\n"
 
 

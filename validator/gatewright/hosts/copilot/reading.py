@@ -104,7 +104,7 @@ def _below_another_skill(placement: Placement) -> Reading | None:
     """The search for skills does not go below a folder that has a SKILL.md."""
     for depth in range(len(placement.parts) - 1):
         outer_skill = "/".join(["skills", *placement.parts[:depth], "SKILL.md"])
-        if placement.beside(outer_skill):
+        if placement.read_sibling(outer_skill):
             return dropped(f"{outer_skill} hides every skill below it", "Move one of the two.")
     return None
 

@@ -1,10 +1,10 @@
 """The files that are installed for Gemini CLI. Its commands are TOML, and its agents use its own names for tools."""
 
 from gatewright.hosts.forms import (
-    Calling,
     Event,
     Files,
     Forms,
+    HookCall,
     Hooks,
     Part,
     hook_groups,
@@ -53,8 +53,8 @@ def _agent(part: Part, tools: set[str]) -> Files:
     return {f"agents/{part.name}.md": text}
 
 
-def _hooks(calling: Calling) -> Hooks:
-    return hook_groups(calling.command, _EVENTS)
+def _hooks(call: HookCall) -> Hooks:
+    return hook_groups(call.command, _EVENTS)
 
 
 def _trial(command: str) -> tuple[Event, Event]:

@@ -3,7 +3,7 @@
 import json
 from importlib.resources import files
 
-from gatewright.hosts.forms import Calling, Event, Files, Forms, Part, markdown, system_message
+from gatewright.hosts.forms import Event, Files, Forms, HookCall, Part, markdown, system_message
 
 # OpenCode's permissions, each with Claude Code's tools that need it.
 _PERMISSIONS = {
@@ -29,10 +29,10 @@ def _agent(part: Part, tools: set[str]) -> Files:
     return {f"agents/{part.name}.md": text}
 
 
-def _plugin(calling: Calling) -> str:
+def _plugin(call: HookCall) -> str:
     source = files("gatewright.hosts.opencode").joinpath("plugin.js").read_text(encoding="utf-8")
-    source = source.replace("const WORKFLOWS = []", f"const WORKFLOWS = {json.dumps(calling.workflows)}")
-    return source.replace('const PREFIX = ""', f"const PREFIX = {json.dumps(calling.prefix)}")
+    source = source.replace("const WORKFLOWS = []", f"const WORKFLOWS = {json.dumps(call.workflows)}")
+    return source.replace('const PREFIX = ""', f"const PREFIX = {json.dumps(call.prefix)}")
 
 
 def _trial(command: str) -> tuple[Event, Event]:

@@ -42,7 +42,7 @@ def check_page(page: Page) -> Iterator[Finding]:
     """Run the rules for every file that the model reads, the main one included."""
     unit = page.unit
     yield from content.check(page.source)
-    if not unit.place.is_markdown or unit.place.belongs:
+    if not unit.place.is_markdown or unit.place.move_advice:
         return
 
     yield from require_sections(page.markdown, unit.config.required_sections(page.path))
@@ -61,7 +61,7 @@ def _check_setup(unit: Unit) -> Iterator[Finding]:
     from gatewright.lint.rules import setup  # keeps start-up fast
 
     findings = setup.check(unit)
-    is_for_any_host = unit.kind == "instruction file" and not unit.place.belongs
+    is_for_any_host = unit.kind == "instruction file" and not unit.place.move_advice
     if DEFAULT_HOST not in unit.hosts and not is_for_any_host:
         findings = _as_warnings(findings)
     yield from findings

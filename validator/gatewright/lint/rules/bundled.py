@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from gatewright.lint.claims import is_claimed
-from gatewright.lint.page import GUIDE, Page
+from gatewright.lint.page import EXAMPLE_GUIDE, Page
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -19,15 +19,16 @@ MISSING_FILE = Rule(
     "A bundled file that the skill names or runs is not there. Examples, files that the agent is told to write, and "
     "files of the user's project or of another skill are left alone. Where the folder could be the "
     "project's, it is a warning.",
-    bad=skill_saying("Read `references/order.md` first.") | GUIDE,
-    good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite notes to `references/notes.md`.") | GUIDE,
+    bad=skill_saying("Read `references/order.md` first.") | EXAMPLE_GUIDE,
+    good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite notes to `references/notes.md`.")
+    | EXAMPLE_GUIDE,
 )
 NOT_ATTACHED = Rule(
     "file-not-attached",
     "error",
     "`@file` is looked up in the working directory, not beside the skill. Claude Code then attaches nothing.",
-    bad=skill_saying("Follow @references/guide.md closely.") | GUIDE,
-    good=skill_saying("Follow @${CLAUDE_SKILL_DIR}/references/guide.md, and keep @property as it is.") | GUIDE,
+    bad=skill_saying("Follow @references/guide.md closely.") | EXAMPLE_GUIDE,
+    good=skill_saying("Follow @${CLAUDE_SKILL_DIR}/references/guide.md, and keep @property as it is.") | EXAMPLE_GUIDE,
 )
 
 _BUNDLE_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "resources", "examples")
@@ -82,7 +83,7 @@ def check(page: Page) -> Iterator[Finding]:
     unit = page.unit
     if page.source.has(b"${CLAUDE_") or page.source.has(b"{baseDir}"):
         yield from _check_paths_after_variables(page)
-    if unit.kind == "skill" and not page.is_specimen:
+    if unit.kind == "skill" and not page.is_template_or_example:
         yield from _check_paths_in_folders(page)
         yield from _check_markdown_names(page)
     if page.is_main and unit.kind != "agent" and unit.is_for_claude:
@@ -94,7 +95,7 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
     text = page.source.text
     for match in _PATH_AFTER_VARIABLE.finditer(text):
         offset = match.start()
-        root, relative = page.rooted(match[0])
+        root, relative = page.split_path_variable(match[0])
         is_link = text.endswith("](", 0, offset)
         if not root or is_stand_in(relative) or is_link:
             continue
@@ -178,7 +179,7 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
     is_named = in_backticks and _is_code_span(page, offset, after)
     if not is_named and not _is_run(page, offset):
         return
-    if page.teaches_skills or page.is_made_later(relative):
+    if page.teaches_skills or page.is_ignored_by_skill(relative):
         return
     if is_claimed(page.markdown, offset, relative):
         yield _missing_file(page, offset, relative, doubtful=not is_bundle_folder)
@@ -188,8 +189,8 @@ def _check_markdown_names(page: Page) -> Iterator[Finding]:
     """Check names such as `forms.md`. A bare name is often the project's, such as README.md."""
     for offset, relative in _markdown_names(page.source.text):
         found = page.find(relative, [page.folder, page.unit.folder])
-        if found and found[1] == relative:
-            page.follow(found[0])
+        if found and found.spelling == relative:
+            page.follow(found.path)
             continue
 
         before, after = page.source.line_around(offset, 80)
@@ -199,7 +200,7 @@ def _check_markdown_names(page: Page) -> Iterator[Finding]:
         if is_stand_in(relative) or not _is_code_span(page, offset, after):
             continue
         if found:
-            yield page.wrong_case(offset, relative, found[1])
+            yield page.wrong_case(offset, relative, found.spelling)
         elif (is_bundled or relative.startswith(".")) and is_claimed(page.markdown, offset, relative):
             yield _missing_file(page, offset, relative, doubtful=not is_bundled and relative.startswith("./"))
 

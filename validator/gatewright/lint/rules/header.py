@@ -81,7 +81,7 @@ _COMMENT_START = lazy_pattern(r"(?:^|(?<=\s))#(?P<attached>\S?)")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    header = unit.written
+    header = unit.written_header
     claude = unit.claude
     if not header or not (header.entries or claude.outcome.failed):
         return
@@ -245,7 +245,7 @@ def _check_values(unit: Unit, header: Header) -> Iterator[Finding]:
             yield from _check_backslashes(unit, entry)
             if not _is_read_as_meant(entry, fields[key]):
                 yield from _explain_altered_text(unit, header, entry, fields[key])
-        elif unit.claude.outcome.repaired and entry.is_valid and fields[key] != entry.alone:
+        elif unit.claude.outcome.repaired and entry.is_valid and fields[key] != entry.parsed_alone:
             yield _spoilt_value(unit, header, key, entry)
 
 
@@ -285,7 +285,7 @@ def _is_read_as_meant(entry: Entry, value: Any) -> bool:
     written = entry.written
     if not written or value == written or written.startswith(('"', "'", "|", ">")):
         return True
-    if as_text(value).split() == entry.meant.split():
+    if as_text(value).split() == entry.intended_value.split():
         return True
     return entry.key == "argument-hint" and isinstance(value, list)
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from gatewright.lint.claims import is_written
 from gatewright.lint.kinds import PROMPTS
-from gatewright.lint.page import GUIDE, Page, linked_markdown
+from gatewright.lint.page import EXAMPLE_GUIDE, Page, linked_markdown
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -25,15 +25,15 @@ BROKEN_LINK = Rule(
     "error",
     "A link or an image points to a file that is not there. Links in code, placeholders and web addresses are left "
     "alone. A link from a command or an agent, which may mean the user's project, is a warning.",
-    bad=skill_saying("See [the guide](reference/guide.md).") | GUIDE,
-    good=skill_saying("See [the guide](references/guide.md). Cite as [title](URL) or `[a](b.md)`.") | GUIDE,
+    bad=skill_saying("See [the guide](reference/guide.md).") | EXAMPLE_GUIDE,
+    good=skill_saying("See [the guide](references/guide.md). Cite as [title](URL) or `[a](b.md)`.") | EXAMPLE_GUIDE,
 )
 BROKEN_ANCHOR = Rule(
     "broken-anchor",
     "error",
     "A link names a heading that the file does not have. Anchors are made as GitHub makes them.",
-    bad=skill_saying("See [the order](references/guide.md#sort-order).") | GUIDE,
-    good=skill_saying("See [the order](references/guide.md#date-order).") | GUIDE,
+    bad=skill_saying("See [the order](references/guide.md#sort-order).") | EXAMPLE_GUIDE,
+    good=skill_saying("See [the order](references/guide.md#date-order).") | EXAMPLE_GUIDE,
 )
 
 _EXTERNAL_TARGET = lazy_pattern(
@@ -112,11 +112,11 @@ def _check_link(page: Page, link: Link, anchors_by_path: dict[str, _Anchors]) ->
     target = _BACKSLASH_ESCAPE.sub(lambda match: match[1], link.target)
     address, _, fragment = target.partition("#")
     if not address:
-        if page.is_specimen:
+        if page.is_template_or_example:
             return None
         return _check_anchor(page, link, fragment, anchors_by_path[page.path], "This file")
 
-    root, relative = page.rooted(_unquote(address.partition("?")[0]))
+    root, relative = page.split_path_variable(_unquote(address.partition("?")[0]))
     if is_stand_in(relative):
         return None
     found = _find_target(page, root, relative)
@@ -157,7 +157,7 @@ def _find_target(page: Page, root: str | None, relative: str) -> tuple[str, str]
 
 def _check_dead_link(page: Page, link: Link, relative: str, *, is_rooted: bool) -> Finding | None:
     unit = page.unit
-    if not _LIKE_A_PATH.search(relative) or is_generic(relative) or page.is_specimen:
+    if not _LIKE_A_PATH.search(relative) or is_generic(relative) or page.is_template_or_example:
         return None
     if page.markdown.context(link.offset) != "prose":
         return None
@@ -196,7 +196,7 @@ def _is_example_or_output(page: Page, relative: str) -> bool:
 def _is_beyond_the_pack(page: Page, relative: str) -> bool:
     """Whether the target is somewhere that lint cannot see, so that its absence shows nothing."""
     if page.unit.kind not in PROMPTS:
-        return page.is_out_of_sight(relative)
+        return page.is_outside_clone(relative)
     # The link is meant for the project that the skill will be copied into.
     return _is_project_file(relative) and not page.unit.pack.host
 

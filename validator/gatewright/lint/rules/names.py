@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gatewright.hosts.claude import known
-from gatewright.lint.packs import FilePlace
+from gatewright.lint.packs import PackFile
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding
@@ -71,7 +71,7 @@ def _is_page_of_parent_skill(unit: Unit) -> bool:
     """A skill may keep a SKILL.md for each of its topics, and send the model there itself."""
     if not unit.place.inside_skill:
         return False
-    parent = unit.workspace.layout.zone(os.path.dirname(unit.folder)).skill
+    parent = unit.workspace.layout.pack_folder(os.path.dirname(unit.folder)).skill
     if not parent:
         return False
     return f"{os.path.basename(unit.folder)}/" in unit.files.text(os.path.join(parent, "SKILL.md"))
@@ -171,7 +171,7 @@ def _check_namesakes(unit: Unit) -> Iterator[Finding]:
     yield DUPLICATE_NAME.at(unit.source, unit.value_offset("name"), message, "Rename one.", doubtful=not is_certain)
 
 
-def _find_namesake(unit: Unit, name: str) -> FilePlace | None:
+def _find_namesake(unit: Unit, name: str) -> PackFile | None:
     """Another file of this kind with this name. A symbolic link to the same file does not count."""
     path = unit.place.path
     members = unit.index.namesakes.get((unit.kind, name), [])
@@ -183,5 +183,5 @@ def _find_namesake(unit: Unit, name: str) -> FilePlace | None:
     return None
 
 
-def _path_in_pack(unit: Unit, place: FilePlace) -> str:
+def _path_in_pack(unit: Unit, place: PackFile) -> str:
     return os.path.relpath(place.path, unit.pack.root).replace(os.sep, "/")

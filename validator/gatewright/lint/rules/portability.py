@@ -92,7 +92,7 @@ def _read_as(host: str, unit: Unit) -> Reading | None:
         return None
     placement = unit.place.placement
     if unit.pack.host:
-        placement = replace(placement, beside=lambda name: unit.files.text(os.path.join(unit.pack.root, name)))
+        placement = replace(placement, read_sibling=lambda name: unit.files.text(os.path.join(unit.pack.root, name)))
     else:
         placement = Placement(placement.parts[-2:], placement.is_symlink)
     return read(unit.source, placement)
@@ -112,8 +112,8 @@ def _check_on_host(unit: Unit, host: str, *, doubtful: bool) -> Iterator[Finding
         verb = "forbids" if host == SPECIFICATION else "drops"
         message = f"{title} {verb} this {unit.kind}: {reading.reason}."
         edits = []
-        if unit.written:
-            edits = quote_invalid_values(unit.written)
+        if unit.written_header:
+            edits = quote_invalid_values(unit.written_header)
         offset = source.offset(reading.line)
         yield HOST_DROPS.at(source, offset, message, reading.remedy, doubtful=doubtful, edits=edits)
     elif unit.kind == "skill" and host != SPECIFICATION:
@@ -128,9 +128,9 @@ def _check_description(unit: Unit, title: str, reading: Reading, *, doubtful: bo
         return
 
     entry = unit.entry("description")
-    if not entry or not isinstance(entry.meant, str):
+    if not entry or not isinstance(entry.intended_value, str):
         return
-    meant = " ".join(entry.meant.split())
+    meant = " ".join(entry.intended_value.split())
     if shown != meant and shown in meant:
         message = f"{title} shows the model only “{clipped(shown)}”."
         edits = quote_value(entry)
@@ -146,7 +146,7 @@ def _check_gemini_arguments(unit: Unit) -> Iterator[Finding]:
 
 def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
     """Report a header that Claude Code repairs, if one of these hosts drops the skill."""
-    if not unit.written or not unit.claude.outcome.repaired:
+    if not unit.written_header or not unit.claude.outcome.repaired:
         return
     dropping = []
     for host in hosts:
@@ -156,7 +156,7 @@ def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
     if not dropping:
         return
 
-    invalid = invalid_entries(unit.written)
+    invalid = invalid_entries(unit.written_header)
     if invalid:
         entry = invalid[0]
         message = f"This is not YAML. Claude Code copes, but the skill is dropped by {' and '.join(dropping)}."

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from gatewright.hosts.claude.body import Shell, inline_shell
+from gatewright.hosts.claude.body import ShellCommand, inline_shell
 from gatewright.hosts.claude.tools import is_approved, is_read_only, tool_list
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_saying, skill_with
@@ -81,7 +81,7 @@ def _has_shell_marker(text: str) -> bool:
     return bool(_SHELL_MARKER.search(text, max(first - len("```"), 0)))
 
 
-def _check_quoted(unit: Unit, shell: Shell) -> Finding | None:
+def _check_quoted(unit: Unit, shell: ShellCommand) -> Finding | None:
     span = unit.markdown.span_at(shell.offset)
     if span.kind == "prose":
         return None
@@ -99,7 +99,7 @@ def _consequence(unit: Unit) -> str:
     return f"Claude Code drops the whole invocation of this {unit.kind}"
 
 
-def _check_approval(unit: Unit, shell: Shell, commands: list[Command]) -> Finding | None:
+def _check_approval(unit: Unit, shell: ShellCommand, commands: list[Command]) -> Finding | None:
     allowed = tool_list(unit.claude.fields.get("allowed-tools"))
     has_bash_rule = any(tool.startswith("Bash") for tool in allowed)
     needs_approval = f"`{clipped(shell.command)}` runs at load and needs approval"
@@ -121,7 +121,7 @@ def _check_approval(unit: Unit, shell: Shell, commands: list[Command]) -> Findin
     return ABORTS.at(unit.source, shell.offset, message, "Cover it in `allowed-tools`.", doubtful=True)
 
 
-def _first_unapproved(shell: Shell, commands: list[Command], allowed: list[str]) -> Command | None:
+def _first_unapproved(shell: ShellCommand, commands: list[Command], allowed: list[str]) -> Command | None:
     if len(commands) == 1 and is_approved(shell.command, allowed):
         return None
     for command in commands:
@@ -141,7 +141,7 @@ def _why_not_read_only(commands: list[Command]) -> str | None:
     return None
 
 
-def _check_failure(unit: Unit, shell: Shell, commands: list[Command]) -> Finding | None:
+def _check_failure(unit: Unit, shell: ShellCommand, commands: list[Command]) -> Finding | None:
     if not commands or any(command.then == "||" for command in commands):
         return None
     why = _why_failing(unit, commands[-1])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gatewright.hosts.claude.loader import boolean
+from gatewright.hosts.claude.loader import parse_boolean
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_with
 from gatewright.report.finding import Finding
@@ -60,8 +60,8 @@ def _needs_validation(key: str, value: Any) -> bool:
 def _as_host_reads(value: Any, key_schema: dict[str, Any]) -> Any:
     """Convert a value as Claude Code does before it looks at it, such as "yes" to True."""
     expected_type = key_schema.get("type")
-    if expected_type == "boolean" and boolean(value) is not None:
-        return boolean(value)
+    if expected_type == "boolean" and parse_boolean(value) is not None:
+        return parse_boolean(value)
     if not isinstance(value, str):
         return value
     if expected_type == "integer" and value.isdecimal() and len(value) < 10:

@@ -59,7 +59,7 @@ def _command_names(project: str) -> set[str]:
     for plugin, root in roots:
         if not os.path.isdir(root):
             continue
-        pack = workspace.layout.zone(root).pack
+        pack = workspace.layout.pack_folder(root).pack
         prefix = plugin or pack.plugin
         for name in workspace.index(pack).callable:
             names.add(name)

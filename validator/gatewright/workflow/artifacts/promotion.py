@@ -153,7 +153,7 @@ def _target_problems(artifact: Artifact, data: ArtifactData, target: Path) -> li
         return problems
 
     workspace = Workspace()
-    index = workspace.index(workspace.layout.zone(str(target)).pack)
+    index = workspace.index(workspace.layout.pack_folder(str(target)).pack)
     existing = index.agents if artifact.kind == "agent" else index.callable
     if artifact.name in existing:
         return [f"{existing[artifact.name].place.path} has the same name, and would be hidden."]

@@ -3,7 +3,7 @@
 import json
 import os
 
-from gatewright.hosts import borrowing_host
+from gatewright.hosts import host_running_claude_hook
 from gatewright.workflow.events import SESSION_START, Event
 from gatewright.workflow.hook.dispatch import respond
 
@@ -16,7 +16,7 @@ def answer(raw_event: bytes, options: list[str]) -> str:
         settings[name] = value
     prefix = settings.get("prefix", "")
 
-    other_host = settings.get("host") or borrowing_host()
+    other_host = settings.get("host") or host_running_claude_hook()
     if other_host:
         from gatewright.workflow.hook import adapters  # Claude Code's own calls need not wait for this
 

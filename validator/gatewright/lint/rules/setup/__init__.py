@@ -25,7 +25,7 @@ _MARKDOWN_CHECKS: dict[Kind, Callable[[Unit], Iterator[Finding]]] = {
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    if unit.place.belongs:
+    if unit.place.move_advice:
         yield from names.check_place(unit)
     elif unit.kind in _MARKDOWN_CHECKS:
         yield from _MARKDOWN_CHECKS[unit.kind](unit)

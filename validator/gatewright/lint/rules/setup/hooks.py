@@ -133,7 +133,7 @@ def _condition_fault(hook: Hook) -> HostFault | None:
         remedy = fault.remedy.replace("to a string", "to a hook").replace("a rule for", "a hook for")
         return fault._replace(why=f"its `if` fits no call, as {fault.why}", remedy=remedy)
 
-    tool, _ = permissions.parts(rule)
+    tool, _ = permissions.split_rule(rule)
     if tool in known.TOOLS and not matchers.fits(hook.matcher, known.TOOL_ALIASES.get(tool, tool)):
         return HostFault(f"its `if` is about {tool}, which `{clipped(hook.matcher)}` does not fit", "Make them agree.")
     return None

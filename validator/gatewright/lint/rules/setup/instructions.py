@@ -73,7 +73,7 @@ def _check_size_for_codex(unit: Unit) -> Iterator[Finding]:
 
 
 def check_imports(page: Page) -> Iterator[Finding]:
-    if "@" not in page.source.text or page.is_specimen:
+    if "@" not in page.source.text or page.is_template_or_example:
         return
     for mention in imports(page.markdown):
         if mention.path.startswith("~") or is_stand_in(mention.path):
@@ -122,7 +122,7 @@ def _check_missing_import(page: Page, mention: Import) -> Iterator[Finding]:
     folders = page.unit.folders_above
     found_above = page.find(relative, folders)
     if found_above:
-        yield _import_from_wrong_folder(page, mention, found_above[0])
+        yield _import_from_wrong_folder(page, mention, found_above.path)
         return
     if is_absolute:
         return
@@ -130,7 +130,7 @@ def _check_missing_import(page: Page, mention: Import) -> Iterator[Finding]:
     # `@vercel/next.js` is a package.
     first_part = relative.partition("/")[0]
     is_path = is_prose or relative.startswith(".") or page.find(first_part, folders)
-    if is_path and not page.is_out_of_sight(relative):
+    if is_path and not page.is_outside_clone(relative):
         message = f"`{mention.path}` does not exist, so nothing is imported."
         yield BROKEN_IMPORT.at(page.source, mention.offset, message, "Correct the path, or remove the import.")
 

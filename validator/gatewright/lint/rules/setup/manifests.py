@@ -15,7 +15,7 @@ from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.terminal import clipped
-from gatewright.text.validation import departures
+from gatewright.text.validation import violations_of_schema
 from gatewright.text.yaml_values import KeyPath
 
 _HOOKS = {"hooks/hooks.json": '{"hooks": {}}\n'}
@@ -225,7 +225,7 @@ def _remote_source_fault(source: Any) -> HostFault | None:
     shape = known.data("claude-shapes")["source"].get(source["source"])
     if not shape:
         return None
-    violations = list(departures(source, shape, "its source"))
+    violations = list(violations_of_schema(source, shape, "its source"))
     if not violations:
         return None
     return HostFault(violations[0].problem, "Correct it.")
@@ -250,7 +250,7 @@ def _local_source_fault(tree: Tree, source: str) -> HostFault | None:
 
 def _shape_faults(value: Any, shape_name: str) -> Iterator[HostFault]:
     shape = known.data("claude-shapes")["manifest"][shape_name]
-    for violation in departures(value, shape, "it"):
+    for violation in violations_of_schema(value, shape, "it"):
         remedy = "Correct it."
         if violation.path and violation.path[-1] in ("author", "owner"):
             remedy = 'Write `{"name": "..."}`.'

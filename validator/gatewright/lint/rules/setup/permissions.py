@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from gatewright.hosts.claude.permissions import PATHS_JUDGED_AS, Use, parts, why_skipped, why_unmatched
+from gatewright.hosts.claude.permissions import PATHS_JUDGED_AS, Use, split_rule, why_skipped, why_unmatched
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.rules.setup.examples import example
 from gatewright.lint.rules.setup.tree import Tree
@@ -46,7 +46,7 @@ def check(tree: Tree) -> Iterator[Finding]:
 def _parse(rules: Any) -> _ParsedRules:
     if not isinstance(rules, list):
         return set()
-    return {parts(rule) for rule in rules if isinstance(rule, str)}
+    return {split_rule(rule) for rule in rules if isinstance(rule, str)}
 
 
 def _rule_fault(unit: Unit, rule: Any, use: Use, same_list: _ParsedRules, denied: _ParsedRules) -> HostFault | None:
@@ -65,7 +65,7 @@ def _rule_fault(unit: Unit, rule: Any, use: Use, same_list: _ParsedRules, denied
 
 def _is_redundant(rule: str, use: Use, same_list: _ParsedRules) -> bool:
     """Whether nothing is lost if this rule matches nothing, as it is needless or another does its work."""
-    tool, pattern = parts(rule)
+    tool, pattern = split_rule(rule)
     if not pattern:
         return False
     if tool in ("MultiEdit", "LS"):
@@ -84,7 +84,7 @@ def _is_redundant(rule: str, use: Use, same_list: _ParsedRules) -> bool:
 
 
 def _absolute_path_fault(unit: Unit, rule: str) -> HostFault | None:
-    tool, pattern = parts(rule)
+    tool, pattern = split_rule(rule)
     if tool not in ("Read", "Edit"):
         return None
     match = _SYSTEM_PATH.match(pattern)
@@ -96,7 +96,7 @@ def _absolute_path_fault(unit: Unit, rule: str) -> HostFault | None:
 
 
 def _is_denied(rule: str, denied: _ParsedRules) -> bool:
-    tool, pattern = parts(rule)
+    tool, pattern = split_rule(rule)
     if (tool, "") in denied or (tool, pattern) in denied:
         return True
     if tool != "Bash":

@@ -18,7 +18,7 @@ from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss, squashed
 from gatewright.text.terminal import clipped
-from gatewright.text.validation import departures
+from gatewright.text.validation import violations_of_schema
 from gatewright.text.yaml_values import KeyPath
 
 _PATH = ".claude/settings.json"
@@ -85,7 +85,7 @@ def check(tree: Tree) -> Iterator[Finding]:
 
 
 def _check_types(tree: Tree, shape: dict[str, Any]) -> Iterator[Finding]:
-    for violation in departures(tree.value, shape):
+    for violation in violations_of_schema(tree.value, shape):
         if violation.suggestion in ("true", "false"):
             help = f"Write `{violation.suggestion}`, without quotes."
         elif violation.suggestion:

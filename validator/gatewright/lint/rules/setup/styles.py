@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gatewright.hosts.claude import known
-from gatewright.hosts.claude.loader import Loaded, boolean
+from gatewright.hosts.claude.loader import Loaded, parse_boolean
 from gatewright.hosts.reading import Placement
 from gatewright.lint.paths import files_below
 from gatewright.lint.rules import header
@@ -41,7 +41,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         if meant and meant not in unit.claude.fields:
             message = f"Claude Code ignores `{clipped(key)}`."
             yield MISSPELT_KEY.at(unit.source, unit.key_offset(key), message, f"Did you mean `{meant}`?")
-        elif key in _BOOLEAN_KEYS and boolean(value) is None:
+        elif key in _BOOLEAN_KEYS and parse_boolean(value) is None:
             message = f"`{key}` must be true or false, so Claude Code ignores it."
             yield INVALID_VALUE.at(unit.source, unit.value_offset(key), message, "Correct the value.")
 

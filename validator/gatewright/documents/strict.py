@@ -17,7 +17,7 @@ _SKIP_MARK = re.compile(
 )
 
 
-def unread_lines(document: Document, kind: str) -> Iterator[tuple[int, str]]:
+def strict_problems(document: Document, kind: str) -> Iterator[tuple[int, str]]:
     """The line number and the message of each such problem."""
     if kind != "plan":
         yield from _stray_rows(document)
