@@ -179,3 +179,19 @@ def test_settings_changed_since_install_lose_only_our_hooks(project, cli):
 def test_settings_that_cannot_be_merged_stop_the_install(project, cli, text):
     before = snapshot(write(project, {".claude/settings.json": text}))
     assert cli("install", "--project", ".").status == 1 and snapshot(project) == before
+
+
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+def test_a_link_to_settings_that_do_not_exist_yet_survives(home, tmp_path, cli, name):
+    project = tmp_path / "linked"
+    target = tmp_path / "dotfiles.json"
+    link = project / ".claude" / name
+    link.parent.mkdir(parents=True)
+    link.symlink_to(target)
+    assert cli("install", "--project", str(project)).status == 0
+    assert "gatewright" in target.read_text()
+
+    assert cli("uninstall", "--project", str(project)).status == 0
+
+    assert link.is_symlink()
+    assert json.loads(target.read_text()) == {}

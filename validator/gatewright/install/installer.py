@@ -185,6 +185,9 @@ def _plan_settings(
             text = settings.with_hooks(path, text, hooks[name], empty_parts)
         else:
             text = settings.without_hooks(path, text, empty_parts)
+        if text is None and current_text is not None and path.is_symlink():
+            # We make no links, so this one is the user's. It stays, and so does the file that it leads to.
+            text = settings.NEW_FILE
         if text != current_text:
             edits[name] = text
     return edits

@@ -19,7 +19,7 @@ PLUGIN_LAUNCHER = "${CLAUDE_PLUGIN_ROOT}/bin/gatewright"
 # gatewright/bin/gatewright or gatewright/runtime/, with either kind of slash.
 _OUR_PROGRAM = re.compile(r"gatewright[/\\]+(?:bin[/\\]+gatewright|runtime[/\\])")
 _EMPTY_OBJECT = re.compile(r"\s*\{\s*\}\s*")
-_NEW_FILE = "{}\n"
+NEW_FILE = "{}\n"
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -74,7 +74,7 @@ def with_hooks(path: Path, text: str | None, hooks: Hooks, empty: Collection[str
     if _is_blank(merged):
         if _ends_in_a_line_comment(merged):
             merged += "\n"
-        merged += _NEW_FILE
+        merged += NEW_FILE
     if "hooks" not in _parse(path, merged):
         merged = jsonc.append(merged, (), {}, key="hooks")
     for event, groups in hooks.items():
@@ -141,8 +141,8 @@ def _next_part_to_remove(settings: dict[str, Any], empty: Collection[str]) -> js
 
 
 def _without_empty_object(text: str) -> str:
-    if text.endswith(_NEW_FILE):
-        return text.removesuffix(_NEW_FILE)
+    if text.endswith(NEW_FILE):
+        return text.removesuffix(NEW_FILE)
     if _EMPTY_OBJECT.fullmatch(text):
         return ""
     return text
