@@ -26,7 +26,7 @@ _DIRECTIVE = lazy_pattern(
     r"(?P<rules>\w+(?:-\w+)*(?:[ \t]*,[ \t]*\w+(?:-\w+)*)*)",
     re.IGNORECASE,
 )
-_MEANT_AS_DIRECTIVE = lazy_pattern(r"<!-- *gatewright: *(?:ign|disable|allow|skip)")
+_MEANT_AS_DIRECTIVE = lazy_pattern(r"<!-- *gatewright: *(?:ign|disable|allow|skip)", re.IGNORECASE)
 
 
 class _Suppression(NamedTuple):
@@ -42,8 +42,8 @@ class _Suppression(NamedTuple):
 
 def apply_policy(findings: Iterable[Finding], markdown: Markdown, levels: Mapping[str, str]) -> list[Finding]:
     """Apply one file's suppressions and the configured levels to that file's findings."""
-    # Most files have no directive. The first letter is left out so that either case of it matches.
-    if not markdown.source.has(b"atewright:"):
+    # Most files have no directive. Searching the bytes is much quicker than a pattern that ignores case.
+    if b"gatewright:" not in markdown.source.data.lower():
         return apply_levels(findings, levels)
 
     suppressions = list(_read_suppressions(markdown))

@@ -27,7 +27,7 @@ _WORD_CHARACTER = lazy_pattern(r"[\w-]")
 _BLOCK_SCALAR = lazy_pattern(r"[|>][-+\d]{0,2}(?:\s+#.*)?")
 _COMMENT = lazy_pattern(
     r"(?:(?<=[.!?\]])[ \t]+|[ \t]{2,})#(?:[ \t].*)?$"  # after the end of a sentence, or after a gap
-    r"|[ \t]+# (?:TODO|FIXME|NOTE|gatewright:).*"
+    r"|[ \t]+# (?:TODO|FIXME|NOTE|(?i:gatewright:)).*"
 )
 _HTML_COMMENT = lazy_pattern(r"<!--.*?-->", re.DOTALL)
 _CHARACTERS_SEARCHED = 1000
