@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from gatewright.hosts.codex import reading as codex
 from gatewright.hosts.gemini import reading as gemini
+from gatewright.hosts.js_yaml import parse_js_yaml
 from gatewright.hosts.opencode import reading as opencode
 from gatewright.hosts.reading import Placement
 from gatewright.hosts.spec import reading as spec
 from gatewright.text.source import Source
+from gatewright.text.yaml_model import YamlError
 from support.files import DATA
 from support.loader_cases import lay_out
 
@@ -167,3 +169,10 @@ def test_a_huge_header_is_read_in_linear_time(piece):
     for reader in READERS:
         read(reader, header)
     assert time.process_time() - started < 5
+
+
+def test_js_yaml_names_the_first_control_character():
+    characters = "\x01\x02\x03\x04\x05\x06"
+    for index, first in enumerate(characters):
+        with pytest.raises(YamlError, match=f"U\\+{ord(first):04X}"):
+            parse_js_yaml(f"name: a{first}{characters[:index]}{characters[index + 1 :]}\n", 4)

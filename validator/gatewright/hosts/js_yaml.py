@@ -288,7 +288,7 @@ class _ValueConverter:
         return value
 
     def _reject_control_characters(self, value: str, position: Position, may_be_quoted: bool) -> None:
-        for character in set(UNPRINTABLE.findall(value)):
+        for character in dict.fromkeys(UNPRINTABLE.findall(value)):  # each once, in the order of the text
             if may_be_quoted and character >= " ":
                 continue  # quoted text may hold anything from the space upwards
             if character in self.original:  # otherwise it was written as an escape
