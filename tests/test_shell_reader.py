@@ -10,7 +10,7 @@ SPLIT = [
     ("a | b && c; d\ne &", [["a"], ["b"], ["c"], ["d"], ["e"]]),
     ('a "$(b "c")" `d`', [["b", "c"], ["d"], ["a", "$(...)", "$(...)"]]),
     ("a <(b) > $(c)", [["b"], ["c"], ["a"]]),
-    ("if [[ a < b && c ]]; then d; fi", [["d"]]),
+    ("if [[ a < b && c ]]; then d; fi", [[], ["d"]]),
     ("a $((1 + (2))) $(($(b) + 1))", [["b"], ["a", "$(...)", "$(...)"]]),
     ("((a); b)", [["a"], ["b"]]),
     ("a ${b:-c; $(d)}", [["d"], ["a", "${b:-c; $(...)}"]]),
@@ -93,3 +93,29 @@ def test_a_literal_command_keeps_its_assignments_and_redirections():
     assert (first.assignments, first.words, first.writes, first.then) == ({"A": "b c"}, ["d"], ["e"], "&&")
     assert (second.writes, second.stdin, second.then) == (["f g"], "$h\n END\n", "\n")
     assert (third.words, third.then) == (["i"], "")
+
+
+@pytest.mark.parametrize(
+    ("script", "programs"),
+    [
+        ("[[ $(./a) == 1 ]]", ["a"]),
+        ('[[ -n "`a`" && -s <(b) ]] && c', ["a", "b", "c"]),
+        ("[[ $x == '$(a)' || $x < b ]]", []),
+    ],
+)
+def test_commands_inside_a_conditional_are_listed(script, programs):
+    assert [command.program for command in split_commands(script) if command.words] == programs
+
+
+@pytest.mark.parametrize("operator", ["||", "&&", "|"])
+@pytest.mark.parametrize(
+    "group",
+    ["(./a.sh)", "{ ./a.sh; }", "[[ -f a ]]", "((n > 1))", "( { a; } )", "{\na\n} 2>/dev/null", "(a) 2>&1"],
+)
+def test_the_operator_after_a_group_is_kept(group, operator):
+    assert split_commands(f"{group} {operator} b")[0].then == operator
+
+
+@pytest.mark.parametrize("script", ["a; [[ -f b ]] || c", "a; >b || c", "{ a; }; >b || c", "a; echo } || c"])
+def test_an_operator_is_not_given_to_an_earlier_command(script):
+    assert [command.then for command in split_commands(script)] == [";", "||", ""]

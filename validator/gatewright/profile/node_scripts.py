@@ -58,7 +58,7 @@ def _body_only_reports(body: str, scripts: dict[str, str], depth: int) -> bool:
     commands = split_commands(body)
     if len(commands) != body.count("&&") + 1:  # a command is missing, as in `jest &&`
         return False
-    if any(command.then not in ("&&", "") for command in commands):  # a subshell
+    if any(command.depth or command.expression or command.then not in ("&&", "") for command in commands):
         return False
     return all(_command_only_reports(command.words, scripts, depth) for command in commands)
 

@@ -1,6 +1,9 @@
 """The simple commands of a shell script."""
 
-from gatewright.text.shell.lexer import END, KEYWORDS, OPERATOR, REDIRECTION, WORD, Token, tokenize
+from gatewright.text.shell.lexer import END, EXPRESSION, KEYWORDS, OPERATOR, REDIRECTION, WORD, Token, tokenize
+
+_GROUP_CLOSERS = (")", "}", "fi", "done")
+_CONNECTORS = ("&&", "||", "|", "|&", "&")
 
 
 class Command:
@@ -12,7 +15,8 @@ class Command:
         self.writes: list[str] = []  # the files that its output is redirected to
         self.stdin = ""  # its here-document or here-string
         self.depth = depth  # how many subshells are round it
-        self.then = ""  # the operator after it
+        self.expression = ""  # a `[[ ... ]]` or `(( ... ))` as written, which is a command without words
+        self.then = ""  # the operator after it, or the one that joins the group it ends to what follows
 
     @property
     def program(self) -> str:
@@ -31,19 +35,30 @@ def commands_from(tokens: list[Token], least_depth: int = 0) -> list[Command]:
     """The commands that these tokens spell. `least_depth` counts the subshells round them all."""
     commands = []
     command = Command(least_depth)
+    previous = None  # the last command that is not inside a substitution
+    end_of_group = None  # the last command of a group that has just closed
     for token in tokens:
         for substitution in (token.target or token).substitutions:
             commands += commands_from(substitution.tokens, command.depth + 1)
         if token.kind == WORD:
             _add_word(command, token)
+        elif token.kind == EXPRESSION:
+            command.expression = token.text
         elif token.kind == REDIRECTION:
             _add_redirection(command, token)
         elif token.kind in (OPERATOR, END):
             # The `;;` and `;&` of a `case` end a command as `;` does.
             command.then = ";" if token.text.startswith(";") else token.text
-            if command.words or command.writes or command.assignments:
+            is_command = command.words or command.assignments or command.expression
+            if end_of_group and not is_command and token.text in _CONNECTORS:
+                end_of_group.then = token.text
+            end_of_group = None
+            if is_command or command.writes:
                 commands.append(command)
+                previous = command
             command = Command(max(least_depth, _depth_after(token.text, command.depth)))
+        if token.text in _GROUP_CLOSERS and not command.words:
+            end_of_group = previous
     return commands
 
 

@@ -116,9 +116,11 @@ class _Lexer:
     def _conditional(self) -> Token:
         """Read `[[ ... ]]`, in which `<`, `&&` and parentheses are not the shell's operators."""
         token = Token(EXPRESSION, self.at)
-        ignored = Token(WORD, self.at)
         while not self._is_at_end() and not (self._sees("]]") and self.script[self.at - 1] in " \t\n)"):
-            self._piece(ignored)
+            if self._sees(("<(", ">(")):
+                self._substitution(token)
+            else:
+                self._piece(token)
         self._close("]]")
         return self._finish(token)
 

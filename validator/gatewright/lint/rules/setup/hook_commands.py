@@ -43,7 +43,7 @@ _INTERPRETER = lazy_pattern(r"python[\d.]*|(?:ba|z)?sh|node|bun|ruby|uv|deno|tsx
 _INLINE_CODE_OPTIONS = ("-c", "-e", "-m", "-lc")
 _CRLF_SHEBANG = lazy_pattern(rb"#![^\n]*\r\n")
 
-# These two look for what `split_commands` drops: the inside of `[[ ]]`, and quotes.
+# These two look for what a command's words do not show: the tests in `[[ ]]`, and quotes.
 _FILE_TEST = lazy_pattern(r"-[efx] ")
 _SAFE_FROM_SPLITTING = lazy_pattern(
     r'"[^"]*\$\((?s:.*)'  # all that follows a substitution inside quotes, which is beyond a pattern
@@ -160,8 +160,7 @@ def _full_path(script: _Script, folders: dict[str, str | None], working_folder: 
 
 
 def _has_fallback(line: str) -> bool:
-    # `split_commands` would miss the `||` after `( )`, `{ }` and `[[ ]]`.
-    return "||" in line
+    return any(command.then == "||" for command in split_commands(line))
 
 
 def _why_unstartable(unit: Unit, line: str, script: _Script, subject: str) -> _Problem | None:
