@@ -8,12 +8,13 @@ import sys
 from support.files import REPOSITORY
 
 VERSION_1 = "0f37901"
+VERSION_2 = "0a2fa67"
 
 
 class Released:
-    def __init__(self, folder, session="one"):
+    def __init__(self, folder, session="one", commit=VERSION_1):
         self.folder, self.session = folder, session
-        command = ["git", "-c", "safe.directory=*", "archive", VERSION_1, ":!tests", ":!docs"]
+        command = ["git", "-c", "safe.directory=*", "archive", commit, ":!tests", ":!docs"]
         archive = subprocess.run(command, cwd=REPOSITORY, capture_output=True, check=False)
         assert archive.returncode == 0, "These tests need the history: git fetch --unshallow"
         folder.mkdir()

@@ -5,14 +5,23 @@ import re
 
 _PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
 _PROSE_NAMES = ("readme", "changelog", "changes", "news", "security", ".cursorrules")
-_TEST = (
-    r"(?:^|/)(?:[Tt]ests?|__tests__|__mocks__|__snapshots__|testdata)/|^spec/.*\.(?:rb|[cm]?[jt]sx?)$"
-    r"|(?:^|/)(?:test[_-][^/]*|tests?|conftest|[^/]*[._-](?:tests?|spec))\.(?:py|[cm]?[jt]sx?|go|rs|rb|sh|c|cc|cpp|exs)$"
-    r"|[a-z]Tests?\.(?:java|kt|cs|php|swift|scala)$"
+_TEST_FOLDERS = (
+    r"[Tt]ests?|__(?:tests|mocks|snapshots|fixtures)__|test[_-]?(?:data|fixtures)|e2e|cypress",
+    r"[^/]+[._-][Tt]ests|[^/]+\.(?:Test|Specs)",  # Pond.Tests, integration_tests
+    r"[^/]*[a-z]Tests|(?:android|integration|functional|common|jvm)Test",  # Swift, Gradle
+    r"spec/(?:fixtures|support|factories)",
 )
+_TEST_FILES = (
+    r"(?:test[_-][^/]*|tests?|conftest|[^/]*[._-](?:tests?|spec))"
+    r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|sh|c|cc|cpp|exs|dart|lua|php|zig|clj)",
+    r"[^/]*[a-z](?:Tests?\.(?:java|kt|cs|fs|vb|php|swift|scala|groovy)|IT\.(?:java|kt)|Spec\.(?:scala|groovy|hs))",
+    r"^spec/.*\.(?:rb|[cm]?[jt]sx?)|spec/.*\.rb|^t/.*\.t|[^/]*\.(?:bats|snap)",
+)
+_TEST = rf"(?:^|/)(?:(?:{'|'.join(_TEST_FOLDERS)})/|(?:{'|'.join(_TEST_FILES)})$)"
 
 
 def is_test(path: str) -> bool:
+    """Whether a file is a test or lies among the tests, by the usual names. `project.tests` adds to these."""
     return bool(re.search(_TEST, path))
 
 

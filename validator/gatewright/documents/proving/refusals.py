@@ -5,10 +5,9 @@ from pathlib import PurePath
 
 from gatewright.documents.proofs import Proof
 from gatewright.text.file_names import is_test
+from gatewright.text.rust_tests import inline_tests
 from gatewright.text.shell import split_commands
 
-# An item marked #[test] or #[cfg(test)], up to the closing brace on its own line or at its own indent.
-_RUST_TESTS = re.compile(r"(?ms)^([ \t]*)#\[(?:cfg\(test\)|(?:\w+::)?test)\][^;{]*\{(?:[^\n]*\}$|.*?^\1\})")
 _PROSE_FILE = re.compile(r"(?i)\.(?:mdx?|markdown|rst|txt|adoc|org|tex|[1-9])$|(?:^|/)(?:readme|licen[sc]e|changelog)$")
 _PYTHON_OR_JAVASCRIPT_FILE = re.compile(r"\.(?:py|[cm]?[jt]sx?)$")
 # Programs that read a file's text, and shell builtins that run nothing.
@@ -35,8 +34,8 @@ def refuse_inline_test(path: str, text: str, start: int, end: int) -> None:
     """Refuse a break in Rust's unit tests, which are kept in the file that they test."""
     if not path.endswith(".rs"):
         return
-    for tests in _RUST_TESTS.finditer(text):
-        if tests.start() < end and start < tests.end():
+    for tests in inline_tests(text):
+        if tests.start < end and start < tests.end:
             raise UnsoundError(f"The break is in the tests of {path}. Break the code that they test.")
 
 
@@ -64,8 +63,6 @@ def _is_only_read(path: str, command: str) -> bool:
 
 def _programs(script: str) -> list[str]:
     """The program of each command in a shell script, those in substitutions included."""
-    # `split_commands` skips all of `[[ ... ]]`, and would miss the program in `[[ $(./app) == 1 ]]`.
-    script = re.sub(r"\[\[(?=\s)", "[", script)
     programs = []
     for command in split_commands(script):
         programs += _SUBSTITUTED_PROGRAM.findall(command.stdin)  # a here-document comes as it was written

@@ -76,8 +76,8 @@ class Artifact:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, ".claude")
             for name, data in self.installed_files().items():
-                write_atomically(folder / name, data.replace(b"gatewright: ignore", b"gatewright; ignore"))
-            report, _ = lint_paths([str(folder / self._installed_path(self.main_file))])
+                write_atomically(folder / name, data)
+            report, _ = lint_paths([str(folder / self._installed_path(self.main_file))], isolated=True)
         errors = [finding for finding in report.findings if finding.severity == "error"]
         return [f"{Path(error.path).name}:{error.line}: [{error.rule}] {error.message}" for error in errors]
 

@@ -63,7 +63,7 @@ class SlashCommand:
         elif self.running:
             self.definition = self.running[-1].data.definition
         else:
-            self.definition = load_definition(workflow, repository)
+            self.definition = load_definition(workflow, event.repository)
 
     def answer(self) -> AnyRun | None:
         """Returns the run that the command concerned."""

@@ -26,8 +26,7 @@ def reproduce(request: Request) -> None:
         request.say(problem)
         request.has_failed = True
         return
-    summary = " ".join(reproduction.KIND.summary(Work(run)))
-    request.say(f"That counts. {summary or 'It shows the bug.'}")
+    request.say(" ".join(["That counts.", *reproduction.KIND.summary(Work(run))]))
 
 
 def number(request: Request) -> None:

@@ -105,7 +105,7 @@ def _forbidden_edits(work: Work, turn_start: Snapshot, start: CallStart, commits
     for each in commits:
         suspects.update(each.commit.files)
     suspects.discard(run.repository.relative(run.documents.record_path))  # Gatewright itself writes that
-    closed = [name for name in suspects if not run.may_write(run.repository.absolute(name))]
+    closed = [name for name in suspects if not work.is_allowed_change(name)]
     if not closed:
         return []
     changed = work.whole_tree.changed_since(turn_start, closed)

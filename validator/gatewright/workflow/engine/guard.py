@@ -137,7 +137,13 @@ def _why_closed(event: Event, run: Run, tree: Repository, write: Write) -> str:
         return f" in {tree.top}, but the work of {run.slug} is in {run.repository.top}."
     if owner:
         return f", which belongs to {owner}."
-    return f", {_when_it_opens(run, run.documents.from_root(path))}"
+    if run.current_stop.allows_tests_within(name):
+        from gatewright.workflow.engine.inline_tests import changes_only_tests  # few calls need to wait for this
+
+        if changes_only_tests(event, write):
+            return ""
+        return f", in which only `#[cfg(test)]` items may be edited. Its code is {_when_it_opens(run, path)}"
+    return f", {_when_it_opens(run, path)}"
 
 
 def _is_from_reviewer(event: Event, run: Run) -> bool:
@@ -173,7 +179,8 @@ def _is_conflicted(tree: Repository, name: str) -> bool:
     return bool(git(tree.top, "--literal-pathspecs", "ls-files", "--unmerged", "--", name))
 
 
-def _when_it_opens(run: Run, name: str) -> str:
+def _when_it_opens(run: Run, path: str) -> str:
+    name = run.documents.from_root(path)
     current = run.current_stop
     if run.is_reopened(current):
         return f"closed until the change to {run.documents.name(current)} is approved."

@@ -10,6 +10,7 @@ from gatewright.workflow.engine import holds
 from gatewright.workflow.engine.given_document import named_file
 from gatewright.workflow.engine.numbering import assign_spec_number
 from gatewright.workflow.events import Event, Reply
+from gatewright.workflow.evidence.kinds import reproduction
 from gatewright.workflow.git import history
 from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
@@ -18,6 +19,7 @@ from gatewright.workflow.state import store
 from gatewright.workflow.state.definition import NUMBER, Definition
 from gatewright.workflow.state.definition_files import freeze, load_definition
 from gatewright.workflow.state.models import OrchestrationData, RunData, State, TrailEntry
+from gatewright.workflow.state.originals import keep_uncommitted_files
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run
 from gatewright.workflow.state.slugs import slug_of
 from gatewright.workflow.state.snapshots import save_snapshot
@@ -36,7 +38,10 @@ def start_run(event: Event, workflow: str, description: str, document: str, acto
     # Rule levels that are not committed could be the agent's own, written to get a document past its check.
     status = Status(repository)
     is_profile_committed = repository.relative(os.path.join(config.folder, "gatewright.yaml")) not in status.dirty
-    tree_snapshot = save_snapshot(Snapshot.take(repository, status, status.head))
+    tree = Snapshot.take(repository, status, status.head)
+    tree_snapshot = save_snapshot(tree)
+    if any(reproduction.NAME in stop.needs for stop in definition.stops):
+        keep_uncommitted_files(tree, tree_snapshot)
 
     with store.transaction(repository) as state:
         stem = _slug_stem(repository, workflow, description, document)

@@ -54,7 +54,7 @@ class EvidenceKind(ABC):
 
     @abstractmethod
     def to_record(self, work: Work) -> RecordedEvidence | None:
-        """This kind's part of record.json, or None if it has nothing to record yet."""
+        """This kind's part of record.json, or None to leave it out. It is asked at every stop of the run."""
 
     @abstractmethod
     def from_record(self, data: object) -> RecordedEvidence:

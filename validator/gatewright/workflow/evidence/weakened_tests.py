@@ -1,11 +1,8 @@
 """Finds the existing tests that a change removed, skipped or weakened. It goes by their look, in any language."""
 
 import re
-import zlib
 from collections import Counter
-from difflib import SequenceMatcher
 
-from gatewright.text.file_names import is_test
 from gatewright.text.terminal import clipped, counted
 from gatewright.workflow.git.diff import file_diff
 from gatewright.workflow.state.work import Work
@@ -47,7 +44,7 @@ class _FileChange:
 
 def weakened_tests(work: Work) -> list[str]:
     """A line for each way in which tests were weakened. A test that has only moved to another file is not listed."""
-    names = [name for name in work.paths if is_test(name) or name.endswith(".rs")][:_MAX_FILES]
+    names = [name for name in work.paths if work.run.is_test_file(name) or name.endswith(".rs")][:_MAX_FILES]
     changes = [_FileChange(name, file_diff(work.snapshot, name)) for name in names]
     added_anywhere: Counter[str] = Counter()
     for change in changes:
@@ -66,30 +63,11 @@ def weakened_tests(work: Work) -> list[str]:
         lost_assertions = [line for line in lost_lines if re.search(_ASSERTION, line)]
         if lost_assertions:
             changed.append(f"{change.name} ({counted(len(lost_assertions), 'assertion')})")
-        elif is_test(change.name) and not removed_tests and any(map(_does_something, lost_lines)):
+        elif work.run.is_test_file(change.name) and not removed_tests and any(map(_does_something, lost_lines)):
             changed.append(f"{change.name} (other lines)")
 
     groups = {"Tests removed": removed, "Tests skipped in": skipped, "Existing tests changed in": changed}
     return [f"{title}: {listed(items)}." for title, items in groups.items() if items]
-
-
-def line_hashes(text: str) -> list[int]:
-    return [zlib.crc32(line.rstrip().encode(errors="replace")) for line in text.splitlines() if line.strip()]
-
-
-def only_gained_tests(old_hashes: list[int], text: str) -> bool:
-    """Whether a file still has every line that it had, and has gained only imports and whole tests."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    for action, _, _, start, end in SequenceMatcher(None, old_hashes, line_hashes(text), autojunk=False).get_opcodes():
-        if action == "equal":
-            continue
-        gained = "\n".join(lines[start:end])
-        if action != "insert" or re.search(_SKIP, gained):
-            return False
-        are_imports = all(re.match(f"{_IMPORT}|{_COMMENT}", line) for line in lines[start:end])
-        if not are_imports and not re.search(_TEST_DEFINITION, gained):
-            return False
-    return True
 
 
 def _tests_defined(lines: Counter[str]) -> Counter[str]:

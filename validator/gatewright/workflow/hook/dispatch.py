@@ -184,8 +184,10 @@ def _add_closing_lines(event: Event, runs: list[AnyRun], reply: Reply) -> None:
 
 
 def _remove_unused_files(repository: Repository, state: State) -> None:
+    from gatewright.workflow.state.originals import remove_unused_originals
     from gatewright.workflow.state.snapshots import remove_unused_snapshots
 
     older_than = time.time() - _SECONDS_TO_KEEP_UNUSED_FILES
     remove_unused_snapshots(repository, state, older_than)
+    remove_unused_originals(repository, state, older_than)
     remove_event_files(repository, older_than)

@@ -1,6 +1,6 @@
 """A workflow's definition, which is frozen into a run when it starts. schema/config.schema.json describes the keys."""
 
-from typing import Self
+from typing import Self, cast
 
 from gatewright.text.file_names import is_documentation, is_test
 from gatewright.text.globs import matches
@@ -38,9 +38,9 @@ class Stop(Model):
     send_back: int = field(default=0, key="send-back")
     passed_by: str = field(default="person", key="passed-by")
 
-    # These two are not stored. The definition sets them when it is read.
+    # These are not stored. The definition sets them when it is read.
     index = 0
-    last_phase = 0
+    definition = cast("Definition", None)
 
     @property
     def title(self) -> str:
@@ -67,13 +67,24 @@ class Stop(Model):
 
     def allows(self, name: str) -> bool:
         """Whether `may-write` matches a path from the run's root."""
-        return any(_matches(name, pattern) for pattern in self.may_write)
+        return any(self._matches(name, pattern) for pattern in self.may_write)
+
+    def allows_tests_within(self, name: str) -> bool:
+        """Whether this is a source file that may hold tests, which may be written although its code may not."""
+        return TESTS in self.may_write and name.endswith(".rs")
+
+    def _matches(self, name: str, pattern: str) -> bool:
+        if pattern == PROSE:
+            return is_documentation(name)
+        if pattern == TESTS:
+            return self.definition.is_test_file(name)
+        return matches(name, pattern)
 
     def is_before(self, other: "Stop") -> bool:
         return self.index < other.index
 
     def __str__(self) -> str:
-        return f"phase {self.phase} of {self.last_phase}, {self.title}"
+        return f"phase {self.phase} of {self.definition.stops[-1].phase}, {self.title}"
 
 
 class Definition(Model):
@@ -81,15 +92,20 @@ class Definition(Model):
     finish: str = ""
     guide: str = ""
     stops: list[Stop]
+    test_patterns: list[str] = field(factory=list, key="tests")
+    """The profile's `project.tests` when the run began, so that the agent cannot widen it."""
 
     @classmethod
     def from_json(cls, data: object) -> Self:
         definition = super().from_json(data)
         for index, stop in enumerate(definition.stops):
             stop.index = index
-        for stop in definition.stops:
-            stop.last_phase = definition.stops[-1].phase
+            stop.definition = definition
         return definition
+
+    def is_test_file(self, name: str) -> bool:
+        """Whether a path from the run's root is a test or a test's fixture."""
+        return is_test(name) or any(matches(name, pattern) for pattern in self.test_patterns)
 
     def stop_named(self, word: str) -> Stop | None:
         """The stop that a person means by its name, its title or the number of its phase."""
@@ -100,11 +116,3 @@ class Definition(Model):
             if word in names or f"{word}s" in names:
                 return stop
         return None
-
-
-def _matches(name: str, pattern: str) -> bool:
-    if pattern == PROSE:
-        return is_documentation(name)
-    if pattern == TESTS:
-        return is_test(name)
-    return matches(name, pattern)

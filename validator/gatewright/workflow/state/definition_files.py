@@ -25,7 +25,9 @@ def load_definition(workflow: str, repository: Repository) -> Definition:
 def freeze(definition: Definition, slug: str, config: Config) -> Definition:
     """A copy with the run's name and the profile's folders filled in."""
     values = {"{slug}": slug, "{specs}": config.specs.rstrip("/"), "{plans}": config.plans.rstrip("/")}
-    return Definition.from_json(_fill_in(definition.to_json(), values))
+    frozen = Definition.from_json(_fill_in(definition.to_json(), values))
+    frozen.test_patterns = config.tests
+    return frozen
 
 
 def _fill_in(value: object, values: dict[str, str]) -> object:

@@ -174,6 +174,10 @@ class Run(BaseRun):
         from_root = self.documents.from_root(self.repository.absolute(name))
         return any(stop.allows(from_root) for stop in stops)
 
+    def is_test_file(self, name: str) -> bool:
+        """Whether a file, which is named from the top of the tree, is a test or a test's fixture."""
+        return self.data.definition.is_test_file(self.documents.from_root(os.path.join(self.repository.top, name)))
+
     def has_approval(self, stop: Stop) -> bool:
         return stop.name in self.data.approvals
 

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from gatewright.text.rust_tests import has_same_code
 from gatewright.workflow.git import history
 from gatewright.workflow.git.history import Commit
 from gatewright.workflow.git.position import HistoryPosition
 from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
+from gatewright.workflow.state.documents import read_text
+from gatewright.workflow.state.originals import original_contents
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot
 
@@ -67,7 +70,18 @@ class Work:
         changed = set(self.changed_since(run.data.last_stop_snapshot))
         if run.data.forbidden_edits:
             changed.update(self.whole_tree.changed_since(self.tree_at_last_stop(), run.data.forbidden_edits))
-        return sorted(name for name in changed if not run.may_write(run.repository.absolute(name)))
+        return sorted(name for name in changed if not self.is_allowed_change(name))
+
+    def is_allowed_change(self, name: str) -> bool:
+        """Whether the current stop allows what has been done to this file."""
+        run = self.run
+        if run.may_write(run.repository.absolute(name)):
+            return True
+        if not run.current_stop.allows_tests_within(name):
+            return False
+        original = original_contents(run, [name]).get(name)
+        now = read_text(run.repository.absolute(name))
+        return original is not None and now is not None and has_same_code(original.decode("utf-8-sig", "replace"), now)
 
     def conflict_message(self) -> str:
         """Why the tree says nothing of the work just now, or ""."""

@@ -1,19 +1,18 @@
-"""A bug's test. The first stop that needs it must see it fail, and any later one must see it pass unchanged."""
+"""A bug's test. The first stop that needs it must see it fail. Any later one must see that the fix makes it pass.
 
-import os
+For that, the test as it now stands is run on the code from before the run and on the code as it is. So its text may
+change in between, and a test that is hidden, deselected or flaky shows nothing.
+"""
+
 import re
-from pathlib import Path
+import time
 from typing import NamedTuple
 
-from gatewright.atomic import write_atomically
+from gatewright.config import nearest_config
 from gatewright.documents.proofs import test_commands
-from gatewright.documents.proving.loading import failed_to_load
-from gatewright.documents.proving.scratch import scratch_copy
-from gatewright.documents.runner_output import nothing_ran
 from gatewright.errors import RefusedError
-from gatewright.git import git
-from gatewright.running import Outcome, run_command
-from gatewright.text.file_names import is_test
+from gatewright.runners import TestRun, run_tests
+from gatewright.workflow.evidence import bug_test
 from gatewright.workflow.evidence.approved_commands import is_approved_test_command
 from gatewright.workflow.evidence.base import (
     EvidenceKind,
@@ -24,11 +23,11 @@ from gatewright.workflow.evidence.base import (
     read_part,
     seconds_until,
 )
+from gatewright.workflow.evidence.before_and_after import copy_of_work, old_code
+from gatewright.workflow.evidence.bug_test import NotShownError
 from gatewright.workflow.evidence.documents import open_stop_document
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
-from gatewright.workflow.evidence.weakened_tests import line_hashes, only_gained_tests
 from gatewright.workflow.model import Model, field
-from gatewright.workflow.state.documents import read_text
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
@@ -38,10 +37,11 @@ from gatewright.workflow.wording import listed
 NAME = "reproduction"
 
 _NO_TEST = 'The document names no test. Under Reproduction, write "- TEST: `command`".'
-_ASSERTION = (
-    r"(?im)\bassertion(?:failed)?error\b|\bassertion\b.*\bfailed|ERR_ASSERTION|^E +(?:assert |Failed: )|^ *--- FAIL: "
-    r"|\bexpect\(.*\)\.|^\W*expected\b|Failure/Error:|Failed asserting|\bAssert\.\w+\(\) Failure|did not panic"
-)
+_BY_STATUS_ALONE = "judged by exit status alone"
+_RUNS_TO_SHOW_BUG = 2
+_RUNS_ON_EACH_SIDE = 3  # a test that fails at random half of the time gets through once in 64 tries
+_LINES_SHOWN = 30
+_NAMES_KEPT = 20
 
 
 class NamedTest(NamedTuple):
@@ -55,19 +55,21 @@ class NamedTest(NamedTuple):
 class Attempt(Observation):
     command: str
     problem: str = field(key="fault")
-    """Why this run of the test does not count, or ""."""
-    test_files: dict[str, list[int]] = field(factory=dict, key="tests")
-    """A hash of each line of each test file, from when the test failed."""
+    """Why it does not count, or ""."""
+    test_names: list[str] = field(factory=list)
+    """The tests that showed the bug or the fix. There are none if the runner gave no report."""
 
 
 class Attempts(Model):
-    before: Attempt | None = None
-    after: Attempt | None = None
+    bug: Attempt | None = field(default=None, key="before")
+    fix: Attempt | None = field(default=None, key="before_and_after")
 
 
 class RecordedTest(Model):
     test: str
     passed: bool
+    names: list[str] = field(factory=list)
+    exit_status_only: bool = field(default=False, key="exit-status-only")
 
 
 class RecordedReproduction(RecordedEvidence):
@@ -78,6 +80,11 @@ class RecordedReproduction(RecordedEvidence):
             return []
         shown = [result for result in self.results if result.passed]
         text = f"{len(shown)} of {len(self.results)} failed before the fix and passed after it"
+        names = [name for result in shown for name in result.names]
+        if names:
+            text += f": {listed(names)}"
+        if any(result.exit_status_only for result in shown):
+            text += f", {_BY_STATUS_ALONE}"
         return [SummaryRow("Reproduction", text)]
 
 
@@ -86,9 +93,9 @@ class Reproduction(EvidenceKind):
         must_see = f"`gatewright {run.workflow} reproduce` must see that test"
         if _is_before_fix(run):
             return f'Under Reproduction, name the test as "- TEST: `command`". {must_see} fail.'
-        if not _failing_attempt(run):
+        if _was_overruled(run):
             return ""
-        return f"{must_see} pass, unchanged."
+        return f"{must_see} pass with the fix, and still fail without it."
 
     def runs_only_what_is_approved(self, run: Run, command: ToolCommand) -> bool:
         if command.name != run.workflow or command.operands != ["reproduce"]:
@@ -101,21 +108,14 @@ class Reproduction(EvidenceKind):
 
     def obstacles(self, work: Work) -> list[Obstacle]:
         run = work.run
-        is_before_fix = _is_before_fix(run)
-        if not is_before_fix and not _failing_attempt(run):
-            return []  # the person passed the first stop with `approve anyway`, which is recorded
-        command = _named_test(run).command
-        if not command:
+        if _was_overruled(run):
+            return []
+        if not _named_test(run).command:
             return [Obstacle(_NO_TEST)]
-        if is_before_fix:
-            attempt, wanted = _attempts(run).before, "fail"
-        else:
-            attempt, wanted = _attempts(run).after, "pass"
-            change = _change_since_it_failed(run, command)
-            if change:
-                return [Obstacle(change)]
         again = f"`gatewright {run.workflow} reproduce`"
-        if not attempt or not attempt.is_about(work) or attempt.command != command:
+        attempt = _attempt_on_this_tree(work)
+        if not attempt:
+            wanted = "fail" if _is_before_fix(run) else "pass"
             text = f"The test has not been seen to {wanted} on this tree. Run {again}."
             return [Obstacle(text, is_only_not_run=True)]
         if attempt.problem:
@@ -123,23 +123,31 @@ class Reproduction(EvidenceKind):
         return []
 
     def summary(self, work: Work) -> list[str]:
-        if _is_before_fix(work.run):
-            return []
-        failing = _failing_attempt(work.run)
-        if not failing:
+        run = work.run
+        if _was_overruled(run):
             return ["No test was seen to fail before the fix, and you overruled that."]
-        if self.obstacles(work):
-            return [f"`{failing.command}` failed before the fix, and has yet to be seen to pass."]
-        return [f"`{failing.command}` failed before the fix, and passes now."]
+        attempt = _attempt_on_this_tree(work)
+        if not attempt and not _is_before_fix(run):
+            return ["The test has not been tried on this tree. Approving runs it with the fix and without."]
+        if not attempt or attempt.problem:
+            return []
+        subject = listed(attempt.test_names) or f"`{attempt.command}`"
+        if _is_before_fix(run):
+            text = f"{subject} failed, which shows the bug"
+        else:
+            text = f"{subject} failed before the fix, and passes now"
+        if not attempt.test_names:
+            text += f" ({_BY_STATUS_ALONE})"
+        return [f"{text}."]
 
     def to_record(self, work: Work) -> RecordedReproduction | None:
-        run = work.run
-        after = _attempts(run).after
-        if not after:
+        attempt = _attempts(work.run).fix
+        if not attempt:
             return None
-        passed = bool(_failing_attempt(run)) and not after.problem and not _change_since_it_failed(run, after.command)
-        recorded = RecordedReproduction(at=after.at, results=[RecordedTest(test=after.command, passed=passed)])
-        note_files_covered(recorded, work, NAME, after.work_snapshot)
+        result = RecordedTest(test=attempt.command, passed=not attempt.problem, names=attempt.test_names)
+        result.exit_status_only = result.passed and not attempt.test_names
+        recorded = RecordedReproduction(at=attempt.at, results=[result])
+        note_files_covered(recorded, work, NAME, attempt.work_snapshot)
         return recorded
 
     def from_record(self, data: object) -> RecordedReproduction:
@@ -147,55 +155,120 @@ class Reproduction(EvidenceKind):
 
 
 def reproduce(run: Run, say: Printer, seconds: float) -> str:
-    """Run the named test and record the result. Returns why it does not count, or ""."""
+    """Try the named test as the current stop needs, and record the result. Returns why it does not count, or ""."""
     named = _named_test(run)
     if not named.command:
         return _NO_TEST
     is_before_fix = _is_before_fix(run)
+    attempt = Attempt(command=named.command, problem="")
     say(f"$ {named.command}")
     with TreeWatcher(run) as watcher:
-        if is_before_fix:
-            outcome = _run_without_fix(watcher.work, named.command, seconds)
-        else:
-            outcome = run_command(named.command, run.root, seconds)
-    say("\n".join(outcome.output.splitlines()[-30:]))
-
-    attempt = Attempt(command=named.command, problem="")
+        try:
+            if is_before_fix:
+                names = _show_bug(watcher.work, named, say, seconds)
+            else:
+                names = _show_fix(watcher.work, named, say, seconds)
+            attempt.test_names = sorted(names or ())[:_NAMES_KEPT]
+        except (NotShownError, RefusedError) as problem:
+            attempt.problem = str(problem)
+        except TimeoutError:
+            attempt.problem = "The time ran out while the project was being copied. Raise --timeout."
+        except OSError as error:
+            attempt.problem = f"The scratch copy failed: {error.strerror}. Check the folder that TMPDIR names."
     watcher.stamp(attempt)
-    if is_before_fix:
-        for name in _test_files(watcher.work, named.command):
-            attempt.test_files[name] = line_hashes(read_text(run.repository.absolute(name)) or "")
-        attempt.problem = _why_bug_not_shown(named, outcome, list(attempt.test_files))
-    else:
-        attempt.problem = _why_fix_not_shown(outcome)
     if attempt.void_reason:
         attempt.problem = f"That run does not count: {attempt.void_reason}"
+        attempt.test_names = []
 
     with run.transaction():
         attempts = _attempts(run)
         if is_before_fix:
-            attempts.before = attempt
+            attempts.bug = attempt
         else:
-            attempts.after = attempt
+            attempts.fix = attempt
         run.data.evidence[NAME] = attempts.to_json()
-    if attempt.problem:
-        return attempt.problem
-    return " ".join(obstacle.text for obstacle in KIND.obstacles(Work(run)))
+    return attempt.problem
+
+
+def _show_bug(work: Work, named: NamedTest, say: Printer, seconds: float) -> set[str] | None:
+    files = old_code(work)
+    if files:  # after `back`, the fix is there already
+        with copy_of_work(work, named.command, say, seconds) as copy:
+            runs = copy.runs_on_old_code(files, _RUNS_TO_SHOW_BUG)
+    else:
+        runs = _runs_in_place(work.run, named.command, seconds)
+    _show_output(runs[-1], say)
+    names = bug_test.tests_showing_bug(runs, named.error)
+    if names is None and not _involves_a_test_file(work, named.command):
+        raise NotShownError("The command runs no test file that it names or that you wrote. Write a test, and name it.")
+    return names
+
+
+def _show_fix(work: Work, named: NamedTest, say: Printer, seconds: float) -> set[str] | None:
+    files = old_code(work)
+    if not files:
+        raise NotShownError("Nothing but tests has changed, so there is no fix to show. Fix the cause in the code.")
+    # The runs without the fix come between those with it, so that a test cannot pass by changing its mind once.
+    with copy_of_work(work, named.command, say, seconds) as copy:
+        with_fix = [copy.run_on_new_code()]
+        say("With the fix, in a copy of the project:")
+        _show_output(with_fix[0], say)
+        bug_test.require_pass(with_fix[0])
+
+        without_fix = copy.runs_on_old_code(files, _RUNS_ON_EACH_SIDE)
+        say("Without it:")
+        _show_output(without_fix[-1], say)
+        failed_before = bug_test.tests_showing_bug(without_fix, named.error)
+
+        while len(with_fix) < _RUNS_ON_EACH_SIDE:
+            with_fix.append(copy.run_on_new_code())
+    return bug_test.tests_showing_fix(failed_before, with_fix)
+
+
+def _runs_in_place(run: Run, command: str, seconds: float) -> list[TestRun]:
+    deadline = time.monotonic() + seconds
+    report_patterns = nearest_config(run.root).test_report
+    runs = []
+    for _ in range(_RUNS_TO_SHOW_BUG):
+        runs.append(run_tests(command, run.root, seconds_until(deadline), report_patterns=report_patterns))
+        if not runs[-1].status:  # it passed or timed out, and another run could not make up for that
+            break
+    return runs
+
+
+def _show_output(test_run: TestRun, say: Printer) -> None:
+    for line in test_run.output.rstrip().splitlines()[-_LINES_SHOWN:]:
+        say(f"  | {line}")
+
+
+def _involves_a_test_file(work: Work, command: str) -> bool:
+    """With no report, this is all that tells a test from a command that merely fails."""
+    words = re.findall(r"[\w./-]+", command)
+    return any(work.run.is_test_file(name) for name in [*work.paths, *words])
 
 
 def _is_before_fix(run: Run) -> bool:
     return not any(NAME in stop.needs for stop in run.stops_before(run.current_stop))
 
 
+def _was_overruled(run: Run) -> bool:
+    """Whether the person passed the first stop with `approve anyway`, although no test had failed."""
+    if _is_before_fix(run):
+        return False
+    attempt = _attempts(run).bug
+    return attempt is None or bool(attempt.problem)
+
+
 def _attempts(run: Run) -> Attempts:
     return read_part(Attempts, run.data.evidence.get(NAME)) or Attempts()
 
 
-def _failing_attempt(run: Run) -> Attempt | None:
-    """The run of the test that showed the bug."""
-    before = _attempts(run).before
-    if before and not before.problem:
-        return before
+def _attempt_on_this_tree(work: Work) -> Attempt | None:
+    """The attempt that the current stop needs, if it was of the test that is named now, on the present tree."""
+    attempts = _attempts(work.run)
+    attempt = attempts.bug if _is_before_fix(work.run) else attempts.fix
+    if attempt and attempt.is_about(work) and attempt.command == _named_test(work.run).command:
+        return attempt
     return None
 
 
@@ -217,91 +290,6 @@ def _named_test(run: Run) -> NamedTest:
     if not errors:
         return NamedTest(commands[0])
     return NamedTest(commands[0], errors[0].text.strip('`"\u201c\u201d '))
-
-
-def _test_files(work: Work, command: str) -> list[str]:
-    """The test files that were written in this run, and any that the command names as a path or a Python module."""
-    run = work.run
-    candidates = []
-    for word in re.findall(r"[\w./-]+", command):
-        parts = word.split(".")
-        candidates += [word, *("/".join(parts[:end]) + ".py" for end in range(1, len(parts) + 1))]
-    names = set(work.paths)
-    for candidate in candidates:
-        path = os.path.join(run.root, candidate)
-        if os.path.isfile(path):
-            names.add(os.path.normpath(run.repository.relative(path)))
-    return sorted(filter(is_test, names))
-
-
-def _run_without_fix(work: Work, command: str, seconds: float) -> Outcome:
-    """After `back` the fix is there already, so the test runs in a copy that has those files as they were."""
-    run = work.run
-    fixed = [name for name in work.paths if not is_test(name) and not run.may_write(run.repository.absolute(name))]
-    if not fixed:
-        return run_command(command, run.root, seconds)
-    base = work.snapshot.base
-    if not base:
-        raise RefusedError(f"The test must fail on the code as it was. Restore {listed(fixed)}, or commit first.")
-    with scratch_copy(Path(run.root), None) as scratch:
-        scratch.reset()
-        for name in fixed:
-            content = git(run.repository.top, "cat-file", "blob", f"{base}:{name}")
-            _replace(scratch.copy.of(Path(run.repository.top, name)), content)
-        return run_command(scratch.copy.remap(command), scratch.root, seconds, scratch.environment)
-
-
-def _replace(path: Path, content: bytes | None) -> None:
-    if path.parent.resolve() != path.parent or path.is_dir():
-        return  # a link may lead back to the person's own files
-    mode = None
-    if path.is_file():
-        mode = path.stat().st_mode & 0o777
-    path.unlink(missing_ok=True)
-    if content is not None:
-        write_atomically(path, content, mode)
-
-
-def _why_bug_not_shown(named: NamedTest, outcome: Outcome, test_files: list[str]) -> str:
-    if not test_files:
-        return "The command runs no test file that it names or that you wrote. Write a test, and name it."
-    if outcome.status in (None, 126, 127) or nothing_ran(outcome.output):
-        return "No test ran to its end. Mend the command."
-    if outcome.status == 0:
-        return "The test passes, so it does not show the bug. Make it fail as the report says."
-    if len(named.error) > 3 and named.error in outcome.output:
-        return ""
-    load_failure = failed_to_load("", outcome.output, ())
-    if load_failure:
-        return f"The test fails because {load_failure}, which is not the bug. Mend the test."
-    if not re.search(_ASSERTION, re.sub(r"\x1b\[[\d;]*m", "", outcome.output)):
-        return 'The test fails, but on no assertion. If that is the reported error, add "- ERROR: `its text`".'
-    return ""
-
-
-def _why_fix_not_shown(outcome: Outcome) -> str:
-    if outcome.status != 0:
-        return "The test still fails. Fix the cause."
-    if nothing_ran(outcome.output):
-        return "The test did not run, or was skipped. Make it run."
-    return ""
-
-
-def _change_since_it_failed(run: Run, command: str) -> str:
-    """Why the test is no longer the one that showed the bug, or ""."""
-    failing = _failing_attempt(run)
-    if not failing:
-        return ""
-    back = f"`{run.command} back` starts from a new one"
-    if failing.command != command:
-        return f"The test that failed was `{failing.command}`. Name that one again; or {back}."
-    edited = []
-    for name, hashes in failing.test_files.items():
-        if not only_gained_tests(hashes, read_text(run.repository.absolute(name)) or ""):
-            edited.append(name)
-    if edited:
-        return f"The test has changed since it failed: {listed(edited)}. Restore it; or {back}."
-    return ""
 
 
 KIND = Reproduction()

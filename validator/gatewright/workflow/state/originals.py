@@ -1,0 +1,82 @@
+"""The code as it was before a run. Git has most of it. What the person had not committed is kept in the state."""
+
+import os
+import shutil
+from contextlib import suppress
+
+from gatewright.atomic import write_atomically
+from gatewright.errors import RefusedError
+from gatewright.git import git
+from gatewright.workflow.git.refs import git_line
+from gatewright.workflow.git.snapshot import ABSENT, Snapshot
+from gatewright.workflow.git.status import Status
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state.models import RunData, State
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.state.snapshots import load_snapshot
+
+_MAX_FILE_BYTES = 2_000_000
+_MAX_TOTAL_BYTES = 50_000_000
+
+
+def keep_uncommitted_files(start: Snapshot, snapshot_name: str) -> None:
+    """Copy the files that differ from the base as a run starts, since the bug may be in one of them."""
+    room = _MAX_TOTAL_BYTES
+    for name, content_hash in start.files.items():
+        path = os.path.join(start.repository.top, name)
+        if not os.path.isfile(path) or os.path.islink(path) or os.path.getsize(path) > min(_MAX_FILE_BYTES, room):
+            continue
+        with open(path, "rb") as file:
+            data = file.read()
+        room -= len(data)
+        write_atomically(os.path.join(_folder(start.repository), snapshot_name, content_hash), data, 0o600)
+
+
+def remove_unused_originals(repository: Repository, state: State, older_than: float) -> None:
+    in_use = {run.start_snapshot for run in state.runs.values() if isinstance(run, RunData) and run.status == "running"}
+    with suppress(OSError):
+        for entry in os.scandir(_folder(repository)):
+            if entry.name not in in_use and entry.stat().st_mtime < older_than:
+                shutil.rmtree(entry.path)
+
+
+def original_contents(run: Run, names: list[str]) -> dict[str, bytes | None]:
+    """What these files held before the run, or None for one that did not exist. A submodule gives its changed files."""
+    repository = run.repository
+    start = load_snapshot(repository, run.data.start_snapshot)
+    contents: dict[str, bytes | None] = {}
+    for name in names:
+        hash_at_start = start.files.get(name)
+        kept = os.path.join(_folder(repository), run.data.start_snapshot, hash_at_start or ABSENT)
+        if hash_at_start == ABSENT:
+            contents[name] = None
+        elif os.path.isfile(kept):
+            with open(kept, "rb") as file:
+                contents[name] = file.read()
+        else:
+            contents.update(_committed_contents(repository, run.data.history.base, name))
+            if hash_at_start and name in contents and contents[name] is None:
+                raise RefusedError(f"What {name} held before the run is not known, as it was never committed.")
+    return contents
+
+
+def _committed_contents(repository: Repository, commit: str, name: str) -> dict[str, bytes | None]:
+    path = os.path.join(repository.top, name)
+    if os.path.islink(path):
+        return {}
+    if not os.path.exists(os.path.join(path, ".git")):
+        if not commit:
+            return {name: None}
+        return {name: git(repository.top, "cat-file", "--filters", f"{commit}:{name}")}
+
+    submodule = Repository(path)
+    inner_commit = git_line(repository, "rev-parse", "--verify", "--quiet", f"{commit}:{name}")
+    contents = {}
+    for inner_name in Snapshot.take(submodule, Status(submodule), inner_commit).files:
+        for changed_name, content in _committed_contents(submodule, inner_commit, inner_name).items():
+            contents[f"{name}/{changed_name}"] = content
+    return contents
+
+
+def _folder(repository: Repository) -> str:
+    return os.path.join(repository.state_dir, "originals")
