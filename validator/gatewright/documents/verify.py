@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Callable
+from enum import Enum, auto
 from pathlib import Path
 
 from gatewright.atomic import write_atomically
+from gatewright.config import nearest_config
 from gatewright.documents.blueprint import Step, steps, ticking
 from gatewright.documents.document import Document
 from gatewright.documents.rules.blueprint import validation
 from gatewright.documents.run import open_document
-from gatewright.documents.runner_output import nothing_ran
 from gatewright.errors import UsageError
-from gatewright.running import Outcome, run_command
+from gatewright.runners import TestRun, run_tests
 
 Say = Callable[[str], None]
 Runner = Callable[[Document, Step, Say, float], str]
 
 _COMMAND_NOT_FOUND = 127
 _MAX_LINE_WIDTH = 500
+
+
+class _Before(Enum):
+    """What a task's commands do before the work."""
+
+    FAILS = auto()
+    PROVES_NOTHING = auto()
+    HAS_NO_TEST_YET = auto()
+    """This is no fault, since an honest task writes its own test. But nothing has been shown."""
 
 
 def run_task(document: Document, step: Step, say: Say, seconds: float) -> str:
@@ -53,6 +63,7 @@ def verify(
     document = open_document(plan, root)
     chosen = _choose_steps(document, plan, task)
     faulty = []
+    untested = []
     for step in chosen:
         say(f"Task {step.number}: {step.action} {step.target}")
         if before and step.is_done:
@@ -62,15 +73,18 @@ def verify(
         elif dry_run:
             _preview(document, step, say)
         elif before:
-            if not _fails_before_the_work(document, step, say, seconds):
+            found = _run_before_the_work(document, step, say, seconds)
+            if found is _Before.PROVES_NOTHING:
                 faulty.append(step)
+            elif found is _Before.HAS_NO_TEST_YET:
+                untested.append(step)
         elif runner(document, step, say, seconds):
             faulty.append(step)
 
     if dry_run:
         say("Nothing was run.")
         return True
-    say(_summary(faulty, before=before))
+    say(_summary(faulty, untested, before=before))
     if not faulty and not before and task is not None and document.path:
         # The plan is read again, as a command may have run for minutes, or changed it.
         _tick(open_document(plan, root), chosen, say)
@@ -88,10 +102,15 @@ def _choose_steps(document: Document, plan: str, task: int | None) -> list[Step]
     return chosen
 
 
-def _summary(faulty: list[Step], *, before: bool) -> str:
+def _summary(faulty: list[Step], untested: list[Step], *, before: bool) -> str:
     numbers = ", ".join(str(step.number) for step in faulty)
     if before and faulty:
         return f"These tasks prove nothing: {numbers}."
+    if untested:
+        return (
+            f"No command passes, but these tasks have no test yet: {', '.join(str(step.number) for step in untested)}. "
+            "Each must write its test first, and see it fail with `--before --task NUMBER`."
+        )
     if before:
         return "Every command fails. Make sure that each fails for want of the work."
     if faulty:
@@ -126,15 +145,15 @@ def _preview(document: Document, step: Step, say: Say) -> None:
         say(f"  {fault}")
 
 
-def _fails_before_the_work(document: Document, step: Step, say: Say, seconds: float) -> bool:
+def _run_before_the_work(document: Document, step: Step, say: Say, seconds: float) -> _Before:
     fault = _command_fault(document, step)
     if fault:
         say(f"  {fault}")
-        return False
+        return _Before.PROVES_NOTHING
     failure = _first_failure(document, step, say, seconds)
     if not failure:
         say("  passes already, so it proves nothing")
-        return False
+        return _Before.PROVES_NOTHING
 
     # Before the work, the error alone is enough to see whether it fails for the right reason.
     lines = failure.output.rstrip().splitlines()
@@ -143,14 +162,17 @@ def _fails_before_the_work(document: Document, step: Step, say: Say, seconds: fl
 
     if failure.status is None:
         say(f"  {_failure_reason(failure, seconds)}")
-        return False
-    if failure.status == 0:
-        say("  fails, as it should: no test ran")
+        return _Before.PROVES_NOTHING
+    if failure.load_failure:
+        say(f"  fails, as it should: {failure.load_failure}, so make sure that the task mends that")
+    elif failure.ran_no_test:
+        say("  the test does not exist yet, or is skipped, so nothing was shown")
+        return _Before.HAS_NO_TEST_YET
     elif failure.status == _COMMAND_NOT_FOUND:
         say("  fails, as it should: a program was not found, so make sure that the task provides it")
     else:
         say("  fails, as it should")
-    return True
+    return _Before.FAILS
 
 
 def _command_fault(document: Document, step: Step) -> str:
@@ -163,21 +185,32 @@ def _command_fault(document: Document, step: Step) -> str:
     return ""
 
 
-def _first_failure(document: Document, step: Step, say: Say, seconds: float) -> Outcome | None:
-    """Run the commands until one fails. One that runs no test fails, though its status is 0."""
+def _first_failure(document: Document, step: Step, say: Say, seconds: float) -> TestRun | None:
+    """Run the commands until one fails."""
+    root = document.project.root
     for command in step.commands:
         _show_command(command.text, say)
-        outcome = run_command(command.text, document.project.root, seconds)
-        if outcome.status != 0 or nothing_ran(outcome.output):
-            return outcome
+        run = run_tests(command.text, root, seconds, report_patterns=nearest_config(root).test_report)
+        if not _has_passed(command.text, run):
+            return run
     return None
 
 
-def _failure_reason(failure: Outcome, seconds: float) -> str:
+def _has_passed(command: str, run: TestRun) -> bool:
+    """Most runners exit with 0 when they ran no test, so one that reports must report a test that passed."""
+    if run.status != 0 or run.ran_no_test:
+        return False
+    expects_failure = command.startswith("! ")  # as in a task that only writes the test
+    return run.results is None or bool(run.names("passed")) or expects_failure
+
+
+def _failure_reason(failure: TestRun, seconds: float) -> str:
     if failure.status is None:
         return f"timed out after {seconds:g} seconds"
-    if failure.status == 0:
+    if failure.ran_no_test and not failure.load_failure:
         return "ran no test: none was found, or all were skipped"
+    if failure.status == 0:
+        return "exited with 0, but no test passed"
     return f"failed with status {failure.status}"
 
 

@@ -2,12 +2,19 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 _HOOKS = Path(__file__).with_name("hooks")
 _REQUEST = "GATEWRIGHT_TEST_REPORT"
+# What may stand before an assignment that the shell carries out. JavaScript reads this pattern too.
+_BEFORE_ASSIGNMENT = (
+    r"""^(?:(?:[^'"`<\\]|'[^']*'|"[^"\\]*")*?[;&|(\n])??[ \t]*(?:(?:env|export|cross-env|\w+=[^\s'"]*) +)*"""
+)
 
 
 class Request:
@@ -29,8 +36,38 @@ class Request:
             shutil.copyfile(_HOOKS / name, folder / name)
         return folder
 
+    def make_wrapper(self, runner: str) -> Path:
+        """Make a program of this name that runs gatewright_wrapper.py."""
+        folder = self.copy_hooks(runner, "gatewright_wrapper.py")
+        start = shlex.join([sys.executable, "-I", "-S", str(folder / "gatewright_wrapper.py"), runner])
+        program = folder / runner
+        program.write_bytes(os.fsencode(f'#!/bin/sh\nexec {start} "$@"\n'))
+        program.chmod(0o700)
+        return program
+
+    def wrapper_reports(self, runner: str) -> list[tuple[str, str]]:
+        """For each run that the wrapper saw, in order: its folder from the root, and what it printed."""
+        found = []
+        for path in sorted(self.reports.glob(f"*.{runner}")):
+            folder, _, printed = path.read_bytes().decode("utf-8", "replace").partition("\n")
+            found.append((os.path.relpath(folder or self.root, self.root), printed))
+        return found
+
     def prepend(self, variable: str, text: str, separator: str = os.pathsep) -> None:
-        self._added[variable] = {"text": text, "separator": separator}
+        self._added[variable] = {
+            "text": text,
+            "separator": separator,
+            "assignment": rf"{_BEFORE_ASSIGNMENT}{variable}=(?![\s;]|''|\"\"|$)",
+            "kept": shlex.quote(text + separator),
+        }
+
+    def keeping(self, command: str) -> str:
+        """The command, changed so that an assignment such as `PYTHONPATH=src pytest` keeps what was added."""
+        for added in self._added.values():
+            found = re.match(added["assignment"], command)
+            if found:
+                command = found[0] + added["kept"] + command[found.end() :]
+        return command
 
     def environment(self) -> dict[str, str]:
         environment = dict(self.original_environment)

@@ -12,7 +12,12 @@ def ask_python(request: Request) -> None:
     request.prepend("PYTHONPATH", str(folder))
 
 
-def read(request: Request, console: str) -> list[Report]:
+def ask_node(request: Request) -> None:
+    hook = request.copy_hooks("node", "gatewright_node.cjs") / "gatewright_node.cjs"
+    request.prepend("NODE_OPTIONS", f'--require "{hook.as_posix()}"', " ")
+
+
+def read(request: Request) -> list[Report]:
     """A file's name begins with the time at which its runner started."""
     return [_report(path.read_bytes()) for path in sorted(request.reports.glob("*.json"))]
 
@@ -24,6 +29,7 @@ def _report(data: bytes) -> Report:
         for test in content["tests"]:
             if test["outcome"] in get_args(TestOutcome):
                 report.add(str(test["name"]), test["outcome"], str(test["message"]))
+        report.lacks_a_test = bool(content.get("lacks_a_test"))
         for message in content["load_failures"]:
             report.add_load_failure(str(message))
     except (ValueError, LookupError, TypeError):

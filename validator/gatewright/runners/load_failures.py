@@ -6,11 +6,12 @@ from gatewright.runners.console import plain
 
 # pytest marks an exception with E, TAP quotes after #, and pnpm puts the package and its script before each line.
 _LINE_START = r"^(?:\S+ [\w:-]+: )?(?:E +|[ \t#]*)"
+_GO_BUILD_FAILED = r"FAIL\s.* \[(?:build|setup) failed\]"
 _SIGNS = {
     "the code does not compile": (
         r"error: (?:could not compile|aborting due to|failed to parse manifest)",
         r"Couldn't compile the test\.",
-        r"FAIL\s.* \[(?:build|setup) failed\]",
+        _GO_BUILD_FAILED,
         r"\S+\.go:\d+:\d+: ",
         r"\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error (?:TS|CS)\d+:",
         r"(?:\w*Error\b.*: )?(?:Transform|Build) failed with \d+ error",
@@ -49,6 +50,13 @@ def load_failure_in(text: str, unless_in: str = "") -> str:
             pattern = re.compile(f"(?m){_LINE_START}(?:{sign})")
             if len(pattern.findall(text)) > len(pattern.findall(unless_in)):
                 return what
+    return ""
+
+
+def build_failure_in(output: str) -> str:
+    """Go runs the tests of the packages that compile, and only its console tells of the others."""
+    if re.search(f"(?m)^{_GO_BUILD_FAILED}", _short_lines(output)):
+        return "the code does not compile"
     return ""
 
 

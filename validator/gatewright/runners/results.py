@@ -7,6 +7,8 @@ from gatewright.runners.load_failures import load_failure_in
 
 TestOutcome = Literal["passed", "failed", "errored", "skipped"]
 
+BY_STATUS_ALONE = "judged by exit status alone"
+
 
 @dataclass(frozen=True)
 class TestResult:
@@ -53,6 +55,8 @@ class Report:
 
     results: list[TestResult] = field(default_factory=list)
     load_failure: str = ""
+    lacks_a_test: bool = False
+    """Whether it was told to run a test that does not exist, which unittest prints as a failure to import."""
 
     def add(self, name: str, outcome: TestOutcome, message: str = "") -> None:
         load_failure = ""

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gatewright.runners import junit
+from gatewright.runners import go, junit
 from gatewright.runners.asking import Request
 from gatewright.runners.console import plain
-from gatewright.runners.load_failures import load_failure_in
+from gatewright.runners.load_failures import build_failure_in, load_failure_in
 from gatewright.runners.results import Report, TestResult, TestRun
-from gatewright.runners.table import RUNNERS
+from gatewright.runners.table import CONSOLE_READERS, RUNNERS
 from gatewright.running import run_command
 
 
@@ -30,10 +30,10 @@ def run_tests(
         request = Request(Path(temporary).absolute(), root, os.environ if env is None else env)
         for ask in dict.fromkeys(runner.ask for runner in RUNNERS.values()):
             ask(request)
-        status, output = run_command(command, folder, seconds, request.environment())
-        console = plain(output)
+        status, output = run_command(request.keeping(command), folder, seconds, request.environment())
         readers = dict.fromkeys(runner.read for runner in RUNNERS.values())
-        reports = [report for read in readers for report in read(request, console)]
+        reports = [report for read in readers for report in read(request)]
+    output = go.without_json(output)
 
     for path, stamp in junit.stamps(root, report_patterns).items():
         if stamp != junit_before.get(path):
@@ -43,11 +43,26 @@ def run_tests(
                 reports.append(Report())
                 output += f"\nThe test report {os.path.relpath(path, root)} cannot be read: {error}.\n"
 
+    if not reports:
+        # Beside another report, the console would repeat its tests, or show those of a runner that a test started.
+        reports = [report for read in CONSOLE_READERS for report in read(plain(output))]
+
     results = _results(reports, root)
-    load_failure = next((report.load_failure for report in reports if report.load_failure), "")
-    if not load_failure and status != 0 and not any(result.is_failure for result in results):
-        load_failure = load_failure_in(output)
+    load_failure = _load_failure(reports, status, output)
     return TestRun(status, output, results if reports else None, load_failure)
+
+
+def _load_failure(reports: list[Report], status: int | None, output: str) -> str:
+    for report in reports:
+        if report.load_failure:
+            return report.load_failure
+    if status == 0:
+        return ""
+    has_failed_test = any(result.is_failure for report in reports for result in report.results)
+    if has_failed_test or any(report.lacks_a_test for report in reports):
+        return build_failure_in(output)
+    # No report explains the status, so a compiler may have stopped the command before or after the runner.
+    return load_failure_in(output)
 
 
 def _results(reports: list[Report], root: str) -> list[TestResult]:

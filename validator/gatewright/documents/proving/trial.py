@@ -1,25 +1,29 @@
-"""Runs proofs. Each TEST must pass on the code as it is, and fail with its break."""
+"""Runs proofs. Each TEST must pass on the code as it is, fail with its break, and then pass again."""
 
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gatewright.config import nearest_config
 from gatewright.documents.document import Document
 from gatewright.documents.proofs import Proof, proofs
 from gatewright.documents.proving.breaking import broken_files
 from gatewright.documents.proving.loading import failed_to_load, stops_parsing
 from gatewright.documents.proving.refusals import UnsoundError, refuse_text_search
 from gatewright.documents.proving.scratch import Scratch, scratch_copy
-from gatewright.documents.runner_output import nothing_ran
 from gatewright.errors import UsageError
-from gatewright.running import Outcome, run_command
+from gatewright.runners import BY_STATUS_ALONE, TestRun, run_tests
 from gatewright.text.terminal import one_line, printable
 
 Say = Callable[[str], None]
 
 _NOT_RUN = (126, 127)  # the shell's statuses for a program that is not executable, or not found
-_NONE_COLLECTED = 5  # pytest's and unittest's status when they find no test
 _OUT_OF_TIME = "The time for all proofs ran out. Run `gatewright prove` on the document, or name quicker tests."
+_NO_TEST_FAILED = "With the break TEST fails, but no test that passed does. Make a test assert the claim."
+_NOT_REPEATABLE = (
+    "TEST does not pass again once the break is undone, so its failure proves nothing. "
+    "Make it repeatable: it may be flaky, or leave a port or a file in use."
+)
 
 
 class Verdict(NamedTuple):
@@ -31,6 +35,8 @@ class Verdict(NamedTuple):
     proof: Proof
     holds: bool
     reason: str
+    by_status_alone: bool = False
+    """Whether it holds though no runner said which test failed."""
 
 
 def prove(document: Document, say: Say, seconds: float, *, deadline: float | None = None) -> list[Verdict]:
@@ -40,25 +46,29 @@ def prove(document: Document, say: Say, seconds: float, *, deadline: float | Non
     chosen = [proof for proof in proofs(document) if not proof.unproved]
     if not chosen:
         return []
+    report_patterns = nearest_config(document.project.root).test_report
     with scratch_copy(document.project.root, deadline) as scratch:
-        trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline)
+        trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline, report_patterns)
         return [trial.judge(proof) for proof in chosen]
 
 
 class _Trial:
     """Runs proofs one after another in the same scratch copy."""
 
-    def __init__(self, scratch: Scratch, say: Say, seconds: float, deadline: float | None) -> None:
+    def __init__(
+        self, scratch: Scratch, say: Say, seconds: float, deadline: float | None, report_patterns: list[str]
+    ) -> None:
         self._scratch = scratch
         self._say = say
         self._seconds = seconds
         self._deadline = deadline
-        self._unbroken_outcomes: dict[str, Outcome] = {}
+        self._report_patterns = report_patterns
+        self._unbroken_outcomes: dict[str, TestRun] = {}
 
     def judge(self, proof: Proof) -> Verdict:
         self._say(proof.title)
         try:
-            self._run_proof(proof)
+            witnesses = self._run_proof(proof)
         except UnsoundError as error:
             reason = one_line(str(error))
         except TimeoutError:
@@ -67,13 +77,13 @@ class _Trial:
             self._say(f"  | {error}")
             reason = f"The scratch copy failed: {error.strerror}. Check the temporary folder, which TMPDIR names."
         else:
-            self._say("  holds: it passes, and fails with the break")
-            return Verdict(proof, True, "")
+            self._say(f"  holds: it passes, and fails with the break ({_name_some(witnesses) or BY_STATUS_ALONE})")
+            return Verdict(proof, True, "", by_status_alone=not witnesses)
         self._say(f"  does not hold. {reason}")
         return Verdict(proof, False, reason)
 
-    def _run_proof(self, proof: Proof) -> None:
-        """Raise UnsoundError unless the proof holds."""
+    def _run_proof(self, proof: Proof) -> set[str]:
+        """Raise UnsoundError unless the proof holds. Return the tests that show it, or none if there is no report."""
         if proof.fault:
             raise UnsoundError(proof.fault)
         self._say(f"  $ {proof.command}")
@@ -95,12 +105,24 @@ class _Trial:
         if broken.status in _NOT_RUN:
             raise self._reject(broken, "With the break a program could not run, which proves nothing. Break behaviour.")
         imported = [path for path in files if path.name not in proof.command]
-        what = failed_to_load(unbroken.output, broken.output, imported)
+        what = failed_to_load(unbroken.output, broken.output, imported) or _reported_load_failure(broken)
         if what:
             raise self._reject(broken, f"With the break {what}, which proves nothing. Change only what the code does.")
+        witnesses = unbroken.names("passed") & (broken.names("failed") | broken.names("errored"))
+        if unbroken.results is not None and not witnesses:
+            raise self._reject(broken, _NO_TEST_FAILED)
         self._show_output(broken, 5)
+        self._require_passing_again(proof.command, witnesses)
+        return witnesses
 
-    def _run_unbroken(self, command: str) -> Outcome:
+    def _require_passing_again(self, command: str, witnesses: set[str]) -> None:
+        """Otherwise it may be any second run that fails, as when the first has left a port in use."""
+        self._scratch.reset()
+        again = self._run(command)
+        if again.status != 0 or not witnesses <= again.names("passed"):
+            raise self._reject(again, _NOT_REPEATABLE)
+
+    def _run_unbroken(self, command: str) -> TestRun:
         """Run a command on the code as it is, and require it to pass. Proofs that share a command share this run."""
         if command not in self._unbroken_outcomes:
             self._unbroken_outcomes[command] = self._run(command)
@@ -110,15 +132,16 @@ class _Trial:
             raise self._reject(outcome, "TEST timed out without the break. Name a quicker test, or raise --timeout.")
         if outcome.status in _NOT_RUN:
             raise self._reject(outcome, "TEST names a program that could not be run. Correct it, or install that.")
-        if outcome.status in (0, _NONE_COLLECTED) and nothing_ran(outcome.output):
+        if outcome.ran_no_test and not outcome.load_failure:
             raise self._reject(outcome, "TEST ran no test. Name one that exists and is not skipped.")
         if outcome.status != 0:
             raise self._reject(outcome, "TEST fails without the break. Make it pass first.")
         return outcome
 
-    def _run(self, command: str) -> Outcome:
+    def _run(self, command: str) -> TestRun:
         scratch = self._scratch
-        outcome = run_command(scratch.copy.remap(command), scratch.root, self._time_left(), scratch.environment)
+        command = scratch.copy.remap(command)
+        outcome = run_tests(command, scratch.root, self._time_left(), scratch.environment, self._report_patterns)
         if outcome.status is None:
             self._check_deadline()  # the time for all proofs may have run out, and not this command's own
         return outcome
@@ -136,15 +159,27 @@ class _Trial:
             raise TimeoutError
         return min(left, self._seconds)
 
-    def _reject(self, outcome: Outcome, reason: str) -> UnsoundError:
+    def _reject(self, outcome: TestRun, reason: str) -> UnsoundError:
         """Show the end of a command's output, and return the error to raise."""
         self._show_output(outcome, 20)
         return UnsoundError(reason)
 
-    def _show_output(self, outcome: Outcome, count: int) -> None:
+    def _show_output(self, outcome: TestRun, count: int) -> None:
         """Show the last lines of a command's output, with the project's paths in place of the copy's."""
         copy = self._scratch.copy
         output = outcome.output.replace(str(copy.top), str(copy.origin))
         lines = [line for line in output.splitlines() if line.strip()]
         for line in lines[-count:]:
             self._say(f"  | {line[:400]}")
+
+
+def _reported_load_failure(run: TestRun) -> str:
+    """Why the run as a whole, or any test of it, did not get as far as the code's behaviour, or ""."""
+    reasons = [result.load_failure for result in run.results or []]
+    return next(filter(None, [run.load_failure, *reasons]), "")
+
+
+def _name_some(tests: set[str]) -> str:
+    if len(tests) > 1:
+        return f"{min(tests)} and {len(tests) - 1} more"
+    return "".join(tests)

@@ -22,6 +22,7 @@ class Report:
         self._root = request["root"]
         self._tests: Any = {}
         self._load_failures: Any = []
+        self.lacks_a_test = False
         self._started = time.time()
         self._asking = {_REQUEST: os.environ.pop(_REQUEST)}
         for name, added in request["added"].items():
@@ -49,7 +50,11 @@ class Report:
 
     def close(self) -> None:
         os.environ.update(self._asking)
-        content = {"tests": list(self._tests.values()), "load_failures": self._load_failures}
+        content = {
+            "tests": list(self._tests.values()),
+            "load_failures": self._load_failures,
+            "lacks_a_test": self.lacks_a_test,
+        }
         try:
             handle, _ = tempfile.mkstemp(".json", str(int(self._started * 1000)) + "-", self._folder)
         except OSError:
@@ -146,8 +151,16 @@ class _UnittestListener:
             test = test.test_case
         if type(test).__module__ != "unittest.loader":
             self._report.add(self._place + test.id(), outcome, message)
-        elif message and not message.startswith("AttributeError"):  # which says that there is no such test
+        elif _is_about_a_missing_test(test, message):
+            self._report.lacks_a_test = True
+        elif message:
             self._report.add_load_failure(message)
+
+
+def _is_about_a_missing_test(stand_in: Any, message: str) -> bool:
+    """unittest makes up a failing test both for a name that it cannot find and for a module that it cannot load."""
+    missing_module = r"No module named '(?:.*\.)?" + re.escape(stand_in.id().rpartition(".")[2]) + r"'\s*$"
+    return message.startswith("AttributeError") or bool(re.search(missing_module, message))
 
 
 def watch_pytest(module: Any) -> None:

@@ -3,8 +3,7 @@
 import time
 
 from gatewright.config import nearest_config
-from gatewright.documents.runner_output import nothing_ran
-from gatewright.running import run_command
+from gatewright.runners import run_tests
 from gatewright.workflow.evidence.base import (
     EvidenceKind,
     Obstacle,
@@ -149,12 +148,13 @@ def checks_fixed_by_approving(run: Run) -> list[str] | None:
 def run_checks(run: Run, say: Printer, seconds: float) -> None:
     """Run them all within one time limit, and record the results."""
     deadline = time.monotonic() + seconds
+    report_patterns = nearest_config(run.root).test_report
     results = []
     with TreeWatcher(run) as watcher:
         for command in run.data.checks:
-            outcome = run_command(command, run.root, seconds_until(deadline))
+            outcome = run_tests(command, run.root, seconds_until(deadline), report_patterns=report_patterns)
             output = outcome.output[-_OUTPUT_KEPT:]
-            ran_no_test = nothing_ran(outcome.output)
+            ran_no_test = outcome.ran_no_test and outcome.status is not None
             results.append(CheckResult(command=command, status=outcome.status, output=output, ran_no_test=ran_no_test))
             say(f"$ {command}\n{output.rstrip()}")
 

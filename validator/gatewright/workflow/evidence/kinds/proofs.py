@@ -6,6 +6,7 @@ from gatewright.documents.blueprint import criteria
 from gatewright.documents.proofs import Proof, proofs
 from gatewright.documents.proving import Verdict, prove
 from gatewright.documents.threats import referred_to, vectors
+from gatewright.runners import BY_STATUS_ALONE
 from gatewright.workflow.evidence.approved_commands import is_approved_test_command
 from gatewright.workflow.evidence.base import (
     EvidenceKind,
@@ -32,9 +33,14 @@ NAME = "proofs"
 class ProofsObservation(Observation):
     failures: dict[str, str] = field(key="reasons")
     """For each proof that was run, by its key: why it does not hold, or "" if it does."""
+    by_status_alone: list[str] | None = None
+    """The keys of the proofs that hold though no runner said which test failed."""
 
     def holds(self, proof: Proof) -> bool:
         return self.failures.get(proof.key) == ""
+
+    def holds_by_status_alone(self, proof: Proof) -> bool:
+        return proof.key in (self.by_status_alone or [])
 
 
 class RecordedProof(Model):
@@ -42,6 +48,7 @@ class RecordedProof(Model):
     test: str | None = None
     passed: bool | None = None
     unproved: str | None = None
+    by_status_alone: bool | None = field(default=None, key="exit-status-alone")
 
 
 class RecordedProofs(RecordedEvidence):
@@ -56,6 +63,8 @@ class RecordedProofs(RecordedEvidence):
         for result in self.results:
             if result.unproved is not None:
                 rows.append(SummaryRow("Unproved", f"{result.claim} ({result.unproved})"))
+            if result.by_status_alone:
+                rows.append(SummaryRow("Proof", f"{result.claim} ({BY_STATUS_ALONE})"))
         return rows
 
 
@@ -116,9 +125,12 @@ class Proofs(EvidenceKind):
         commands = sorted({proof.command for proof in waiting if proof.command})
         if commands:
             lines.append(f"Approving runs {in_backticks(commands)}, with and without the breaks.")
+        seen = _seen_on_this_tree(work)
         for proof in written_proofs(work.run):
             if proof.unproved:
                 lines.append(f"Unproved: {proof.title} ({proof.unproved})")
+            elif seen and seen.holds_by_status_alone(proof):
+                lines.append(f"The proof “{proof.title}” was {BY_STATUS_ALONE}, as its command gave no test report.")
         return lines
 
     def to_record(self, work: Work) -> RecordedProofs | None:
@@ -134,7 +146,10 @@ class Proofs(EvidenceKind):
                 recorded.results.append(RecordedProof(claim=proof.title, unproved=proof.unproved))
             else:
                 passed = seen is not None and seen.holds(proof)
-                recorded.results.append(RecordedProof(claim=proof.title, test=proof.command, passed=passed))
+                result = RecordedProof(claim=proof.title, test=proof.command, passed=passed)
+                if seen and seen.holds_by_status_alone(proof):
+                    result.by_status_alone = True
+                recorded.results.append(result)
         if seen:
             recorded.at = seen.at
             note_files_covered(recorded, work, NAME, seen.work_snapshot)
@@ -174,6 +189,7 @@ def run_proofs(run: Run, say: Printer, seconds: float, deadline: float | None = 
             seen.failures[verdict.proof.key] = ""
         else:
             seen.failures[verdict.proof.key] = verdict.reason or "it failed."
+    seen.by_status_alone = [verdict.proof.key for verdict in verdicts if verdict.holds and verdict.by_status_alone]
     watcher.stamp(seen)
     with run.transaction():
         run.data.evidence[NAME] = seen.to_json()
