@@ -38,7 +38,7 @@ def _locate(name: str, root: Path, top: Path) -> Path:
     path = root / name
     if not os.path.lexists(path) and os.path.lexists(top / name):
         path = top / name
-    # A link may lead back to the person's own files, so only the real path says where a write would land.
+    # A link may lead out of the project, so only the real path says which file would be broken.
     path = Path(os.path.realpath(path))
     if not path.is_relative_to(top) or ".git" in path.relative_to(top).parts:
         raise UnsoundError(f"The break is in {name}, outside the repository's own files. Break one of those.")

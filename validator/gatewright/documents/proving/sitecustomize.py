@@ -1,4 +1,4 @@
-"""Points editable installs at the scratch copy.
+"""Points editable installs at the scratch copy, in a Python that was not itself copied.
 
 The project's own Python runs this file as it starts. That may be an old version, so the syntax here stays simple.
 """
@@ -14,10 +14,7 @@ def _remap(path: str) -> str:
     real = os.path.realpath(path)
     if not os.path.isabs(path) or not (real + os.sep).startswith(origin + os.sep):
         return path
-    moved = os.environ["GATEWRIGHT_PROVE_COPY"] + real[len(origin) :]
-    if os.path.realpath(moved) == real:
-        return path  # what the copy only links to, such as a virtualenv, keeps its name
-    return moved
+    return os.environ["GATEWRIGHT_PROVE_COPY"] + real[len(origin) :]
 
 
 def _redirect_imports() -> None:
