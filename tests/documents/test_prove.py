@@ -294,3 +294,11 @@ for number, share in enumerate(map(float, sys.argv[1:])):
     assert "echo 2" not in git(project, "log", "-p", "--", ".", ":!report.md")
     expect((SHELL_TEST, SHELL_BREAK, HOLDS))
     assert not list(temporary.glob("gatewright-prove-*/tree"))
+
+
+def test_a_write_to_an_absolute_path_is_named(project, cli):
+    write(project, SHELL | {".gitignore": "*.db\n", "dev.db": "", "save.sh": f"echo row >>'{project}/dev.db'\n"})
+    report((SHELL_TEST, SHELL_BREAK))
+    assert "changed" not in cli("prove", "report.md").out
+    report((f"bash save.sh && {SHELL_TEST}", SHELL_BREAK))
+    assert "changed while the tests ran in a copy:\n  dev.db\n" in cli("prove", "report.md").out

@@ -83,7 +83,7 @@ def test_make_sees_the_same_times_and_every_change(project):
 
 
 def test_no_write_reaches_a_large_file_a_package_or_a_neighbour(project, monkeypatch):
-    names = "dev.db node_modules/a/index.js ../data.db ../lib/a ../joined/a absolute around linked/a"
+    names = "dev.db node_modules/a/index.js ../data.db ../lib/a ../joined/a absolute around linked/a shared"
     files = {"test.sh": names.replace("../joined/a", ""), "paths.py": 'ROOT.parent / "joined"', "one": "", "two": ""}
     write(
         project, files | {".gitignore": "dev.db\n.env\n", ".env": f"DB={project}/dev.db", "dev.db": bytes(60_000_000)}
@@ -94,6 +94,8 @@ def test_no_write_reaches_a_large_file_a_package_or_a_neighbour(project, monkeyp
     (project.parent / "alias").symlink_to(project)
     (project / "around").symlink_to("../alias/two")
     (project / "linked").symlink_to(project.parent / "far")
+    (project / "shared").symlink_to(write(project.parent, {"shared.db": ""}) / "shared.db")
+    (project / "shared").chmod(0o777)
     monkeypatch.setenv("STORE", f"{project.parent}/alias/one")
     writes = f'. ./.env; for name in {names} "$DB" "$STORE"; do test -f "$name" && echo x >>"$name" || exit 1; done'
     output = run_once(project, f"{writes}; test ! -e ../unnamed && cat one two node_modules/a/index.js")

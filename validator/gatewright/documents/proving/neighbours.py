@@ -36,7 +36,8 @@ _PROGRAM_FOLDER = re.compile(r"(?<![\w.~/-])(~?/[\w./@+-]+)/bin/")
 def is_installed(path: str) -> bool:
     """Whether a path is a program, a device or a part of the system, which tests use and do not write."""
     if os.path.isfile(path):
-        if os.name == "posix" and os.access(path, os.X_OK):
+        # Some file systems call every file executable.
+        if os.path.basename(os.path.dirname(path)) == "bin" and os.access(path, os.X_OK):
             return True
     elif not os.path.isdir(path):
         return os.path.exists(path)

@@ -47,7 +47,7 @@ def prove(document: Document, say: Say, seconds: float, *, deadline: float | Non
     if not chosen:
         return []
     report_patterns = nearest_config(document.project.root).test_report
-    with scratch_copy(document.project.root, deadline) as scratch:
+    with scratch_copy(document.project.root, deadline, say) as scratch:
         trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline, report_patterns)
         return [trial.judge(proof) for proof in chosen]
 
