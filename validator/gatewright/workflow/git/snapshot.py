@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 
 from gatewright.errors import RefusedError
 from gatewright.git import require_git
+from gatewright.workflow.git.masks import is_placeholder
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
 
@@ -72,10 +73,12 @@ def content_hash(repository: Repository, name: str) -> str:
     """A hash of a file that is the same in every clone, whatever git does to line ends."""
     path = os.path.join(repository.top, name)
     try:
-        mode = os.lstat(path).st_mode
-        if stat.S_ISLNK(mode):
+        status = os.lstat(path)
+        if is_placeholder(status):
+            return ABSENT
+        if stat.S_ISLNK(status.st_mode):
             return sha256(os.fsencode(os.readlink(path)))
-        if stat.S_ISREG(mode):
+        if stat.S_ISREG(status.st_mode):
             return _regular_file_hash(path)
     except (FileNotFoundError, NotADirectoryError):
         return ABSENT
@@ -134,7 +137,7 @@ def _tracked_changes(repository: Repository, status: Status, base: str) -> list[
     else:
         arguments = ["ls-files"]
     output = require_git(repository.top, *arguments, "-z", "--")
-    return os.fsdecode(output).split("\0")[:-1]
+    return [name for name in os.fsdecode(output).split("\0")[:-1] if name not in status.hidden]
 
 
 def _patch_hashes(repository: Repository, base: str, files: Collection[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 
 from gatewright.errors import RefusedError
 from gatewright.git import require_git
-from gatewright.workflow.git import prefetch
+from gatewright.workflow.git import masks, prefetch
 from gatewright.workflow.git.cache_files import CACHE_NAMES, is_cache_file
 from gatewright.workflow.git.refs import operation_in_progress
 from gatewright.workflow.repository import Repository
@@ -27,6 +27,8 @@ class Status:
         self.changed: list[str] = []
         self.untracked: list[str] = []
         self.conflicted: list[str] = []
+        self.hidden: list[str] = []
+        """Tracked files that a sandbox keeps from this process. They are taken to be as HEAD has them."""
         self.has_staged_changes = False
         self.operation = ""
         """The git command that has stopped for a conflict, if one has: "merge" or "rebase"."""
@@ -61,11 +63,15 @@ class Status:
         path = line.split(" ", _FIELDS_BEFORE_PATH[kind])[-1]
         if kind == _UNTRACKED:
             is_worktree = path.endswith("/") and Repository(f"{repository.top}/{path}").worktree
-            if not is_cache_file(path) and not is_worktree:
+            if not is_cache_file(path) and not is_worktree and masks.is_real(repository.top, path):
                 self.untracked.append(path.rstrip("/"))
             return
+        is_staged = line[2] != "."
+        if not is_staged and masks.is_hidden(repository.top, path):
+            self.hidden.append(path)
+            return
         self.changed.append(path)
-        if line[2] != ".":
+        if is_staged:
             self.has_staged_changes = True
         if kind == _CONFLICTED:
             self.conflicted.append(path)
@@ -77,7 +83,7 @@ def _all_files(repository: Repository) -> list[str]:
         subfolders[:] = [name for name in subfolders if name not in CACHE_NAMES and name != ".git"]
         for name in names:
             path = repository.relative(os.path.join(folder, name))
-            if not is_cache_file(path):
+            if not is_cache_file(path) and masks.is_real(repository.top, path):
                 paths.append(path)
         if len(paths) > _MAX_FILES_WITHOUT_GIT:
             raise RefusedError(f"Over {_MAX_FILES_WITHOUT_GIT:,} files need git. Run `git init`.")

@@ -1,4 +1,4 @@
-"""How a command records evidence when the state is read-only, as it is for the agent's shell in Codex's sandbox.
+"""How a command records evidence when the state is read-only, as a sandbox can make it for the agent's shell.
 
 The command leaves its changes in a folder of the working tree. The hook runs outside the sandbox, and takes them in.
 Only evidence from commands and some bookkeeping can come this way, and never an approval or a review.
@@ -19,6 +19,7 @@ from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.models import RunData, State
 from gatewright.workflow_registry import EVIDENCE_KINDS, FROM_A_COMMAND
 
+_FOLDER_NAME = ".gatewright-outbox"
 _SNAPSHOT_PREFIX = "tree-"
 _FILE_NAME = r"(?:tree|\d+)-[\da-f]+\.json"
 
@@ -40,7 +41,17 @@ def is_read_only(error: OSError) -> bool:
 
 
 def folder(repository: Repository) -> str:
-    return os.path.join(repository.top, ".gatewright-outbox")
+    """It is at the top, unless the conversation began in a subfolder and its sandbox opens nothing above that."""
+    places = _folders_down_to(repository, repository.start)
+    with suppress(OSError):  # the working folder may have been removed
+        places += _folders_down_to(repository, os.getcwd())
+    outboxes = [os.path.join(place, _FOLDER_NAME) for place in places if os.access(place, os.W_OK)]
+    for path in outboxes:
+        if os.path.isdir(path):
+            return path
+    if outboxes:
+        return outboxes[0]
+    return os.path.join(repository.top, _FOLDER_NAME)
 
 
 def waiting_files(repository: Repository) -> list[str]:
@@ -113,6 +124,14 @@ def remove(repository: Repository, names: list[str]) -> None:
         if os.listdir(folder(repository)) == [".gitignore"]:
             os.unlink(os.path.join(folder(repository), ".gitignore"))
             os.rmdir(folder(repository))
+
+
+def _folders_down_to(repository: Repository, path: str) -> list[str]:
+    folders = [repository.top]
+    if path != repository.top and repository.contains(path):
+        for name in repository.relative(path).split("/"):
+            folders.append(os.path.join(folders[-1], name))
+    return folders
 
 
 def _change_between(old: RunData, new: RunData) -> _RunChange:
