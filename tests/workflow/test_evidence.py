@@ -2,7 +2,7 @@
 
 import pytest
 
-from gatewright.documents.findings import review_findings, verdict_in
+from gatewright.documents.findings import review_findings
 from support.documents import change
 from support.files import commit, git, write
 from support.sample_feature import (
@@ -61,14 +61,6 @@ def with_check(notes, hook, command):
 )
 def test_which_findings_block(text, blocks):
     assert any(finding.blocks for finding in review_findings(text)) == blocks
-
-
-def test_of_two_verdicts_the_failure_stands():
-    assert [verdict_in(text) for text in ("**Verdict:** PASS", "verdict: fail\nverdict: pass", "It passes.")] == [
-        "pass",
-        "fail",
-        "",
-    ]
 
 
 @pytest.mark.parametrize("row", ["| 1 | Critical | A hole. | Open |", "| 1 | High | A hole. | Accepted |"])

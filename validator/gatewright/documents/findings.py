@@ -43,7 +43,6 @@ _LABELLED_FINDING = lazy_pattern(
 _DELIMITER_ROW = lazy_pattern(r"[\s|:>-]*-[\s|:>-]*")
 _HEADING = lazy_pattern(r"#+ [^|]*$")
 _COUNT = lazy_pattern(r"(?i)[\W\d]*(?:none)?\W*")
-_VERDICT = lazy_pattern(r"(?im)^[\s*`_#>-]*verdict[*`_]*:[\s*`_]*(pass|fail)(?:ed)?\b")
 
 # "Fixed" at the start of a cell, and as a remark after a labelled finding.
 _FIXED = r"(?i)[\W_]*(?:fixed|resolved)\b"
@@ -86,16 +85,6 @@ def review_findings(text: str) -> list[ReviewFinding]:
         if _HEADING.match(line) and not (is_row and finding):
             titles = []
     return findings
-
-
-def verdict_in(reply: str) -> str:
-    """The reply's verdict: "pass", "fail", or "" if it gives none. Of two that conflict, the failure stands."""
-    verdicts = {verdict.lower() for verdict in _VERDICT.findall(reply)}
-    if not verdicts:
-        return ""
-    if verdicts == {"pass"}:
-        return "pass"
-    return "fail"
 
 
 def _cells(line: str) -> list[str]:

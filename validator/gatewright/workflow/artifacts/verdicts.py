@@ -1,6 +1,5 @@
 """An artifact's verdicts, requests and permits. The hook uses this, so it touches no file but the state."""
 
-import re
 import time
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ JUDGES = ("evaluator", "auditor")
 SMOKE_TEST = "smoke"
 
 _PERMIT_SECONDS = 1800  # the person may be slow to answer the host's own permission prompt
-_VERDICT_LINE = r"(?im)^[\s*`_-]*(verdict|smoke)[*`_]*:[\s*`_]*(pass|fail)(?:ed)?\b\W+(?:for\W+)?(art-[0-9a-f]+)"
 _STATUS_TEXTS = {"installed": "installed, and needs its smoke test", "failed": "failed its smoke test"}
 
 
@@ -21,20 +19,24 @@ class GivenVerdict(NamedTuple):
     """One of JUDGES, or SMOKE_TEST."""
     artifact_id: str
     result: str
+    """"pass", "fail" or "unclear"."""
+    words: str
+    """What an unclear verdict says."""
 
 
 def verdicts_in(reply: str, role: str) -> list[GivenVerdict]:
-    """The lines such as `verdict: pass art-12ab` in a judge's own last message. Of two that conflict, a fail stands."""
+    """The lines such as `verdict: pass art-12ab` that end a judge's own last message."""
     if role not in JUDGES:
         return []
-    results: dict[tuple[str, str], str] = {}
-    for label, result, artifact_id in re.findall(_VERDICT_LINE, reply.lower()):
-        if label == SMOKE_TEST and role != "evaluator":
-            continue
-        by = SMOKE_TEST if label == SMOKE_TEST else role
-        if results.get((by, artifact_id)) != "fail":
-            results[by, artifact_id] = result
-    return [GivenVerdict(by, artifact_id, result) for (by, artifact_id), result in results.items()]
+    from gatewright.documents.verdict_lines import artifact_verdicts  # a tool call need not wait for this
+
+    given = []
+    for (label, artifact_id), verdict in artifact_verdicts(reply).items():
+        if label != SMOKE_TEST:
+            given.append(GivenVerdict(role, artifact_id, verdict.result, verdict.words))
+        elif role == "evaluator":
+            given.append(GivenVerdict(SMOKE_TEST, artifact_id, verdict.result, verdict.words))
+    return given
 
 
 def store_verdict(state: State, verdict: GivenVerdict, agent: str) -> str:
@@ -46,7 +48,12 @@ def store_verdict(state: State, verdict: GivenVerdict, agent: str) -> str:
         has_passed = verdict.result == "pass"
         if not data.installed_files or (has_passed and not data.was_started):
             return f"the smoke test of {verdict.artifact_id} was not recorded: the installed {data.kind} never ran."
-        data.status = "ready" if has_passed else "failed"
+        if has_passed:
+            data.status = "ready"
+        elif verdict.result == "fail":
+            data.status = "failed"
+        elif data.status == "ready":
+            data.status = "installed"
     data.verdicts.append(ArtifactVerdict(at=timestamp(), by=verdict.by, result=verdict.result, agent=agent))
     return ""
 

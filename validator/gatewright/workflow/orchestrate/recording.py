@@ -51,6 +51,21 @@ def record_event(event: Event, run: Orchestration, reply: Reply) -> None:
         verdicts.withdraw_permits(run.state)
 
 
+def tell_of_unclear_verdict(run: Orchestration, reply: Reply) -> None:
+    """For when a judge's reply reaches the planner, which cannot be told anything at the judge's own end."""
+    for entry in reversed(run.data.trail):
+        if entry.event in ("delegated", "resumed"):
+            return
+        if entry.event == "verdict" and entry.message:
+            problem = _not_a_pass(entry.by or "", entry.artifact or "", entry.message)
+            advice = "Have any condition met, and ask for a reply that ends with the verdict's line alone."
+            reply.for_agent.append(f"Gatewright: {problem} {advice}")
+
+
+def _not_a_pass(by: str, artifact_id: str, words: str) -> str:
+    return f"the {by} verdict on {artifact_id} is no plain pass, so it does not count: \u201c{words}\u201d."
+
+
 def _is_recorded_already(event: Event, run: Orchestration) -> bool:
     """With the pack installed twice, each event arrives twice."""
     if not event.tool_use_id:
@@ -109,6 +124,8 @@ def _subagent_ended(event: Event, run: Orchestration, reply: Reply) -> None:
 
     role = guard.role_of(event, event.agent_type)
     for verdict in verdicts.verdicts_in(event.last_message, role):
+        if verdict.words:
+            reply.for_person.append(f"Gatewright: {_not_a_pass(verdict.by, verdict.artifact_id, verdict.words)}")
         problem = verdicts.store_verdict(run.state, verdict, event.agent_id)
         if problem:
             reply.for_person.append(f"Gatewright: {problem}")
@@ -117,6 +134,7 @@ def _subagent_ended(event: Event, run: Orchestration, reply: Reply) -> None:
         verdict_entry.by = verdict.by
         verdict_entry.artifact = verdict.artifact_id
         verdict_entry.result = verdict.result
+        verdict_entry.message = verdict.words or None
     if role == "planner" and not run.data.main_agent_is_planner:
         run.data.status = "finished"
         run.data.sessions = []

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from gatewright.documents.findings import SERIOUS, review_findings, verdict_in
+from gatewright.documents.findings import SERIOUS, review_findings
+from gatewright.documents.verdict_lines import UNCLEAR, review_verdict
 from gatewright.workflow.events import BEFORE_TOOL, SUBAGENT_END, SUBAGENT_START, Event, Reply
 from gatewright.workflow.evidence.base import EvidenceKind, Obstacle, note_files_covered, read_part
 from gatewright.workflow.evidence.kinds.proofs import written_proofs
@@ -29,7 +30,9 @@ class Round(Model):
     agent: str
     work_snapshot: str = field(key="work")
     verdict: str
-    """"pass", "fail", or "" if the reply gave none."""
+    """"pass", "fail", or "" if the reply gave neither."""
+    unclear_verdict: str = ""
+    """The words of a verdict that was neither, such as a pass with a condition."""
     is_void: bool
     """The reviewer was not seen to start, worked in another tree, or the work changed under it."""
     severity_counts: dict[str, int] = field(key="counts")
@@ -37,6 +40,12 @@ class Round(Model):
     serious_findings: list[str] = field(key="open")
     is_answered: bool = False
     """The person has read it and gone back."""
+
+    @property
+    def outcome(self) -> str:
+        if self.unclear_verdict:
+            return f"no plain verdict (\u201c{self.unclear_verdict}\u201d)"
+        return self.verdict or "no verdict"
 
     @property
     def failed(self) -> bool:
@@ -101,6 +110,8 @@ class Review(EvidenceKind):
         failures = _standing_failures(current)
         if failures:
             return [_failed_review(run, failures)]
+        if current[-1].unclear_verdict:
+            return [_unclear_review(current[-1], request)]
         if not current[-1].passed:
             return [Obstacle(f"The reviewer's reply does not end with `verdict: pass`. {request} again.")]
         return _findings_missing_from_audit(run, current[-1])
@@ -111,7 +122,7 @@ class Review(EvidenceKind):
         rounds = _reviews(work.run).rounds
         if not rounds:
             return []
-        outcomes = [f"{each.verdict or 'no verdict'}, with {_counted(each.severity_counts)}" for each in rounds]
+        outcomes = [f"{each.outcome}, with {_counted(each.severity_counts)}" for each in rounds]
         findings = [f"  {finding}" for finding in rounds[-1].lesser_findings]
         return [f"Review: {'; then '.join(outcomes)}.", *findings]
 
@@ -172,11 +183,13 @@ def _round(event: Event, work: Work, started_on: str, ended_on: str) -> Round:
     reviewers_tree = Repository(event.cwd)
     was_elsewhere = reviewers_tree.is_same_repository(own_tree) and reviewers_tree.top != own_tree.top
     findings = [finding for finding in review_findings(event.last_message) if not finding.is_fixed]
+    verdict = review_verdict(event.last_message)
     return Round(
         at=timestamp(),
         agent=event.agent_id,
         work_snapshot=started_on or ended_on,
-        verdict=verdict_in(event.last_message),
+        verdict="" if verdict.result == UNCLEAR else verdict.result,
+        unclear_verdict=verdict.words,
         is_void=not started_on or was_elsewhere or bool(work.changed_since(started_on)),
         severity_counts=dict(Counter(finding.severity for finding in findings)),
         lesser_findings=[str(finding) for finding in findings if not finding.blocks][:_LESSER_FINDINGS_KEPT],
@@ -213,6 +226,13 @@ def _failed_review(run: Run, failures: list[Round]) -> Obstacle:
     lead = f"The reviewer failed this work. {repair} and have it reviewed again, or have that reviewer withdraw it."
     serious = [finding for each in failures for finding in each.serious_findings]
     return Obstacle("\n".join([lead, *serious]), can_be_overruled=not serious, agent_can_mend=code_is_open)
+
+
+def _unclear_review(review: Round, request: str) -> Obstacle:
+    return Obstacle(
+        f"The reviewer gave no plain pass: \u201c{review.unclear_verdict}\u201d. Meet any condition in that. "
+        f"{request} again, and end its reply with `verdict: pass` or `verdict: fail` alone."
+    )
 
 
 def _findings_missing_from_audit(run: Run, review: Round) -> list[Obstacle]:
