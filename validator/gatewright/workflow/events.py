@@ -37,6 +37,7 @@ class BackgroundTask:
     def __init__(self, data: Json) -> None:
         self.id = _text(data, "id")
         self.is_shell = data.get("type") == "shell"
+        self.is_teammate = data.get("type") == "teammate"
 
 
 class Event:
@@ -61,6 +62,8 @@ class Event:
         self.agent_id = _text(data, "agent_id")
         """Set only for the events of a subagent."""
         self.agent_type = _text(data, "agent_type")
+        self.is_from_teammate = self.agent_id.startswith(f"a{self.agent_type}-")
+        """The host then gives the agent's name as its type, and within its id. hook/teammates.py finds its type."""
 
         self.prompt = _text(data, "prompt")
         self.prompt_id = _text(data, "prompt_id")
@@ -74,7 +77,16 @@ class Event:
         self.tool_use_id = _text(data, "tool_use_id")
         self.tool_input = _object(data, "tool_input")
         self.tool_error = _text(data, "error")
-        self.launched_agent_id = _text(_object(data, "tool_response"), "agentId")
+        response = _object(data, "tool_response")
+        self.launched_agent_id = _text(response, "agentId")
+        self.launched_teammate = ""
+        """The name that the host has given to the teammate that an Agent call started."""
+        if response.get("status") == "teammate_spawned":
+            self.launched_teammate = _text(response, "name")
+        self.recipient = ""
+        """The agent that a SendMessage call goes to."""
+        if self.tool == "SendMessage":
+            self.recipient = _text(self.tool_input, "to")
 
         self.last_message = _text(data, "last_assistant_message")
         self.was_sent_back = bool(data.get("stop_hook_active"))
@@ -124,6 +136,19 @@ class Event:
     def subagent_type(self) -> str:
         """The agent that an Agent call starts."""
         return _text(self.tool_input, "subagent_type")
+
+    @property
+    def subagent_name(self) -> str:
+        """The name that an Agent call gives its agent, which it can do when agent teams are on."""
+        if self.tool != "Agent":
+            return ""
+        return _text(self.tool_input, "name")
+
+    @property
+    def may_concern_named_agent(self) -> bool:
+        if self.is_from_teammate or self.subagent_name or self.recipient:
+            return True
+        return any(task.is_teammate for task in self.background_tasks)
 
     @property
     def subagent_prompt(self) -> str:

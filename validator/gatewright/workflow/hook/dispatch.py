@@ -50,6 +50,10 @@ def _dispatch(event: Event, reply: Reply) -> None:
         workflow = workflow_of(event, event.invoked_command, store.read(conversations.holding_repository(event)))
     conversations.hold_fork(event, reply, must_decide=event.name == BEFORE_TOOL or bool(workflow))
     repository = conversations.holding_repository(event)
+    if event.may_concern_named_agent:
+        from gatewright.workflow.hook import teammates
+
+        teammates.identify(event, repository)
     if event.name == PROMPT:
         missed_commands.expect(event)
 

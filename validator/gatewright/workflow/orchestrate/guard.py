@@ -114,7 +114,7 @@ def _not_for_the_planner(event: Event, run: Orchestration) -> str:
         )
     if event.tool == "SendMessage":
         coders = {delegation.agent for delegation in delegations(run) if delegation.role == "coder"}
-        if event.tool_input.get("to") in coders:
+        if event.recipient in coders:
             return _too_many_rounds(run)
     command = remote_change(event)
     if command:

@@ -100,7 +100,7 @@ def _before_tool(event: Event, run: Orchestration, reply: Reply) -> None:
     if event.tool == "SendMessage":
         # This is recorded now, because a quick agent can finish again before the host reports the message as sent.
         entry = add_entry(run, "resumed")
-        entry.agent = str(event.tool_input.get("to"))
+        entry.agent = event.recipient
         entry.state = "running"
         entry.message = str(event.tool_input.get("message"))[:_REPLY_KEPT]
     elif event.tool == "Agent":
