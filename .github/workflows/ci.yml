@@ -29,7 +29,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: python -m pip install --quiet --require-hashes -r requirements.lock
+      - run: python -m pip install --quiet --no-deps --require-hashes -r requirements.lock
       - run: python -m pip install --quiet --no-deps --no-build-isolation --editable .
       - run: gatewright lint --strict
       - run: python -m pytest ${{ matrix.tests }}
