@@ -1,36 +1,12 @@
 """True evidence is accepted, and each kind of false evidence is refused, on every real runner."""
 
-from pathlib import Path
-
 import pytest
 
-from gatewright.documents.proving import prove
-from gatewright.documents.run import open_document
-from gatewright.documents.verify import verify
 from gatewright.runners import run_tests
 from support.files import write
-from support.runner_projects import EVERY_PROJECT
+from support.runner_projects import EVERY_PROJECT, verdicts, verify_task
 
 pytestmark = pytest.mark.parametrize("runner", EVERY_PROJECT)
-
-
-def verdicts(*proofs):
-    """Prove each command with its diff."""
-    text = "".join(
-        f"### {number}: Claim\n- TEST: `{command}`\n```diff\n{diff}\n```\n"
-        for number, (command, diff) in enumerate(proofs, 1)
-    )
-    Path("report.md").write_text(f"# Test report: Cap\n## Proofs\n{text}")
-    return prove(open_document("report.md"), print, 120)
-
-
-def verify_task(command, *, before=False):
-    """Whether `verify` was content, whether it ticked the task, and what it said."""
-    task = f"### Task 1: UPDATE `calc`\n\n- [ ] Done\n- VALIDATE: `{command}`\n"
-    Path("plan.md").write_text(f"# Blueprint: Cap\n\n## Step-by-Step Tasks\n\n{task}")
-    said = []
-    is_content = verify("plan.md", None, said.append, before=before, task=1, seconds=120)
-    return is_content, "[x]" in Path("plan.md").read_text(), "\n".join(said)
 
 
 def test_each_test_is_known_by_its_name(project, runner):

@@ -63,11 +63,18 @@ class Request:
 
     def keeping(self, command: str) -> str:
         """The command, changed so that an assignment such as `PYTHONPATH=src pytest` keeps what was added."""
+        if os.name != "posix":
+            return command  # Git's bash converts a list of paths only if all of them are in its own form
         for added in self._added.values():
             found = re.match(added["assignment"], command)
             if found:
                 command = found[0] + added["kept"] + command[found.end() :]
         return command
+
+    def was_out_of_reach(self, output: str) -> bool:
+        """Whether Node or Go stopped because it could not open a hook, as under `node --permission`."""
+        complaints = ("resource: '", "Cannot find module '", "fork/exec ")
+        return any(f"{complaint}{self.folder}" in output for complaint in complaints)
 
     def environment(self) -> dict[str, str]:
         environment = dict(self.original_environment)

@@ -9,7 +9,7 @@ from gatewright.runners.console import plain
 from gatewright.runners.results import Report
 
 _PROGRAM = re.compile(r"(?m)^ +(?:Running (?:unittests )?(\S+) \(.*?([^/\\]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests \S+)$")
-_NO_SUCH_TEST = re.compile(r"(?m)^error: no test target |Finished .*\n*\Z")
+_NO_SUCH_TEST = re.compile(r"(?m)^error: no test target ")
 _BEGIN = re.compile(r"(?m)^running \d+ tests?$")
 _TOTAL = re.compile(r"(?m)^test result: \w+\. (\d+) passed;")
 _TEST = re.compile(r"(?m)^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. ?(.*)")

@@ -90,9 +90,17 @@ def _read_lines(printed: str) -> tuple[list[tuple[str, TestOutcome, str]], list[
 def _report(printed: str, place: str) -> Report:
     ended, unfinished = _read_lines(printed)
     crash = _CRASH.search(printed)
+    # Go passes a test whose subtests were all skipped, or were all left out by -run.
+    parents = {name.rpartition("/")[0] for name, _, _ in ended}
+    busy_parents = {name.rpartition("/")[0] for name, outcome, _ in ended if outcome != "skipped"}
+    idle = parents - busy_parents
+    is_one_package = len(_PACKAGE.findall(printed)) <= 1
+    matched_nothing = is_one_package and "\ntesting: warning: no tests to run\n" in printed
     report = Report()
     for name, outcome, message in ended:
-        if outcome != "failed":
+        if outcome == "passed" and (name in idle or matched_nothing):
+            report.add(place + name, "skipped")
+        elif outcome != "failed":
             report.add(place + name, outcome)
         elif crash and _has_panicked(name, printed[: crash.start()]):
             report.add(place + name, "errored", crash[0])

@@ -28,6 +28,7 @@ _SIGNS = {
         # A module's top level below another frame is being imported. Below runpy's, it is the program.
         r'File ".*", line \d+, in (?!_run_code)\S+\n(?: {4}.*\n)* +File "[^<\n].*", line \d+, in <module>',
         r"(?:error: [\"']|Error(?: \[\w+\])?: )?Cannot find (?:module|package) ['\"]",
+        r"\u25cf Test suite failed to run|Exception during run:|FAIL .* \[ \S+ \]$",
         r"SyntaxError: (?:The requested module|Named export) ",
         r"\S+\.rb\b.* \(LoadError\)$|LoadError:|An error occurred while loading ",
         r"\S+\.rb:\d+:in [`']<(?:top \(required\)|class:\w+|module:\w+)>': |from \S+:in [`'](?:Kernel#)?require",

@@ -1,7 +1,9 @@
 """Runs a command with every runner asked for its report, and puts the reports together."""
 
 import os
+import shutil
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -24,13 +26,17 @@ def run_tests(
     report_patterns: Sequence[str] = (),
 ) -> TestRun:
     """Run a command as `run_command` does. `report_patterns` match JUnit files that it may write, from `folder`."""
+    deadline = time.monotonic() + seconds
     root = os.path.realpath(folder)
     junit_before = junit.stamps(root, report_patterns)
     with tempfile.TemporaryDirectory(prefix="gatewright-tests-", ignore_cleanup_errors=True) as temporary:
-        request = Request(Path(temporary).absolute(), root, os.environ if env is None else env)
+        request = Request(Path(temporary).resolve(), root, os.environ if env is None else env)
         for ask in dict.fromkeys(runner.ask for runner in RUNNERS.values()):
             ask(request)
         status, output = run_command(request.keeping(command), folder, seconds, request.environment())
+        if status and request.was_out_of_reach(output):
+            shutil.rmtree(request.reports)
+            status, output = run_command(command, folder, max(0, deadline - time.monotonic()), env)
         readers = dict.fromkeys(runner.read for runner in RUNNERS.values())
         reports = [report for read in readers for report in read(request)]
     output = go.without_json(output)

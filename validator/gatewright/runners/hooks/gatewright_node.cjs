@@ -64,14 +64,30 @@ function isAsked() {
   return REQUEST in process.env;
 }
 
+// A result of an unknown shape goes unreported, and does not disturb the runner.
+function safely(listen) {
+  return (...parameters) => {
+    try {
+      listen(...parameters);
+    } catch (error) {}
+  };
+}
+
 function isAssertion(error) {
   if (!error || typeof error !== "object") return false;
-  const kind = `${error.name} ${error.code} ${error.constructor && error.constructor.name}`;
-  return /assert/i.test(kind) || "matcherResult" in error || error.expected !== undefined;
+  const kind = `${typeOf(error)} ${error.code} ${error.constructor && error.constructor.name}`;
+  const hasExpectation = error.expected !== undefined && error.expected !== "undefined"; // Vitest 1 gives it as text
+  return /assert/i.test(kind) || "matcherResult" in error || hasExpectation;
+}
+
+// An error that has come from another process may have kept its type only in its stack.
+function typeOf(error) {
+  const inStack = /^\w+Error\b/.exec(error.stack);
+  return inStack ? inStack[0] : error.name || "Error";
 }
 
 function describe(error) {
-  if (error && error.message !== undefined) return `${error.name || "Error"}: ${error.message}`;
+  if (error && error.message !== undefined) return `${typeOf(error)}: ${error.message}`;
   return require("util").inspect(error);
 }
 
@@ -81,7 +97,7 @@ function watchEvents() {
   EventEmitter.prototype.emit = function (type) {
     if (type === "start" && isAsked() && this.suite && typeof this.runSuite === "function") {
       listenToMocha(this, new Report());
-    } else if (typeof type === "string" && type.startsWith("test:") && this.constructor.name === "TestsStream") {
+    } else if (typeof type === "string" && type.startsWith("test:") && isTestsStream(this)) {
       if (isAsked() || reportOfNodeTest) listenToNodeTest(this, reportOfNodeTest || new Report());
       reportOfNodeTest = null;
     }
@@ -89,11 +105,17 @@ function watchEvents() {
   };
 }
 
+function isTestsStream(emitter) {
+  return Boolean(emitter.constructor) && emitter.constructor.name === "TestsStream";
+}
+
 // `node --test` starts its children before its first event.
 let reportOfNodeTest = null;
 
 function listenToNodeTest(stream, report) {
+  const on = (type, listen) => stream.on(type, safely(listen));
   const titles = [];
+  const firstResults = [];
   const printed = new Map();
   const fileOf = ({ file }) => (file && file.startsWith("file:") ? fileURLToPath(file) : file);
   const isFile = (data) => data.nesting === 0 && path.resolve(data.name) === (fileOf(data) || data.name);
@@ -101,18 +123,21 @@ function listenToNodeTest(stream, report) {
   const isSuite = (data) => data.details && data.details.type === "suite";
   const isSkipped = (data) => [data.skip, data.todo].some((reason) => reason !== undefined && reason !== false);
 
-  stream.on("test:start", (data) => {
+  on("test:start", (data) => {
     titles[data.nesting] = isFile(data) ? "" : data.name;
+    firstResults[data.nesting] = report.tests.length;
   });
-  stream.on("test:stderr", (data) => {
+  on("test:stderr", (data) => {
     const file = path.resolve(data.file || "");
     printed.set(file, `${printed.get(file) || ""}${data.message}\n`.slice(-20000));
   });
-  stream.on("test:pass", (data) => {
+  on("test:pass", (data) => {
     if (isFile(data) || isSuite(data)) return;
-    report.add(fileOf(data), titlesOf(data), isSkipped(data) ? "skipped" : "passed");
+    const subtests = report.tests.slice(firstResults[data.nesting]);
+    const ranNothing = subtests.length > 0 && subtests.every((test) => test.outcome === "skipped");
+    report.add(fileOf(data), titlesOf(data), isSkipped(data) || ranNothing ? "skipped" : "passed");
   });
-  stream.on("test:fail", (data) => {
+  on("test:fail", (data) => {
     const { error } = data.details;
     const cause = error.cause instanceof Object ? error.cause : error;
     if (error.failureType === "subtestsFailed") return;
@@ -129,10 +154,11 @@ function listenToNodeTest(stream, report) {
 }
 
 function listenToMocha(runner, report) {
+  const on = (type, listen) => runner.on(type, safely(listen));
   const titlesOf = (test) => (test.titlePath ? test.titlePath() : [test.fullTitle()]);
-  runner.on("pass", (test) => report.add(test.file, titlesOf(test), "passed"));
-  runner.on("pending", (test) => report.add(test.file, titlesOf(test), "skipped"));
-  runner.on("fail", (test, error) => {
+  on("pass", (test) => report.add(test.file, titlesOf(test), "passed"));
+  on("pending", (test) => report.add(test.file, titlesOf(test), "skipped"));
+  on("fail", (test, error) => {
     if (test.type === "hook") {
       report.add(test.file, titlesOf(test), "errored", describe(error));
     } else if (test.title === "Uncaught error outside test suite") {
@@ -141,7 +167,7 @@ function listenToMocha(runner, report) {
       report.addFailure(test.file, titlesOf(test), error);
     }
   });
-  runner.on("end", () => report.close());
+  on("end", () => report.close());
 }
 
 // Jest begins a run with runCLI, and gives each file's results to addResult.
@@ -162,7 +188,7 @@ function watchJest() {
     }),
     "@jest/test-result": (helpers) => ({
       addResult(total, file) {
-        if (report) addJestFile(report, file);
+        if (report) safely(addJestFile)(report, file);
         return helpers.addResult(total, file);
       },
     }),
@@ -210,15 +236,18 @@ function watchVitest() {
     let report = null;
     Vitest.prototype.report = function (event) {
       if (!report && isAsked()) report = new Report();
-      if (report && (event === "onTestRunEnd" || event === "onFinished")) {
-        report.tests = [];
-        const files = [...this.state.getFiles()];
-        for (const file of files) addVitestTask(report, file.filepath, file.projectName ? [file.projectName] : [], file);
-      }
+      if (report && (event === "onTestRunEnd" || event === "onFinished")) safely(addVitestFiles)(report, this);
       return tell.apply(this, arguments);
     };
   };
   Module.register(`data:text/javascript,${encodeURIComponent(VITEST_LOADER)}`, pathToFileURL(__filename));
+}
+
+function addVitestFiles(report, vitest) {
+  report.tests = []; // some versions send both events
+  for (const file of vitest.state.getFiles()) {
+    addVitestTask(report, file.filepath, file.projectName ? [file.projectName] : [], file);
+  }
 }
 
 function addVitestTask(report, file, titles, task) {

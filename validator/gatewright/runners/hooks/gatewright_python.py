@@ -1,10 +1,10 @@
-"""Writes down what pytest and unittest say of each test. It runs in the project's Python, which may be an old one."""
+"""Writes down what pytest and unittest say of each test. It runs in the project's Python, from version 3.6."""
 
+import contextlib
 import functools
 import json
 import os
 import re
-import tempfile
 import time
 from typing import Any
 
@@ -18,17 +18,17 @@ class Report:
 
     def __init__(self) -> None:
         request = json.loads(os.environ[_REQUEST])
-        self._folder = request["reports"]
+        self._path = os.path.join(request["reports"], f"{time.time() * 1000:.3f}-{os.getpid()}.json")
         self._root = request["root"]
         self._tests: Any = {}
         self._load_failures: Any = []
         self.lacks_a_test = False
-        self._started = time.time()
         self._asking = {_REQUEST: os.environ.pop(_REQUEST)}
         for name, added in request["added"].items():
             if added["text"] in os.environ.get(name, ""):
                 self._asking[name] = os.environ[name]
                 _take_back(name, added)
+        self._write()  # if a test ends the process, no test is known to have passed
 
     def place(self, folder: str) -> str:
         """What goes before the names of the tests of a runner that works in this folder."""
@@ -50,16 +50,15 @@ class Report:
 
     def close(self) -> None:
         os.environ.update(self._asking)
+        self._write()
+
+    def _write(self) -> None:
         content = {
             "tests": list(self._tests.values()),
             "load_failures": self._load_failures,
             "lacks_a_test": self.lacks_a_test,
         }
-        try:
-            handle, _ = tempfile.mkstemp(".json", str(int(self._started * 1000)) + "-", self._folder)
-        except OSError:
-            return  # there is then no report, and the person is told so
-        with os.fdopen(handle, "w") as file:
+        with contextlib.suppress(OSError), open(self._path, "w") as file:
             json.dump(content, file)
 
 
@@ -106,8 +105,8 @@ def watch_unittest(module: Any) -> None:
 
 def _both(listen: Any, method: Any) -> Any:
     def call(*arguments: Any, **options: Any) -> Any:
-        if not options:
-            listen(*arguments)
+        with contextlib.suppress(Exception):  # a test of an unknown kind goes unreported, and is not disturbed
+            listen(*arguments, **options)
         return method(*arguments, **options)
 
     return call

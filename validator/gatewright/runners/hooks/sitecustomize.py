@@ -23,7 +23,10 @@ def _watch(module: "Any") -> None:
         if not spec:
             return  # the run has ended, and its folder has gone
         watchers = importlib.import_module("importlib.util").module_from_spec(spec)
-        spec.loader.exec_module(watchers)
+        try:
+            spec.loader.exec_module(watchers)
+        except Exception:
+            return  # this Python is too old, or the project hides a standard module, so there is no report
         sys.modules[name] = watchers
     getattr(sys.modules[name], _WATCHERS[module.__name__])(module)
 
