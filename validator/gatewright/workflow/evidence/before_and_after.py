@@ -70,5 +70,5 @@ class CopyOfWork:
 @contextmanager
 def copy_of_work(work: Work, command: str, say: Printer, seconds: float) -> Iterator[CopyOfWork]:
     deadline = time.monotonic() + seconds
-    with scratch_copy(Path(work.run.root), deadline) as scratch:
+    with scratch_copy(Path(work.run.root), deadline, say) as scratch:
         yield CopyOfWork(work, scratch, command, deadline)

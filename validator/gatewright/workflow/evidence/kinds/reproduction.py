@@ -12,6 +12,7 @@ from gatewright.config import nearest_config
 from gatewright.documents.proofs import test_commands
 from gatewright.errors import RefusedError
 from gatewright.runners import TestRun, run_tests
+from gatewright.text.terminal import clipped
 from gatewright.workflow.evidence import bug_test
 from gatewright.workflow.evidence.approved_commands import is_approved_test_command
 from gatewright.workflow.evidence.base import (
@@ -40,7 +41,9 @@ _NO_TEST = 'The document names no test. Under Reproduction, write "- TEST: `comm
 _BY_STATUS_ALONE = "judged by exit status alone"
 _RUNS_TO_SHOW_BUG = 2
 _RUNS_ON_EACH_SIDE = 3  # a test that fails at random half of the time gets through once in 64 tries
-_LINES_SHOWN = 30
+_LINES_SHOWN = 20
+_WIDTH_SHOWN = 200
+_FAILURES_SHOWN = 5
 _NAMES_KEPT = 20
 
 
@@ -238,7 +241,11 @@ def _runs_in_place(run: Run, command: str, seconds: float) -> list[TestRun]:
 
 def _show_output(test_run: TestRun, say: Printer) -> None:
     for line in test_run.output.rstrip().splitlines()[-_LINES_SHOWN:]:
-        say(f"  | {line}")
+        say(f"  | {clipped(line.rstrip(), _WIDTH_SHOWN)}")
+    # The end of the output may be all coverage table, so the report's own account of each failure follows it.
+    failures = [result for result in test_run.results or () if result.outcome in ("failed", "errored")]
+    for result in failures[:_FAILURES_SHOWN]:
+        say(f"  {result.name} {result.outcome}: {clipped(' '.join(result.message.split()), _WIDTH_SHOWN)}")
 
 
 def _involves_a_test_file(work: Work, command: str) -> bool:
