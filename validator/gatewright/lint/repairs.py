@@ -55,7 +55,8 @@ def _has_new_value(before: Loaded, after: Loaded, key: str) -> bool:
 def _harm_to_skill(before: Loaded, after: Loaded) -> str:
     was_approved = set(tool_list(before.fields.get("allowed-tools")))
     approved = set(tool_list(after.fields.get("allowed-tools")))
-    if gained := sorted(tool for tool in approved - was_approved if is_known(tool_name(tool))):
+    gained = sorted(tool for tool in approved - was_approved if is_known(tool_name(tool)))
+    if gained:
         return f"would let `{gained[0]}` run without asking"
     if after.model_may_call and not before.model_may_call:
         return "would let the model start it"
