@@ -8,11 +8,12 @@ import jsonschema
 import pytest
 
 from gatewright.text.validation import schema
+from gatewright.workflow.state import store
 from support.conversation import Hook
 from support.documents import change
-from support.files import git, write
-from support.released import Released
-from support.sample_feature import SPEC, STEPS, at, carry_on, current
+from support.files import git, snapshot, write
+from support.released import VERSION_2, Released
+from support.sample_feature import PLAN, SPEC, STEPS, at, carry_on, current
 from support.team import AGENT, brief
 
 STATE = Path(".git/gatewright")
@@ -81,7 +82,7 @@ def test_an_orchestration_keeps_its_trail_and_artifacts(released, hook, notes, c
 
 def test_a_migration_that_is_cut_short_adds_nothing_twice(released, cli):
     at("spec", released)
-    cli("status")
+    Hook().stop()
     (STATE / "features.v1.json").rename(STATE / "features.json")
     assert cli("status").out.count("Feature") == 1
 
@@ -90,3 +91,67 @@ def test_damaged_old_state_is_reported_and_kept(released, cli):
     at("spec", released)
     (STATE / "features.json").write_text("{")
     assert "features.json is damaged" in cli("status").err and (STATE / "features.json").read_text() == "{"
+
+
+def early_edit(released):
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(Path("a.py").absolute())}, "tool_use_id": "early"}
+    return released.event("PreToolUse", **call)
+
+
+def test_no_command_takes_the_hold_from_the_installed_hook(released, notes, cli):
+    at("code", released)
+    git(notes, "commit", "--allow-empty", "-m", "HEAD moves, which a command would note")
+    stored = snapshot(STATE)
+    shown = cli("status")
+    assert "[>] 3" in shown.out and "gatewright install" in shown.err
+    assert cli("feature", "log").status == cli("install", "--dry-run").status == 0
+    assert "earlier release" in cli("doctor", "--quick").out
+    assert snapshot(STATE) == stored
+
+    for command in (["feature", "checks"], ["artifact", "build", write(notes.parent / "draft", {"counter.md": AGENT})]):
+        refused = cli(*command)
+        assert refused.status == 1 and "Run `gatewright install`" in refused.err
+    assert not (STATE / "state.json").exists()
+    assert '"deny"' in released.event("PreToolUse", tool_name="Bash", tool_input={"command": "git push"})
+
+
+def test_a_newer_hook_of_another_conversation_ends_no_hold_in_silence(released, notes):
+    at("spec", released)
+    other = Hook("two")
+    assert "unfinished" in other.event("SessionStart", source="startup")["systemMessage"]
+    assert '"deny"' in early_edit(released)
+
+    other.type("/feature something else")
+    assert "newer gatewright" in early_edit(released) and other.refusal("Write", file_path="a.py")
+    assert Hook().refusal("Write", file_path="a.py") and not (STATE / "features.json").exists()
+    assert "export-notes" in (STATE / "features.v1.json").read_text()
+
+
+def test_the_next_format_too_is_left_to_the_hook(hook, cli, monkeypatch):
+    at("code", hook)
+    stored = (STATE / "state.json").read_bytes()
+    with monkeypatch.context() as upgraded:
+        upgraded.setattr(store, "FORMAT_VERSION", 3)
+        assert "gatewright install" in cli("status").err and "gatewright install" in cli("feature", "checks").err
+        assert (STATE / "state.json").read_bytes() == stored
+        assert hook.refusal("Bash", command="git push") and cli("status").err == ""
+    said = hook.event("PreToolUse", tool_name="Bash", tool_input={"command": "git push"})["systemMessage"]
+    assert "newer gatewright. Run `gatewright install`" in said
+
+
+def test_the_last_releases_hook_holds_on_what_a_command_has_written(tmp_path, notes, hook, cli):
+    released = Released(tmp_path / "released", commit=VERSION_2)
+    at("code", released)
+    git(notes, "switch", "-c", "work")
+    git(write(notes, STEPS["code"]), "add", "notes")
+    git(notes, "commit", "-m", "checkpoint")
+    assert cli("verify", PLAN).status == 0 and '"mark"' in (STATE / "state.json").read_text()
+
+    assert '"deny"' in released.event("PreToolUse", tool_name="Bash", tool_input={"command": "git push"})
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "both"}
+    released.event("PreToolUse", **call)
+    hook.event("PreToolUse", **call)
+    assert released.event("PostToolUse", **call) == ""
+    assert "approved phase 3" in released.type("/feature approve")
+    released.event("Stop")
+    assert "notes/export.py" in json.loads((STATE / "state.json").read_text())["runs"]["feature/export-notes"]["work"]

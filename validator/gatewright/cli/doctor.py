@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gatewright.cli.interruption import clearing_up_on_signals
 from gatewright.documents.project import project_root
-from gatewright.errors import DamagedError, UsageError
+from gatewright.errors import GatewrightError, UsageError
 from gatewright.install.doctor import Result, examine
 from gatewright.text.terminal import one_line
 from gatewright.workflow.repository import Repository
@@ -46,7 +46,10 @@ def _announce(text: str) -> None:
 
 
 def _check_stored_state(project: Path) -> Iterator[Result]:
+    repository = Repository(str(project))
     try:
-        store.read(Repository(str(project)))
-    except DamagedError as error:
+        store.read(repository)
+        if store.is_outdated(repository):
+            yield Result(is_sound=True, text=store.OUTDATED)
+    except GatewrightError as error:
         yield Result(is_sound=False, text=str(error))

@@ -1,5 +1,6 @@
 import argparse
 import os
+import sys
 
 from gatewright.errors import UsageError
 from gatewright.text.terminal import printable
@@ -17,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repository = Repository(os.getcwd())
+    shows_runs = args.task is None and not args.plan
     if args.task is not None:
         text = last_plan.task_text(repository, args.task)
         if not text:
@@ -28,6 +30,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         text = "\n".join(_run_lines(repository, with_ended=args.all) + _plan_lines(repository))
     print(printable(text))
+    if shows_runs and store.is_outdated(repository):
+        print(store.OUTDATED, file=sys.stderr)
     return 0
 
 

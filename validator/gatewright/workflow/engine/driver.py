@@ -5,8 +5,7 @@ Every tool call comes through here, so what only other events need is imported w
 
 from gatewright.workflow.engine import guard, messages
 from gatewright.workflow.events import BEFORE_TOOL, SESSION_START, SUBAGENT_END, SUBAGENT_START, Event, Reply
-from gatewright.workflow.git.refs import reflog_size
-from gatewright.workflow.state.event_files import note_call_start
+from gatewright.workflow.state.event_files import current_marks, note_call_start, renew_marks
 from gatewright.workflow.state.runs import Run
 
 
@@ -27,6 +26,8 @@ def handle(event: Event, run: Run, reply: Reply) -> None:
         from gatewright.workflow.engine import turns
 
         turns.handle(event, run, reply)
+        if event.is_persons_prompt:
+            renew_marks(run.repository)  # so that the turn's first call need not wait for git
 
 
 def follow_conversation(event: Event, run: Run) -> None:
@@ -43,7 +44,8 @@ def _before_tool(event: Event, run: Run, reply: Reply) -> None:
         reply.refusal = reason
         reply.for_agent.append(f"{messages.reminder(run)} Scratch files outside the project are free.")
         return
-    note_call_start(run.repository, event.call_id, reflog_size(run.repository))
+    marks = current_marks(run.repository, run.data.history.last_mark())
+    note_call_start(run.repository, event.call_id, marks)
 
 
 def _has_conversation_moved(event: Event, run: Run) -> bool:

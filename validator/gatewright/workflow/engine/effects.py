@@ -7,11 +7,12 @@ from gatewright.workflow.engine import guard
 from gatewright.workflow.events import AFTER_TOOL, Event, Reply
 from gatewright.workflow.git import history
 from gatewright.workflow.git.history import BranchCommit
-from gatewright.workflow.git.refs import reflog_size
+from gatewright.workflow.git.position import HeadMark
+from gatewright.workflow.git.refs import worktree_tops
 from gatewright.workflow.git.snapshot import Snapshot, change_time, last_touched
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
-from gatewright.workflow.state.event_files import CallStart, read_call_start
+from gatewright.workflow.state.event_files import CallStart, Marks, last_marks, read_call_start, renew_marks
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot
 from gatewright.workflow.state.work import Work
@@ -32,7 +33,7 @@ def after_tool(event: Event, run: Run, reply: Reply) -> None:
     if missed_denial:
         reply.tell_both(f"Gatewright's hook gave no answer in time, so a denied call went through. {missed_denial}")
     if event.has_unknown_effects or missed_denial:
-        _report_forbidden_effects(event, run, start or CallStart(0, run.data.history.reflog_size), reply)
+        _report_forbidden_effects(event, run, start or CallStart(0, last_marks(run.repository)), reply)
 
     # Checking a document and weighing evidence are slow to import, and most calls need neither.
     if _wrote_current_document(event, run, start):
@@ -64,7 +65,9 @@ def _report_forbidden_effects(event: Event, run: Run, start: CallStart, reply: R
 def _forbidden_effects(event: Event, run: Run, start: CallStart) -> list[str]:
     """What the call changed or committed that this stop does not allow. It is also remembered for the stop."""
     status = Status(run.repository)
-    head_moved = _has_head_moved(run, status, start)
+    marks = renew_marks(run.repository)
+    before = start.marks.get(run.repository.top) or run.data.history.last_mark()
+    head_moved = status.head != before.head or _has_moved(before, marks[run.repository.top])
     if status.operation:
         if head_moved or touched_since(run.repository, status.conflicted, start.time_ns):
             run.announcements.append(Work(run, status).conflict_message())
@@ -72,31 +75,55 @@ def _forbidden_effects(event: Event, run: Run, start: CallStart) -> list[str]:
 
     commits = []
     if head_moved:
-        commits = history.commits_by_call(run.repository, status, start.reflog_size, run.data.history)
+        commits = history.commits_by_call(run.repository, status, before, start.second, run.data.history)
     work = Work(run, status, [each.commit for each in commits])
     turn_start = load_snapshot(run.repository, run.data.turn_snapshot)
     edits = _forbidden_edits(work, turn_start, start, commits)
-    early_commits = [each.commit for each in commits if guard.why_no_commit(run, each.branch)]
-    if edits or early_commits:
+    early_commits = [each.commit for each in commits if guard.why_no_commit(run, run.repository, each.branch)]
+    in_children = _early_commits_in_children(run, start, marks)
+    if edits or early_commits or in_children:
         with run.transaction():
             run.data.forbidden_edits = sorted({*run.data.forbidden_edits, *edits})[:_MAX_EDITS_KEPT]
             run.data.undoable_edits += [name for name in edits[:_MAX_EDITS_KEPT] if name not in turn_start.files]
-            run.data.early_commits += [commit.key for commit in early_commits]
+            run.data.early_commits += [commit.key for commit in early_commits] + list(in_children)
+            run.data.history.present_commits.update(in_children)
 
     effects = []
     changed = edits + _forbidden_edits_in_other_worktrees(event, run, start)
     if changed:
         effects.append(f"changed {listed(changed)}")
-    if early_commits:
-        effects.append(f"made the commit {listed([str(commit) for commit in early_commits])}")
+    shown = list(dict.fromkeys([*map(str, early_commits), *in_children.values()]))
+    if shown:
+        effects.append(f"made the commit {listed(shown)}")
     return effects
 
 
-def _has_head_moved(run: Run, status: Status, start: CallStart) -> bool:
-    if reflog_size(run.repository) != start.reflog_size:
-        return True
-    has_no_reflog = start.reflog_size == 0
-    return has_no_reflog and status.head != run.data.history.head
+def _has_moved(before: HeadMark, now: HeadMark) -> bool:
+    return (before.head, before.reflog, before.tips) != (now.head, now.reflog, now.tips)
+
+
+def _early_commits_in_children(run: Run, start: CallStart, marks: Marks) -> dict[str, str]:
+    """Those in the repositories of a plain folder: the text that shows each, by a key of the form HASH:FOLDER."""
+    found = {}
+    for top, now in marks.items():
+        before = start.marks.get(top, HeadMark())
+        if top == run.repository.top or not _has_moved(before, now):
+            continue
+        child = Repository(top)
+        was_there_unseen = top not in start.marks and change_time(child.git_dir) < start.time_ns
+        status = Status(child)
+        if was_there_unseen or status.operation:
+            continue
+        name = run.repository.relative(top)
+        commits = history.commits_by_call(child, status, before, start.second, run.data.history)
+        new_keys = {each.commit.key for each in commits} - set(run.data.history.own_commits)
+        if new_keys:  # so that a checkpoint is known again if it reaches the trunk
+            with run.transaction():
+                run.data.history.own_commits += sorted(new_keys)
+        for each in commits:
+            if guard.why_no_commit(run, child, each.branch):
+                found[f"{each.commit.hash}:{name}"] = f"{each.commit} in {name}"
+    return found
 
 
 def _forbidden_edits(work: Work, turn_start: Snapshot, start: CallStart, commits: list[BranchCommit]) -> list[str]:
@@ -138,13 +165,9 @@ def _forbidden_edits_in_other_worktrees(event: Event, run: Run, start: CallStart
 
 
 def _other_worktrees(repository: Repository) -> list[str]:
-    tops: set[str] = set()
-    folder = os.path.join(repository.common_dir, "worktrees")
-    if os.path.isdir(folder):
-        tops.update(repository.linked_worktree(name) for name in os.listdir(folder))
-    if repository.worktree:
-        tops.add(os.path.dirname(repository.common_dir))
-    return sorted(tops - {"", repository.top})
+    if not repository.has_git:
+        return []
+    return sorted(set(worktree_tops(repository)) - {repository.top})
 
 
 def _wrote_current_document(event: Event, run: Run, start: CallStart | None) -> bool:

@@ -31,14 +31,14 @@ def remote_change(event: Event) -> str:
     return publishing.command_changing_remote(event.calls)
 
 
-def why_no_commit(run: Run, branch: str) -> str:
-    """Why no commit belongs on this branch now, or ""."""
+def why_no_commit(run: Run, repository: Repository, branch: str) -> str:
+    """Why no commit belongs on this branch of a repository now, or ""."""
     code_stops = [stop for stop in run.stops if set(stop.may_write) - {TESTS, PROSE}]
     if not code_stops:
         return "nothing is committed before the end."
     if run.current_stop.is_before(code_stops[0]):
         return f"nothing is committed before {code_stops[0]}."
-    if branch in trunk_names(run.repository):
+    if branch in trunk_names(repository):
         return f"a checkpoint commit belongs on a work branch, not on {branch}; `git switch -c NAME` makes one."
     return ""
 
@@ -93,9 +93,11 @@ def _forbidden_commit(event: Event, run: Run) -> str:
         commits.append(publishing.CommitCall(event.cwd))
     for commit in commits:
         tree = working_tree_of(run.repository, commit.folder)
+        if tree and not tree.has_git:
+            tree = Repository(commit.folder)  # a plain folder may hold several repositories
         if not tree or operation_in_progress(tree):  # a merge or a rebase may be finished
             continue
-        reason = why_no_commit(run, commit.branch or current_branch(tree))
+        reason = why_no_commit(run, tree, commit.branch or current_branch(tree))
         if reason:
             return reason
     return ""

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gatewright.git import require_git
-from gatewright.workflow.git.position import HistoryPosition
-from gatewright.workflow.git.refs import reflog_path, reflog_size, trunk_names
+from gatewright.git import git, require_git
+from gatewright.workflow.git.marks import reflog_since, take_mark
+from gatewright.workflow.git.position import NO_REFLOG_OFFSET, HeadMark, HistoryPosition
+from gatewright.workflow.git.refs import activity_stamp, trunk_names
 from gatewright.workflow.git.snapshot import sha256
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
@@ -19,9 +20,7 @@ _MOVES_WITHOUT_COMMITTING = (
     r"(?i)(?:checkout|reset|pull|merge|rebase|clone|branch)\b(?!.*\((?:squash|fixup|reword)\))|commit \(merge"
 )
 _REPLAYS_COMMITS = r"\((?:pick|continue|abort)"
-_REFLOG_LINE = (
-    r"(?P<old>[0-9a-f]{40,}) (?P<new>[0-9a-f]{40,}) [^\t]*\t?(?P<action>[^:]*)(?:: moving from (?P<left>\S+) to)?"
-)
+_CHECKOUT = r"checkout: moving from (?P<left>\S+) to"
 
 
 class Commit(NamedTuple):
@@ -31,6 +30,7 @@ class Commit(NamedTuple):
     """Made of the author, the time, the subject and the files, so that a rebase keeps it."""
     subject: str
     files: list[str]
+    committed_at: int
 
     def __str__(self) -> str:
         return f"{self.hash[:7]} “{self.subject[:60]}”"
@@ -61,22 +61,37 @@ def starting_position(repository: Repository, status: Status) -> HistoryPosition
         present_commits={},
         head=status.head,
         branch=status.branch,
-        reflog_size=reflog_size(repository),
+        mark=take_mark(repository),
+        reflog_offset=NO_REFLOG_OFFSET,
     )
 
 
 def has_moved(repository: Repository, position: HistoryPosition, status: Status) -> bool:
     if position.head != status.head or position.branch != status.branch:
         return True
-    return position.reflog_size != reflog_size(repository)
+    last = position.last_mark()
+    if not repository.has_git or last.stamp == activity_stamp(repository):
+        return False
+    now = take_mark(repository)
+    return now.reflog != last.reflog or now.tips != last.tips
+
+
+def is_under_head(repository: Repository, commit_hash: str) -> bool:
+    return git(repository.top, "merge-base", "--is-ancestor", commit_hash, "HEAD") is not None
 
 
 def commits_by_call(
-    repository: Repository, status: Status, reflog_size_before: int, position: HistoryPosition
+    repository: Repository, status: Status, before: HeadMark, started_at: int, position: HistoryPosition
 ) -> list[BranchCommit]:
-    """Each commit that a tool call made, or brought onto a branch from anywhere but upstream."""
+    """Each commit that a tool call made, or brought onto a branch from anywhere but upstream.
+
+    `before` is from when the call began, which was in the second `started_at`.
+    """
+    moves = _head_moves(repository, status, before)
+    if moves is None:
+        return _commits_on_moved_branches(repository, status, before, started_at, position)
     found = []
-    for move in _head_moves(repository, status, reflog_size_before, position.head):
+    for move in moves:
         if move.old == move.new or move.action == "checkout":
             continue
         for commit in _commits_brought_by(repository, move, position):
@@ -94,9 +109,7 @@ def advance(
 ) -> HistoryPosition:
     """The position as it is now. `is_own` judges each commit that has been made here since, on the run's branch."""
     new_own = list(known_own)
-    for move in _head_moves(repository, status, position.reflog_size, position.head):
-        if move.made_a_commit and move.branch in (status.branch, position.branch):
-            new_own += [commit for commit in _log(repository, "-1", move.new) if is_own(commit)]
+    new_own += [commit for commit in _commits_made_since(repository, position, status) if is_own(commit)]
 
     advanced = starting_position(repository, status)
     advanced.own_commits = list(dict.fromkeys([*position.own_commits, *(commit.key for commit in new_own)]))
@@ -114,13 +127,31 @@ def advance(
     return advanced
 
 
+def _commits_made_since(repository: Repository, position: HistoryPosition, status: Status) -> list[Commit]:
+    """Those that anyone has made here, on the run's branch."""
+    before = position.last_mark()
+    moves = _head_moves(repository, status, before)
+    if moves is None:
+        if not status.head:
+            return []
+        upstream = ["--remotes", *_other_trunks(repository, status.branch)]
+        return _new_commits(repository, before, before.head, status.head, upstream)
+    commits = []
+    for move in moves:
+        if move.made_a_commit and move.branch in (status.branch, position.branch):
+            commits += _log(repository, "-1", move.new)
+    return commits
+
+
+def _other_trunks(repository: Repository, branch: str) -> list[str]:
+    # The brackets make each a pattern for one branch, so that git does not mind if there is no such branch.
+    return [f"--branches={name[:-1]}[{name[-1]}]" for name in trunk_names(repository) - {branch}]
+
+
 def _commits_brought_by(repository: Repository, move: _HeadMove, position: HistoryPosition) -> list[Commit]:
-    known = ["--remotes"]
+    known = ["--remotes", *_other_trunks(repository, move.branch)]
     if move.old:
         known.append(move.old)
-    for name in trunk_names(repository) - {move.branch}:
-        # The brackets make it a pattern for this one branch, so that git does not mind if there is no such branch.
-        known.append(f"--branches={name[:-1]}[{name[-1]}]")
     commits = _log(repository, move.new, "--not", *known)
 
     if move.made_a_commit:
@@ -147,58 +178,80 @@ def _base_below(commits: list[Commit], own_keys: list[str]) -> str:
     return base
 
 
-def _head_moves(repository: Repository, status: Status, offset: int, last_head: str) -> list[_HeadMove]:
-    """How HEAD has moved since the reflog had this size, oldest first."""
-    size = reflog_size(repository)
-    if size == 0 or size < offset:
-        return _moves_without_reflog(repository, status, last_head)
-    with open(reflog_path(repository), "rb") as file:
-        file.seek(offset)
-        lines = file.read().decode("utf-8", "replace").splitlines()
+def _head_moves(repository: Repository, status: Status, before: HeadMark) -> list[_HeadMove] | None:
+    """How HEAD has moved since the mark, oldest first. None if the reflog does not tell the whole of it."""
+    entries = reflog_since(repository, before)
+    if entries is None:
+        return None
+    heads = [*(entry.commit for entry in entries), before.head]
+    if heads[0] != status.head:
+        return None
 
-    # Only a checkout names a branch, the one that it left. So the lines are read backwards from the present branch.
+    # Only a checkout names a branch, the one that it left. So the entries are read backwards from the present branch.
     moves = []
     branch = status.branch
-    for line in reversed(lines):
-        entry = re.match(_REFLOG_LINE, line)
-        if not entry:
-            continue
-        if _commit_or_none(entry["new"]):
-            moves.append(_HeadMove(_commit_or_none(entry["old"]), entry["new"], entry["action"], branch))
-        branch = entry["left"] or branch
+    for entry, old in zip(entries, heads[1:], strict=True):
+        moves.append(_HeadMove(old, entry.commit, entry.message.partition(":")[0], branch))
+        checkout = re.match(_CHECKOUT, entry.message)
+        if checkout:
+            branch = checkout["left"]
     return moves[::-1]
 
 
-def _commit_or_none(name: str) -> str:
-    """The reflog writes zeros where there was no commit."""
-    if name.strip("0"):
-        return name
-    return ""
+def _commits_on_moved_branches(
+    repository: Repository, status: Status, before: HeadMark, started_at: int, position: HistoryPosition
+) -> list[BranchCommit]:
+    """With no reflog to go by, a call is known by what it has left on the branches."""
+    old_tips = before.tips | {"": before.head}
+    new_tips = take_mark(repository).tips
+    if status.head and not status.branch:
+        new_tips[""] = status.head
+
+    found = []
+    for branch, new in new_tips.items():
+        old = old_tips.get(branch, "")
+        if old == new:
+            continue
+        commits = _new_commits(repository, before, old or before.head, new, ["--remotes"])
+        if old and branch:
+            # A remote also has a commit that the call made and pushed. That one is recent, and was not fetched.
+            unfetched = _new_commits(repository, before, old, new, ["FETCH_HEAD"])
+            commits += [commit for commit in unfetched if commit.committed_at >= started_at]
+            commits += _own_commits_gained(repository, old, new, branch, position)
+        by_hash = {commit.hash: commit for commit in commits if len(commit.parents) < 2}
+        found += [BranchCommit(commit, branch) for commit in by_hash.values()]
+    return found
 
 
-def _moves_without_reflog(repository: Repository, status: Status, last_head: str) -> list[_HeadMove]:
-    """With no reflog to go by, every new commit that no remote has counts as made here."""
-    if not status.head:
-        return []
-    known = ["--remotes"]
-    if last_head:
-        known.append(last_head)
-    moves = [_HeadMove(last_head, status.head, "merge", status.branch)]
-    for commit in _log(repository, status.head, "--not", *known):
-        parent = commit.parents[0] if commit.parents else ""
-        moves.append(_HeadMove(parent, commit.hash, "commit", status.branch))
-    return moves
+def _new_commits(repository: Repository, before: HeadMark, old: str, new: str, upstream: list[str]) -> list[Commit]:
+    """The commits under `new` that were on no branch at the mark, and are not a rebase's copies of those of `old`."""
+    known = {before.head, *before.tips.values()} - {""}
+    commits = _log(repository, "--ignore-missing", new, "--not", *upstream, *known)
+    if not old or not commits:
+        return commits
+    # An amendment may keep the key too, but then it also keeps the parents.
+    former_parents = {commit.key: commit.parents for commit in _log(repository, "--ignore-missing", old, "--not", new)}
+    return [commit for commit in commits if former_parents.get(commit.key, commit.parents) == commit.parents]
+
+
+def _own_commits_gained(
+    repository: Repository, old: str, new: str, branch: str, position: HistoryPosition
+) -> list[Commit]:
+    """The run's earlier commits that have come onto a branch."""
+    had = {commit.key for commit in _log(repository, "--ignore-missing", old, "--not", new)}
+    gained = _log(repository, "--ignore-missing", new, "--not", old, "--remotes", *_other_trunks(repository, branch))
+    return [commit for commit in gained if commit.key in position.own_commits and commit.key not in had]
 
 
 def _log(repository: Repository, *revisions: str) -> list[Commit]:
     options = ("-n", _MAX_COMMITS, "--no-show-signature", "--no-renames", "--name-only", "-z")
-    output = require_git(repository.top, "log", *options, "--format=%x01%H %P%x02%at %ae%x02%s", *revisions, "--")
+    output = require_git(repository.top, "log", *options, "--format=%x01%ct %H %P%x02%at %ae%x02%s", *revisions, "--")
     commits = []
     for entry in os.fsdecode(output).split("\x01")[1:]:
         header, *names = entry.split("\0")
         hashes, author, subject = header.split("\x02", 2)
-        commit_hash, *parents = hashes.split()
+        committed_at, commit_hash, *parents = hashes.split()
         files = [name.lstrip("\n") for name in names if name]
         key = sha256(ascii([author, subject, files]).encode())[:16]
-        commits.append(Commit(commit_hash, parents, key, subject, files))
+        commits.append(Commit(commit_hash, parents, key, subject, files, int(committed_at)))
     return commits

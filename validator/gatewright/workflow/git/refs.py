@@ -6,7 +6,6 @@ from gatewright.git import git
 from gatewright.workflow.repository import Repository
 
 _USUAL_TRUNKS = ("main", "master", "trunk", "develop")
-_OPERATION_MARKERS = {"rebase-merge": "rebase", "rebase-apply": "rebase", "MERGE_HEAD": "merge"}
 
 
 def git_line(repository: Repository, *arguments: str) -> str:
@@ -29,18 +28,38 @@ def trunk_names(repository: Repository) -> set[str]:
 
 def operation_in_progress(repository: Repository) -> str:
     """The git command that has stopped for a conflict, or ""."""
-    for marker, command in _OPERATION_MARKERS.items():
-        if os.path.exists(os.path.join(repository.git_dir, marker)):
-            return command
+    # No ref shows a rebase at every kind of stop, so git is asked where it would keep one.
+    question = ("--git-path", "rebase-merge", "--git-path", "rebase-apply", "--revs-only", "MERGE_HEAD")
+    answers = git_line(repository, "rev-parse", *question).splitlines()
+    rebase_folders, merged_commits = answers[:2], answers[2:]
+    if any(os.path.isdir(os.path.join(repository.top, folder)) for folder in rebase_folders):
+        return "rebase"
+    if merged_commits:
+        return "merge"
     return ""
 
 
-def reflog_path(repository: Repository) -> str:
-    return os.path.join(repository.git_dir, "logs", "HEAD")
+def worktree_tops(repository: Repository) -> list[str]:
+    """The top of each of the repository's working trees that is still there."""
+    tops = []
+    for line in git_line(repository, "worktree", "list", "--porcelain").splitlines():
+        top = line.removeprefix("worktree ")
+        if top != line and os.path.exists(os.path.join(top, ".git")):
+            tops.append(os.path.realpath(top))
+    return tops
 
 
-def reflog_size(repository: Repository) -> int:
-    """It grows whenever HEAD moves."""
-    if not os.path.exists(reflog_path(repository)):
-        return 0
-    return os.path.getsize(reflog_path(repository))
+def activity_stamp(repository: Repository) -> str:
+    """Changes when git moves HEAD or a branch, and often when it does not. It says only that git must be asked again.
+
+    Git makes a lock file in one of these folders for every such move, and looking at their times takes no process.
+    """
+    folders = [repository.top]  # in a plain folder, this is where a repository would appear
+    if repository.has_git:
+        folders = [
+            repository.git_dir,
+            os.path.join(repository.git_dir, "reftable"),
+            os.path.join(repository.common_dir, "reftable"),
+            os.path.join(repository.common_dir, "refs", "heads"),
+        ]
+    return " ".join(str(os.stat(folder).st_mtime_ns) for folder in folders if os.path.isdir(folder))

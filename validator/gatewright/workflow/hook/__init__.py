@@ -49,7 +49,7 @@ def _is_idle(repository: Repository, raw_event: bytes) -> bool:
         return False
     if _start_of_value(raw_event, b'"prompt"').startswith(_TYPED_COMMAND_OPENINGS):
         return False
-    session = _start_of_value(raw_event, b'"session_id"').partition(b'"')[0].decode("ascii", "replace")
+    session = _session(raw_event)
     if os.path.exists(session_pointer(session)) or repository.has_session_marker(session):
         return False
     # A conversation that is not held is free, except to tamper with one that is.
@@ -74,8 +74,14 @@ def _answer(raw_event: bytes, options: list[str], repository: Repository | None)
 
 def _answer_from_host(raw_event: bytes, options: list[str]) -> None:
     from gatewright.workflow.hook.host_events import answer
+    from gatewright.workflow.state import store
 
-    sys.stdout.write(answer(raw_event, options))
+    with store.as_hook_of(_session(raw_event)):
+        sys.stdout.write(answer(raw_event, options))
+
+
+def _session(raw_event: bytes) -> str:
+    return _start_of_value(raw_event, b'"session_id"').partition(b'"')[0].decode("ascii", "replace")
 
 
 def _will_need_git_status(raw_event: bytes) -> bool:

@@ -10,6 +10,9 @@ from gatewright.errors import DamagedError
 from gatewright.workflow.model import Json
 from gatewright.workflow.repository import Repository
 
+MOVED_NOTICE = b'{"version": 2, "moved": "state.json"}'
+"""Takes the place of a file of version 1, so that a hook of that version says aloud that it no longer holds."""
+
 
 def make_state_dir(repository: Repository) -> None:
     os.makedirs(os.path.join(repository.state_dir, "sessions"), exist_ok=True)
@@ -17,6 +20,14 @@ def make_state_dir(repository: Repository) -> None:
     gitignore = os.path.join(repository.state_dir, ".gitignore")
     if is_in_working_tree and not os.path.exists(gitignore):
         write_atomically(gitignore, b"*\n")
+
+
+def is_moved_notice(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return file.read(len(MOVED_NOTICE) + 1) == MOVED_NOTICE
+    except FileNotFoundError:  # another process has just finished with it
+        return True
 
 
 def read_versioned(path: str, newest_version: int) -> Json | None:
@@ -28,7 +39,7 @@ def read_versioned(path: str, newest_version: int) -> Json | None:
         except FileNotFoundError:
             return None
         if data["version"] > newest_version:
-            raise DamagedError(f"{path} was written by a newer gatewright.")
+            raise DamagedError(f"{path} was written by a newer gatewright. Run `gatewright install` from that one.")
     return data
 
 

@@ -3,20 +3,22 @@
 import json
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 
+from gatewright.atomic import write_atomically
 from gatewright.config import Config
 from gatewright.errors import DamagedError
 from gatewright.workflow.git import history
 from gatewright.workflow.git.snapshot import ABSENT, Snapshot, content_hash, sha256
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.model import Json, Model, field
-from gatewright.workflow.repository import Repository
+from gatewright.workflow.repository import Repository, safe_file_name
 from gatewright.workflow.state.approved_text import cited_files
 from gatewright.workflow.state.definition import Definition
 from gatewright.workflow.state.definition_files import freeze, load_definition
 from gatewright.workflow.state.documents import RunDocuments
-from gatewright.workflow.state.files import read_versioned, reporting_damage
+from gatewright.workflow.state.files import MOVED_NOTICE, is_moved_notice, read_versioned, reporting_damage
 from gatewright.workflow.state.models import (
     Approval,
     ArtifactData,
@@ -29,11 +31,12 @@ from gatewright.workflow.state.models import (
     TrailEntry,
 )
 from gatewright.workflow.state.slugs import slug_of
-from gatewright.workflow.state.snapshots import save_snapshot
+from gatewright.workflow.state.snapshots import keep_in_memory, save_snapshot
 from gatewright.workflow_registry import ORCHESTRATE
 
 _RENAMED_LOG_KEYS = {"step": "stop", "strays": "out_of_turn"}
-_PAST_THE_REFLOG = 2**62  # this makes every unpublished commit since the base count as the run's own
+
+_Save = Callable[[Snapshot], str]
 
 
 class _OldFeature(Model):
@@ -67,8 +70,12 @@ class _OldOrchestrations(Model):
     artifacts: dict[str, ArtifactData] = field(factory=dict)
 
 
-def add_version_1(repository: Repository, paths: list[str], state: State) -> None:
+def add_version_1(repository: Repository, paths: list[str], state: State, *, on_disk: bool) -> None:
+    """Unless it is `on_disk`, nothing is written."""
+    save = save_snapshot if on_disk else keep_in_memory
     for path in paths:
+        if is_moved_notice(path):
+            continue
         folder = os.path.dirname(path)
         worktree = repository
         if repository.worktree and folder == repository.state_dir:  # these are the main worktree's runs
@@ -76,24 +83,40 @@ def add_version_1(repository: Repository, paths: list[str], state: State) -> Non
         data = read_versioned(path, 1)
         with reporting_damage(path):
             if path.endswith("features.json"):
-                _add_features(worktree, _OldFeatures.from_json(data), folder, state)
+                _add_features(worktree, _OldFeatures.from_json(data), folder, state, save)
             else:
                 _add_orchestrations(worktree, _OldOrchestrations.from_json(data), state)
-                _copy_artifacts(folder, repository.state_dir)
+                if on_disk:
+                    _copy_artifacts(folder, repository.state_dir)
 
 
-def set_aside(paths: list[str]) -> None:
-    """Keep the old files under another name, once the new state is saved."""
+def set_aside(paths: list[str], unseen_sessions: set[str]) -> None:
+    """Keep the old files under another name, once the new state is saved.
+
+    `unseen_sessions` are held, and may still have only the old hook. That would take a missing file for no run at all.
+    """
+    unseen_names = {safe_file_name(session) for session in unseen_sessions}
     for path in paths:
-        os.replace(path, path.removesuffix(".json") + ".v1.json")
-        folder = os.path.dirname(path)
-        sessions = os.path.join(folder, "sessions")
+        if not is_moved_notice(path):
+            shutil.copyfile(path, path.removesuffix(".json") + ".v1.json")
+        sessions = os.path.join(os.path.dirname(path), "sessions")
+        suffix = "." + os.path.basename(path).removesuffix(".json")
+        markers = []
         with suppress(OSError):
-            for name in os.listdir(sessions):
-                if name.endswith((".features", ".orchestration")):
-                    os.unlink(os.path.join(sessions, name))
-            if not os.path.exists(os.path.join(folder, "state.json")):
-                shutil.rmtree(sessions)
+            markers = [name for name in os.listdir(sessions) if name.endswith(suffix)]
+        kept = [name for name in markers if name.removesuffix(suffix) in unseen_names]
+        if kept:
+            write_atomically(path, MOVED_NOTICE)
+        else:
+            os.unlink(path)
+        for name in set(markers) - set(kept):
+            os.unlink(os.path.join(sessions, name))
+
+    # A linked worktree's own folder has served its purpose once no old file is left in it.
+    for folder in {os.path.dirname(path) for path in paths}:
+        is_in_use = any(os.path.exists(path) for path in paths if os.path.dirname(path) == folder)
+        if not is_in_use and not os.path.exists(os.path.join(folder, "state.json")):
+            shutil.rmtree(os.path.join(folder, "sessions"), ignore_errors=True)
 
 
 def _origin_id(worktree: Repository, slug: str, first_entries: list[Json]) -> str:
@@ -117,7 +140,7 @@ def _held_sessions(old: _OldFeature | _OldOrchestration) -> list[str]:
     return []
 
 
-def _add_features(worktree: Repository, old_state: _OldFeatures, folder: str, state: State) -> None:
+def _add_features(worktree: Repository, old_state: _OldFeatures, folder: str, state: State, save: _Save) -> None:
     for slug, old in old_state.features.items():
         origin = _origin_id(worktree, slug, old.log[:1])
         if _is_migrated(state, origin):
@@ -125,7 +148,7 @@ def _add_features(worktree: Repository, old_state: _OldFeatures, folder: str, st
         run = _feature_without_snapshots(worktree, slug, old)
         run.migrated_from = origin
         _add(state, run)
-        _FeatureSnapshots(worktree, folder, old, run).convert()
+        _FeatureSnapshots(worktree, folder, old, run, save).convert()
 
 
 def _feature_without_snapshots(worktree: Repository, slug: str, old: _OldFeature) -> RunData:
@@ -184,7 +207,8 @@ def _feature_definition(worktree: Repository, old: _OldFeature) -> Definition:
 class _FeatureSnapshots:
     """Version 1 saved the whole tree at each approval. The present one saves the start, and then only the work."""
 
-    def __init__(self, worktree: Repository, folder: str, old: _OldFeature, run: RunData) -> None:
+    def __init__(self, worktree: Repository, folder: str, old: _OldFeature, run: RunData, save: _Save) -> None:
+        self.save = save
         self.worktree = worktree
         self.folder = folder
         self.old = old
@@ -195,13 +219,13 @@ class _FeatureSnapshots:
 
     def convert(self) -> None:
         run = self.run
-        run.start_snapshot = save_snapshot(self.start)
-        run.turn_snapshot = save_snapshot(self._load(self.old.tree))
+        run.start_snapshot = self.save(self.start)
+        run.turn_snapshot = self.save(self._load(self.old.tree))
         run.last_stop_snapshot = self._save_work_in(self.old.tree)
         if run.are_checks_fixed and run.status != "finished":  # it has come to the code, and may have made commits
             run.history.base = self.start.base
             run.history.head = self.start.base
-            run.history.reflog_size = _PAST_THE_REFLOG
+            run.history.mark = None  # so every unpublished commit since the base counts as the run's own
         for name, approval in self.old.approvals.items():
             folders = [self.documents.root, self.worktree.top]
             approval.cited_files = cited_files(self.worktree, folders, approval.text or "")
@@ -218,7 +242,7 @@ class _FeatureSnapshots:
         # What was done to a file can be worked out only while the file is still as it was.
         intact = {name: content for name, content in files.items() if content == content_hash(self.worktree, name)}
         patches = Snapshot(self.worktree, tree.base, intact).patches
-        return save_snapshot(Snapshot(self.worktree, tree.base, files, patches))
+        return self.save(Snapshot(self.worktree, tree.base, files, patches))
 
     def _load(self, tree_name: str) -> Snapshot:
         if self.old.status == "finished":

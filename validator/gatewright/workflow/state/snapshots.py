@@ -20,12 +20,20 @@ class _SnapshotFile(Model):
     patches: dict[str, str]
 
 
+_in_memory: dict[str, Snapshot] = {}
+
+
+def keep_in_memory(snapshot: Snapshot) -> str:
+    """Like `save_snapshot`, for state that is migrated only to be read."""
+    name, _ = _name_and_content(snapshot)
+    _in_memory[name] = snapshot
+    return name
+
+
 def save_snapshot(snapshot: Snapshot) -> str:
     """Returns the name to load it by."""
     repository = snapshot.repository
-    stored = _SnapshotFile(version=FORMAT_VERSION, base=snapshot.base, files=snapshot.files, patches=snapshot.patches)
-    data = json.dumps(stored.to_json(), sort_keys=True).encode()
-    name = sha256(data)[:16]
+    name, data = _name_and_content(snapshot)
     path = _path(repository, name)
     try:
         if os.path.exists(path):
@@ -43,6 +51,9 @@ def load_snapshot(repository: Repository, name: str) -> Snapshot:
     path = outbox.snapshot_path(repository, name)
     if not os.path.exists(path):
         path = _path(repository, name)
+    if name in _in_memory and not os.path.exists(path):
+        kept = _in_memory[name]
+        return Snapshot(repository, kept.base, kept.files, kept.patches)
     try:
         with open(path, "rb") as file:
             stored = _SnapshotFile.from_json(json.load(file))
@@ -60,6 +71,12 @@ def remove_unused_snapshots(repository: Repository, state: State, older_than: fl
             is_used = entry.name.removesuffix(".json") in state_text
             if not is_used and entry.stat().st_mtime < older_than:
                 os.unlink(entry.path)
+
+
+def _name_and_content(snapshot: Snapshot) -> tuple[str, bytes]:
+    stored = _SnapshotFile(version=FORMAT_VERSION, base=snapshot.base, files=snapshot.files, patches=snapshot.patches)
+    data = json.dumps(stored.to_json(), sort_keys=True).encode()
+    return sha256(data)[:16], data
 
 
 def _path(repository: Repository, name: str) -> str:

@@ -1,4 +1,8 @@
-"""Reads and writes state.json, so that it survives a kill at any moment and any number of writers."""
+"""Reads and writes state.json, so that it survives a kill at any moment and any number of writers.
+
+Only a hook moves stored state to a newer format. The installed hook is a private copy that may be older than this
+package, and would lose its hold on state that a command had moved.
+"""
 
 import json
 import os
@@ -9,28 +13,64 @@ from contextlib import contextmanager, suppress
 from io import BufferedWriter
 
 from gatewright.atomic import write_atomically
-from gatewright.errors import GatewrightError
-from gatewright.workflow.repository import Repository, session_pointer
+from gatewright.errors import GatewrightError, RefusedError
+from gatewright.workflow.repository import Repository, safe_file_name, session_pointer
 from gatewright.workflow.state import outbox
-from gatewright.workflow.state.files import make_state_dir, read_versioned, reporting_damage
+from gatewright.workflow.state.files import is_moved_notice, make_state_dir, read_versioned, reporting_damage
 from gatewright.workflow.state.models import FORMAT_VERSION, State
 
 _VERSION_1_FILES = ("features.json", "orchestration.json")
 _LOCK_SECONDS = 20  # well within the time that a host gives a hook, so that the person hears of it
 
+OUTDATED = (
+    "The stored state is in an earlier release's format, and only the hook may change that. Run `gatewright install` "
+    "as you did before, for each host and project. Then resume or start a run in a conversation."
+)
+
+_hook_session: str | None = None
+"""The conversation that this process answers as its hook. It is None in a command."""
+
+
+@contextmanager
+def as_hook_of(session: str) -> Iterator[None]:
+    global _hook_session
+    _hook_session = session
+    try:
+        yield
+    finally:
+        _hook_session = None
+
 
 def read(repository: Repository) -> State:
     """Reading needs no lock, because the file is only ever replaced whole."""
-    has_outbox = outbox.waiting_files(repository) and os.path.isdir(repository.state_dir)
-    if has_outbox or _version_1_files(repository):
+    state = _load(repository)
+    old_files = _version_1_files(repository)
+    is_older = _is_older(state, old_files)
+    if is_older:
+        _migrate(repository, old_files, state, on_disk=False)
+        # A hook that merely looks at the runs of other conversations does not show that theirs is as new.
+        must_save = _hook_session is not None and state.holds(_hook_session)
+    else:
+        has_outbox = bool(outbox.waiting_files(repository)) and os.path.isdir(repository.state_dir)
+        must_save = has_outbox or any(_has_old_marker(path) for path in old_files)
+    if must_save:
         with transaction(repository) as state:
             return state
-    return _load(repository)
+    if is_older:
+        outbox.apply_changes(repository, outbox.waiting_files(repository), state)
+    return state
+
+
+def is_outdated(repository: Repository) -> bool:
+    """Whether the state on disk is in an older format."""
+    return _is_older(_load(repository), _version_1_files(repository))
 
 
 @contextmanager
 def transaction(repository: Repository) -> Iterator[State]:
     """Lock the state and give it out to be changed in place. It is saved unless the block raises."""
+    if _hook_session is None and is_outdated(repository):
+        raise RefusedError(f"Nothing was recorded. {OUTDATED}")
     try:
         make_state_dir(repository)
         lock = open(os.path.join(repository.state_dir, "state.lock"), "wb")  # noqa: SIM115
@@ -71,10 +111,8 @@ def _locked_transaction(repository: Repository, lock: BufferedWriter) -> Iterato
         outbox.apply_changes(repository, waiting, state)
         sessions_before = _sessions_needing_the_hook(state)
         old_files = _version_1_files(repository)
-        if old_files:
-            from gatewright.workflow.state import migration  # slow to import, and needed only once
-
-            migration.add_version_1(repository, old_files, state)
+        if _is_older(state, old_files):
+            _migrate(repository, old_files, state, on_disk=True)
 
         yield state
 
@@ -89,7 +127,28 @@ def _locked_transaction(repository: Repository, lock: BufferedWriter) -> Iterato
         for session in sessions_before - sessions_after:
             remove_session_files(repository, session)
         if old_files:
-            migration.set_aside(old_files)
+            from gatewright.workflow.state import migration
+
+            migration.set_aside(old_files, sessions_after - {_hook_session})
+
+
+def _is_older(state: State, old_files: list[str]) -> bool:
+    return state.version < FORMAT_VERSION or not all(map(is_moved_notice, old_files))
+
+
+def _migrate(repository: Repository, old_files: list[str], state: State, *, on_disk: bool) -> None:
+    from gatewright.workflow.state import migration  # slow to import, and seldom needed
+
+    migration.add_version_1(repository, old_files, state, on_disk=on_disk)
+    state.version = FORMAT_VERSION
+
+
+def _has_old_marker(old_file: str) -> bool:
+    """Whether this hook's conversation is one that a notice was left for, and so no longer needs it."""
+    if _hook_session is None:
+        return False
+    folder, name = os.path.split(old_file.removesuffix(".json"))
+    return os.path.exists(os.path.join(folder, "sessions", f"{safe_file_name(_hook_session)}.{name}"))
 
 
 def _write_session_files(repository: Repository, session: str) -> None:

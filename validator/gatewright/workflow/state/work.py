@@ -1,6 +1,7 @@
 """A run's work: what differs in its tree, apart from its documents, the person's earlier edits and upstream's."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 
 from gatewright.text.rust_tests import has_same_code
@@ -9,6 +10,8 @@ from gatewright.workflow.git.history import Commit
 from gatewright.workflow.git.position import HistoryPosition
 from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
 from gatewright.workflow.state.documents import read_text
 from gatewright.workflow.state.originals import original_contents
 from gatewright.workflow.state.runs import Run
@@ -30,6 +33,8 @@ class Work:
             return
         if new_commits or history.has_moved(run.repository, run.data.history, self.status):
             self._follow_head(new_commits)
+        if not run.repository.has_git:
+            self._forget_undone_commits()
 
     @cached_property
     def whole_tree(self) -> Snapshot:
@@ -102,10 +107,25 @@ class Work:
 
     def _follow_head(self, new_commits: Sequence[Commit]) -> None:
         run = self.run
-        with run.transaction():
+        with self._bookkeeping():
             before = run.data.history
             run.data.history = history.advance(run.repository, before, self.status, self._is_own, new_commits)
         self._announce_move(before, run.data.history)
+
+    def _forget_undone_commits(self) -> None:
+        """In a plain folder the only commits that are remembered are early ones, each as HASH:FOLDER."""
+        run = self.run
+        for key in list(run.data.history.present_commits):
+            commit_hash, _, folder = key.partition(":")
+            if not history.is_under_head(Repository(run.repository.absolute(folder)), commit_hash):
+                with self._bookkeeping():
+                    run.data.history.present_commits.pop(key, None)
+
+    def _bookkeeping(self) -> AbstractContextManager[None]:
+        """What is noted here can be worked out again, so state in an older format is only changed in memory."""
+        if store.is_outdated(self.run.opened_in):
+            return nullcontext()
+        return self.run.transaction()
 
     def _is_own(self, commit: Commit) -> bool:
         if self.run.data.sessions:
