@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             command.add_argument("words", nargs="*", metavar=_ARGUMENT_NAMES[verb.argument])
         if verb.takes_timeout:
             command.add_argument("--timeout", type=float, default=3600, metavar="SECONDS", help="default: an hour")
-        if verb.needs != "no run":
+        if verb.requires != "no run":
             command.add_argument("--name", metavar="SLUG", help="which run, if there are several")
 
 
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     verb = VERBS[args.verb]
     repository = Repository(os.getcwd())
     reply = Reply()
-    if verb.needs == "no run":
+    if verb.requires == "no run":
         request = Request(repository, None, _actor(verb, f"/{args.workflow}"), reply)
         request.say = _print
         carry_out(verb, request)

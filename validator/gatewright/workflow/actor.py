@@ -18,6 +18,8 @@ class Actor:
         """The conversation that the command was typed in. It is empty in a terminal."""
         self.queued_at = queued_at
         """When the command was typed, if it then had to wait for the agent to finish. Otherwise 0."""
+        self.is_unattended = False
+        """Whether the command came through `claude -p` or an SDK, where no person need have been present."""
 
 
 def user_name() -> str:

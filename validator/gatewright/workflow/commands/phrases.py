@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from gatewright.text.similar import near_miss
+from gatewright.workflow.assent import ASSENT, OTHER_REPLY
 from gatewright.workflow.commands.verbs import NEW, Verb
-from gatewright.workflow.replies import ASSENT, OTHER_REPLY
 
 _WORDS_OF_A_REPLY = {
     *("a", "all", "and", "anyway", "back", "current", "for", "go", "it", "me", "now", "phase", "plan", "please"),

@@ -4,6 +4,7 @@ import re
 
 from gatewright.errors import RefusedError
 from gatewright.workflow.actor import Actor, user_name
+from gatewright.workflow.assent import sounds_like_assent
 from gatewright.workflow.commands import reports
 from gatewright.workflow.commands.phrases import Description, Phrase, ShortReply, VerbPhrase, parse_phrase
 from gatewright.workflow.commands.stops import ANYWAY
@@ -13,7 +14,6 @@ from gatewright.workflow.engine.driver import follow_conversation
 from gatewright.workflow.engine.given_document import given_document, named_file
 from gatewright.workflow.engine.starting import start_orchestration, start_run
 from gatewright.workflow.events import Event, Reply
-from gatewright.workflow.replies import sounds_like_assent
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.definition import Definition
@@ -144,7 +144,7 @@ class SlashCommand:
         run = start_run(self.event, self.workflow, description.text, document, self.actor, self.reply)
         if document:
             approval.approve_given_document(run, self.actor, self.reply)
-        if run.data.are_checks_fixed and run.data.checks:
+        if run.data.are_checks_frozen and run.data.checks:
             self.reply.for_person.append(f"Gatewright: {messages.commands_without_prompt(run.data.checks, first_stop)}")
         approval.tell_what_comes_next(run, self.reply)
         return run

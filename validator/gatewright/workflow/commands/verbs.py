@@ -30,7 +30,7 @@ class Verb(NamedTuple):
     """It changes nothing, so it needs no permission prompt, and no turn of the model when it is typed."""
     can_be_typed: bool = True
     """If not, it exists only on the command line."""
-    needs: Literal["a running run", "any run", "no run"] = "a running run"
+    requires: Literal["a running run", "any run", "no run"] = "a running run"
     takes_timeout: bool = False
 
     def applies_to(self, workflow: str) -> bool:
@@ -43,11 +43,13 @@ class Verb(NamedTuple):
 
 def _tool(name: str, module: str, summary: str) -> Verb:
     """A verb that the agent runs in its shell as part of the work."""
-    return Verb(name, module, summary, workflows="with stops", open_to_agent=True, can_be_typed=False, needs="any run")
+    return Verb(
+        name, module, summary, workflows="with stops", open_to_agent=True, can_be_typed=False, requires="any run"
+    )
 
 
 def _report(name: str, summary: str) -> Verb:
-    return Verb(name, "reports", summary, argument="run", open_to_agent=True, only_reads=True, needs="any run")
+    return Verb(name, "reports", summary, argument="run", open_to_agent=True, only_reads=True, requires="any run")
 
 
 _TABLE = (
@@ -56,14 +58,14 @@ _TABLE = (
     _report("status", "show where it stands"),
     _report("log", "show who approved what"),
     Verb("pause", "lifecycle", "free its conversations"),
-    Verb("resume", "lifecycle", "hold its last conversation again", argument="run", needs="any run"),
+    Verb("resume", "lifecycle", "hold its last conversation again", argument="run", requires="any run"),
     Verb("abort", "lifecycle", "end it, keeping its documents", argument="run"),
     Verb("finish", "lifecycle", "finish it", workflows="orchestrate"),
     _tool("checks", "tools", "run the profile's checks, and record them against the tree")._replace(takes_timeout=True),
     _tool("reproduce", "tools", "run the test that its document names, and record whether it shows the bug")._replace(
         takes_timeout=True
     ),
-    _tool("number", "tools", "print the next free spec number")._replace(only_reads=True, needs="no run"),
+    _tool("number", "tools", "print the next free spec number")._replace(only_reads=True, requires="no run"),
     _tool("renumber", "tools", "give its spec the next free number, keeping the approvals"),
 )
 VERBS = {verb.name: verb for verb in _TABLE}
@@ -130,7 +132,7 @@ def function_of(verb: Verb) -> Callable[[Request], None]:
 
 
 def carry_out(verb: Verb, request: Request) -> None:
-    if verb.needs == "a running run" and not request.run.is_running:
+    if verb.requires == "a running run" and not request.run.is_running:
         raise RefusedError(f"{request.run.slug} is {request.run.data.status}.")
     function_of(verb)(request)
     if request.remark:

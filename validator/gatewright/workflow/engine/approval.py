@@ -10,7 +10,7 @@ from gatewright.workflow.engine.numbering import assign_spec_number
 from gatewright.workflow.events import Reply
 from gatewright.workflow.evidence.base import Obstacle
 from gatewright.workflow.evidence.documents import document_errors
-from gatewright.workflow.evidence.kinds.checks import checks_fixed_by_approving
+from gatewright.workflow.evidence.kinds.checks import checks_frozen_by_approving
 from gatewright.workflow.evidence.kinds.review import mark_failures_answered
 from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.git.snapshot import content_hash, last_touched, sha256
@@ -40,7 +40,7 @@ def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
     try:
         work = Work(run)
         _refuse_if_typed_too_early(work, actor)
-        found = [obstacle for obstacle in readiness.obstacles(work) if not obstacle.is_only_not_run]
+        found = [obstacle for obstacle in readiness.obstacles(work) if not obstacle.runs_on_approval]
         if _is_worth_gathering(found, anyway):
             deadline = time.monotonic() + _SECONDS_TO_GATHER
             for kind in kinds_needed_by(stop):
@@ -146,7 +146,7 @@ def reopen_last_stop(run: Run) -> None:
 
 def _is_worth_gathering(found: list[Obstacle], anyway: bool) -> bool:
     """Nothing slow is run for an approval that must fail whatever comes of it."""
-    return all(obstacle.is_retried or (anyway and obstacle.can_be_overruled) for obstacle in found)
+    return all(obstacle.reruns_on_approval or (anyway and obstacle.can_be_overruled) for obstacle in found)
 
 
 def _refuse_if_typed_too_early(work: Work, actor: Actor) -> None:
@@ -180,7 +180,7 @@ def _pass_stop(
     )
     turn_snapshot = save_snapshot(work.whole_tree)
     forbidden_changes = work.forbidden_changes()
-    checks = checks_fixed_by_approving(run)
+    checks = checks_frozen_by_approving(run)
 
     with run.transaction():
         is_still_current = run.is_running and run.current_stop.index == stop.index
@@ -189,7 +189,7 @@ def _pass_stop(
         _store_approval(run, stop, approval, turn_snapshot)
         if checks is not None:
             run.data.checks = checks
-            run.data.are_checks_fixed = True
+            run.data.are_checks_frozen = True
 
         entry = run.log("passed" if actor is _EVIDENCE else "approved", actor.name)
         entry.stop = stop.name

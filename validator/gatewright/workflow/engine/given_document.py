@@ -71,7 +71,7 @@ def _open_if_of_kind(path: str, stop: Stop) -> Document | None:
         document = open_document(path)
     except GatewrightError:
         return None
-    if stop.kind and stop.kind != kind_of(document).name:
+    if stop.document_kind and stop.document_kind != kind_of(document).name:
         return None
     return document
 

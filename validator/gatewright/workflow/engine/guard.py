@@ -109,19 +109,19 @@ def _forbidden_write(event: Event, run: Run) -> str:
         if not tree:
             continue
         reason = _why_closed(event, run, tree, write)
-        if not reason:
-            continue
-        if write.path == tree.top:
-            return f"this would change the project's files{reason}"
-        return f"this would change `{tree.relative(write.path)}`{reason}"
+        if reason:
+            return reason
     return ""
 
 
 def _why_closed(event: Event, run: Run, tree: Repository, write: Write) -> str:
-    """The end of a sentence that begins with the file's name, or "" if the file may be written."""
+    """A sentence that says why the file may not be written, or "" if it may."""
     name = tree.relative(write.path)
+    lead = f"this would change `{name}`"
+    if write.path == tree.top:
+        lead = "this would change the project's files"
     if _is_from_reviewer(event, run) and not is_outside_the_project(tree, write.path):
-        return ", and a reviewer works in a scratch folder outside the project."
+        return f"{lead}, and a reviewer works in a scratch folder outside the project."
     if (write.removes or write.restores) and _holds_only_the_agents_edits(run, name):
         return ""
 
@@ -131,21 +131,22 @@ def _why_closed(event: Event, run: Run, tree: Repository, write: Write) -> str:
     if is_open and (tree.top == run.repository.top or event.agent_id):
         return ""
     if path == run.documents.record_path:
-        return ", which only Gatewright writes."
+        return f"{lead}, which only Gatewright writes."
     owner = run.documents.owning_stop(path)
     if not owner and (is_outside_the_project(tree, write.path) or _is_conflicted(tree, name)):
         return ""
+
     if is_open:
-        return f" in {tree.top}, but the work of {run.slug} is in {run.repository.top}."
+        return f"{lead} in {tree.top}, but the work of {run.slug} is in {run.repository.top}."
     if owner:
-        return f", which belongs to {owner}."
+        return f"{lead}, which belongs to {owner}."
     if run.current_stop.allows_tests_within(name):
         from gatewright.workflow.engine.inline_tests import changes_only_tests  # few calls need to wait for this
 
         if changes_only_tests(event, write):
             return ""
-        return f", in which only `#[cfg(test)]` items may be edited. Its code is {_when_it_opens(run, path)}"
-    return f", {_when_it_opens(run, path)}"
+        return f"{lead}, in which only `#[cfg(test)]` items may be edited. Its code is {_when_it_opens(run, path)}"
+    return f"{lead}, {_when_it_opens(run, path)}"
 
 
 def _is_from_reviewer(event: Event, run: Run) -> bool:

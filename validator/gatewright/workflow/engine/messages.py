@@ -52,7 +52,7 @@ def reopened_document(run: Run, *, in_full: bool = False) -> str:
 
 def commands_without_prompt(checks: list[str], stop: Stop) -> str:
     commands = in_backticks(checks)
-    if stop.kind == "blueprint":
+    if stop.document_kind == "blueprint":
         commands += " and the plan's VALIDATE commands"
     return f"{commands} may be run with no prompt."
 

@@ -9,9 +9,9 @@ from gatewright.workflow.engine import messages
 from gatewright.workflow.events import Reply
 from gatewright.workflow.evidence.base import Obstacle
 from gatewright.workflow.evidence.documents import document_errors, document_obstacles
-from gatewright.workflow.evidence.kinds.checks import checks_fixed_by_approving
+from gatewright.workflow.evidence.kinds.checks import checks_frozen_by_approving
 from gatewright.workflow.evidence.registry import kinds_needed_by
-from gatewright.workflow.evidence.remarks import remarks
+from gatewright.workflow.evidence.work_notes import work_notes
 from gatewright.workflow.state.definition import Stop
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
@@ -67,7 +67,7 @@ def end_of_turn_report(work: Work) -> list[str]:
     run = work.run
     found = obstacles(work)
     if not run.current_stop.passes_on_evidence:
-        found = [obstacle for obstacle in found if not obstacle.is_only_not_run]  # approving runs those
+        found = [obstacle for obstacle in found if not obstacle.runs_on_approval]  # approving runs those
     if not found:
         return [f"Gatewright: {messages.position(run)}. `{run.command} approve` moves on.", *_details(work)]
 
@@ -77,7 +77,7 @@ def end_of_turn_report(work: Work) -> list[str]:
     lines = [lead]
     if run.is_reopened(run.current_stop):
         lines.append(messages.reopened_document(run))
-    return lines + _forbidden_changes(work) + remarks(work)
+    return lines + _forbidden_changes(work) + work_notes(work)
 
 
 def overview(run: Run) -> list[str]:
@@ -118,10 +118,10 @@ def _details(work: Work, *, in_full: bool = False) -> list[str]:
     lines += _forbidden_changes(work)
     for kind in kinds_needed_by(run.current_stop):
         lines += kind.summary(work)
-    lines += remarks(work)
+    lines += work_notes(work)
     if in_full:
-        lines += [f"Not ready: {obstacle.text}" for obstacle in obstacles(work) if not obstacle.is_only_not_run]
-    checks = checks_fixed_by_approving(run)
+        lines += [f"Not ready: {obstacle.text}" for obstacle in obstacles(work) if not obstacle.runs_on_approval]
+    checks = checks_frozen_by_approving(run)
     if checks:
         lines.append(f"Once this is approved, {messages.commands_without_prompt(checks, run.current_stop)}")
     return lines

@@ -5,7 +5,7 @@ import os
 
 from gatewright.atomic import write_atomically
 from gatewright.workflow.evidence.registry import KINDS
-from gatewright.workflow.evidence.remarks import remarks
+from gatewright.workflow.evidence.work_notes import work_notes
 from gatewright.workflow.git.refs import git_line
 from gatewright.workflow.git.snapshot import ABSENT, content_hash
 from gatewright.workflow.model import Json
@@ -29,7 +29,7 @@ def write(work: Work, document_hashes: dict[str, str]) -> None:
         documents=document_hashes,
         files=work.snapshot.files,
         evidence=_recorded_evidence(work),
-        notes=[_without_machine_paths(run, line) for line in remarks(work)],
+        notes=[_without_machine_paths(run, line) for line in work_notes(work)],
     )
     if run.repository.contains(run.documents.record_path):
         text = json.dumps(record.to_json(), indent=2, ensure_ascii=False) + "\n"

@@ -69,7 +69,7 @@ def start_run(event: Event, workflow: str, description: str, document: str, acto
             approvals={},
             evidence={},
             checks=config.checks,
-            are_checks_fixed=bool(frozen.stops[0].may_write),
+            are_checks_frozen=bool(frozen.stops[0].may_write),
             rule_levels=config.rules if is_profile_committed else {},
             spec_numbers=[],
             history=history.starting_position(repository, status),

@@ -1,9 +1,9 @@
 """The two ends of a turn: what the person has done in between, and what they are told when the agent stops."""
 
 from gatewright.workflow.actor import IN_A_TERMINAL
+from gatewright.workflow.assent import sounds_like_assent
 from gatewright.workflow.engine import approval, messages, readiness, sending_back
 from gatewright.workflow.events import END_OF_TURN, SESSION_START, Event, Reply
-from gatewright.workflow.replies import sounds_like_assent
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot, save_snapshot
 from gatewright.workflow.state.work import Work

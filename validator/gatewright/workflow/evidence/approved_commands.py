@@ -17,7 +17,7 @@ _TEST_NAME = r"(?!.*\.\./)[\w.^].*"
 
 def is_approved_test_command(run: Run, command: str) -> bool:
     """Whether it is one of the approved checks, or only selects tests for a runner that those use."""
-    if not run.data.are_checks_fixed or not run.has_reached_the_code:
+    if not run.data.are_checks_frozen or not run.has_reached_the_code:
         return False
     if command in run.data.checks:
         return True

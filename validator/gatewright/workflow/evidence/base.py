@@ -23,9 +23,9 @@ class Obstacle(NamedTuple):
     text: str
     can_be_overruled: bool = True
     """Whether `approve anyway` sets it aside."""
-    is_only_not_run: bool = False
+    runs_on_approval: bool = False
     """Nothing is wrong, but something has not been run yet, and approving runs it."""
-    is_retried: bool = False
+    reruns_on_approval: bool = False
     """A command failed. Approving runs it once more, since the cause may lie outside the tree."""
     agent_can_mend: bool = True
 

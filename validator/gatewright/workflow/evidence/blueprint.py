@@ -15,7 +15,7 @@ _LINES_DEPEND_ON_EACH_OTHER = r"(?m)\\$|<<|^\s|^(?:cd|export|source|\.|set|if|fo
 
 def blueprint_stop(run: Run) -> Stop | None:
     for stop in run.stops_up_to(run.current_stop):
-        if stop.kind == "blueprint":
+        if stop.document_kind == "blueprint":
             return stop
     return None
 

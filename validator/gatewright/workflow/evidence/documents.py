@@ -30,7 +30,7 @@ def open_stop_document(run: Run, stop: Stop | None, text: str | None = None) -> 
 def document_errors(run: Run) -> list[str]:
     """A line for each error that `check` finds in the current stop's document."""
     stop = run.current_stop
-    if stop.completes and not stop.kind and not stop.sections:
+    if stop.completes and not stop.document_kind and not stop.sections:
         return []  # the rest was checked when it was approved, and describes the code as it then was
     earlier = []
     for other in run.stops_before(stop):
@@ -40,7 +40,9 @@ def document_errors(run: Run) -> list[str]:
         if document:
             earlier.append(document)
     try:
-        errors = check_at_stop(_read(run, stop), stop.kind or "plan", stop.sections, earlier, run.data.rule_levels)
+        errors = check_at_stop(
+            _read(run, stop), stop.document_kind or "plan", stop.sections, earlier, run.data.rule_levels
+        )
     except GatewrightError as error:
         return [f"{run.documents.name(stop)} cannot be checked: {error}"]
     return [_with_renumbering_hint(run, line) for line in errors]
@@ -75,7 +77,7 @@ def _with_renumbering_hint(run: Run, error: str) -> str:
 def _serious_findings(run: Run) -> list[Obstacle]:
     """Only a repair clears these. Whoever writes the audit cannot accept one for the person, or put it off."""
     stop = run.current_stop
-    if stop.kind != "audit":
+    if stop.document_kind != "audit":
         return []
     serious = [str(finding) for finding in review_findings(run.documents.read(stop) or "") if finding.blocks]
     if not serious:
@@ -86,14 +88,14 @@ def _serious_findings(run: Run) -> list[Obstacle]:
 
 def _wrong_status(run: Run) -> list[Obstacle]:
     stop = run.current_stop
-    if not stop.status and stop.kind != "adr":
+    if not stop.status and stop.document_kind != "adr":
         return []
     name = run.documents.name(stop)
     status = _status_of(open_stop_document(run, stop))
     if stop.status and status != stop.status:
         return [Obstacle(f"The status of {name} is not {stop.status}.")]
     # With a status such as Implemented, `check` would take the spec's citations for history and not check them.
-    if not stop.status and not run.data.are_checks_fixed and status in specs.PAST_STATUSES:
+    if not stop.status and not run.data.are_checks_frozen and status in specs.PAST_STATUSES:
         return [Obstacle(f"The status of {name} is {status}, and nothing has been built. Make it Proposed.")]
     return []
 

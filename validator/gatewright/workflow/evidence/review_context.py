@@ -37,7 +37,7 @@ def _what_was_asked(run: Run) -> list[str]:
 
 def _first_stop_with(run: Run, kind: str) -> Stop | None:
     for stop in run.stops:
-        if stop.document and stop.kind == kind:
+        if stop.document and stop.document_kind == kind:
             return stop
     return None
 

@@ -26,7 +26,7 @@ class Stop(Model):
     task: str = ""
     document: str = ""
     companions: list[str] = field(factory=list)
-    kind: str = ""
+    document_kind: str = field(default="", key="kind")
     sections: list[str] = field(factory=list)
     completes: list[str] = field(factory=list)
     shows: list[str] = field(factory=list)

@@ -175,7 +175,7 @@ def _feature_without_snapshots(worktree: Repository, slug: str, old: _OldFeature
         approvals={},
         evidence={},
         checks=old.checks,
-        are_checks_fixed=any(entry.event == "approved" and entry.stop == "plan" for entry in log),
+        are_checks_frozen=any(entry.event == "approved" and entry.stop == "plan" for entry in log),
         rule_levels={},
         spec_numbers=spec_numbers,
         history=history.starting_position(worktree, Status(worktree)),
@@ -222,7 +222,7 @@ class _FeatureSnapshots:
         run.start_snapshot = self.save(self.start)
         run.turn_snapshot = self.save(self._load(self.old.tree))
         run.last_stop_snapshot = self._save_work_in(self.old.tree)
-        if run.are_checks_fixed and run.status != "finished":  # it has come to the code, and may have made commits
+        if run.are_checks_frozen and run.status != "finished":  # it has come to the code, and may have made commits
             run.history.base = self.start.base
             run.history.head = self.start.base
             run.history.mark = None  # so every unpublished commit since the base counts as the run's own

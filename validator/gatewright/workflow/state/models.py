@@ -96,7 +96,7 @@ class RunData(BaseRunData):
     evidence: dict[str, Json]
     """By kind. Each kind reads its own part, with a model of its own."""
     checks: list[str]
-    are_checks_fixed: bool
+    are_checks_frozen: bool = field(key="are_checks_fixed")
     """Whether the person has approved the list of checks, so that editing the profile no longer changes it."""
     rule_levels: dict[str, str] = field(key="levels")
     spec_numbers: list[str] = field(key="numbers")

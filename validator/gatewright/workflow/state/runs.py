@@ -209,7 +209,7 @@ class Run(BaseRun):
 
     def _without_routine_edits(self, stop: Stop, text: str) -> str:
         text = approved_text.without_cited_lines(text, self.data.approvals[stop.name].cited_files)
-        if stop.kind in ("", "blueprint"):
+        if stop.document_kind in ("", "blueprint"):
             text = approved_text.without_ticks(text)
         numbers = {*self.data.spec_numbers, self.documents.spec_number} - {""}
         if len(numbers) > 1:

@@ -87,7 +87,7 @@ class Checks(EvidenceKind):
     def runs_only_what_is_approved(self, run: Run, command: ToolCommand) -> bool:
         if command.name != run.workflow or command.operands != ["checks"]:
             return False
-        return command.options <= {"--timeout"} and run.data.are_checks_fixed
+        return command.options <= {"--timeout"} and run.data.are_checks_frozen
 
     def gather(self, work: Work, deadline: float) -> None:
         if self.obstacles(work):
@@ -100,9 +100,9 @@ class Checks(EvidenceKind):
         seen = _seen_on_this_tree(work)
         if not seen:
             text = f"The checks have not passed on this tree: `gatewright {run.workflow} checks`."
-            return [Obstacle(text, is_only_not_run=True)]
+            return [Obstacle(text, runs_on_approval=True)]
         if seen.void_reason:
-            return [Obstacle(f"The run of the checks does not count: {seen.void_reason}", is_retried=True)]
+            return [Obstacle(f"The run of the checks does not count: {seen.void_reason}", reruns_on_approval=True)]
         return [_failure(run, result, seen) for result in seen.results if not result.passed]
 
     def summary(self, work: Work) -> list[str]:
@@ -132,13 +132,13 @@ class Checks(EvidenceKind):
         return RecordedChecks.from_json(data)
 
 
-def checks_fixed_by_approving(run: Run) -> list[str] | None:
+def checks_frozen_by_approving(run: Run) -> list[str] | None:
     """The list of checks that approving the current stop would fix for the rest of the run, or None if it fixes none.
 
     That is the last approval before the agent can write code, and so before it can edit the profile.
     """
     later_stops = run.stops_after(run.current_stop)
-    if run.data.are_checks_fixed or not later_stops:
+    if run.data.are_checks_frozen or not later_stops:
         return None
     if not later_stops[0].may_write and not later_stops[0].needs:
         return None
@@ -189,7 +189,7 @@ def _failure(run: Run, result: CheckResult, seen: ChecksObservation) -> Obstacle
     lines += result.output.strip().splitlines()[-_LINES_SHOWN:]
     if run.first_writing_stop and not run.current_stop.allows_every_file:
         lines.append(f"`{run.command} back {run.first_writing_stop.name}` opens the code.")
-    return Obstacle("\n".join(lines), is_retried=True, agent_can_mend=not failed_before)
+    return Obstacle("\n".join(lines), reruns_on_approval=True, agent_can_mend=not failed_before)
 
 
 KIND = Checks()

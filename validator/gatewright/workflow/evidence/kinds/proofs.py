@@ -105,15 +105,15 @@ class Proofs(EvidenceKind):
 
         seen = _seen_on_this_tree(work)
         if seen and seen.void_reason:
-            return [*found, Obstacle(f"`gatewright prove` does not count: {seen.void_reason}", is_retried=True)]
+            return [*found, Obstacle(f"`gatewright prove` does not count: {seen.void_reason}", reruns_on_approval=True)]
         for proof in _proofs_with_tests(run):
             lead = f"The proof “{proof.title}”"
             if proof.fault:
                 found.append(Obstacle(f"{lead} does not hold: {proof.fault}"))
             elif not seen or proof.key not in seen.failures:
-                found.append(Obstacle(f"{lead} has not been run: `gatewright prove {name}`.", is_only_not_run=True))
+                found.append(Obstacle(f"{lead} has not been run: `gatewright prove {name}`.", runs_on_approval=True))
             elif not seen.holds(proof):
-                found.append(Obstacle(f"{lead} does not hold: {seen.failures[proof.key]}", is_retried=True))
+                found.append(Obstacle(f"{lead} does not hold: {seen.failures[proof.key]}", reruns_on_approval=True))
         return found
 
     def summary(self, work: Work) -> list[str]:
@@ -233,7 +233,7 @@ def _claims_without_proof(run: Run) -> list[str]:
     for stop in run.stops_up_to(run.current_stop):
         document = open_stop_document(run, stop)
         if document:
-            documents[stop.kind] = document
+            documents[stop.document_kind] = document
     written = written_proofs(run)
     threat_model = documents.get("adr") or documents.get("brief")
     if threat_model:

@@ -120,9 +120,9 @@ class Reproduction(EvidenceKind):
         if not attempt:
             wanted = "fail" if _is_before_fix(run) else "pass"
             text = f"The test has not been seen to {wanted} on this tree. Run {again}."
-            return [Obstacle(text, is_only_not_run=True)]
+            return [Obstacle(text, runs_on_approval=True)]
         if attempt.problem:
-            return [Obstacle(f"{attempt.problem} Then run {again}.", is_retried=True)]
+            return [Obstacle(f"{attempt.problem} Then run {again}.", reruns_on_approval=True)]
         return []
 
     def summary(self, work: Work) -> list[str]:

@@ -237,7 +237,7 @@ def _unclear_review(review: Round, request: str) -> Obstacle:
 
 def _findings_missing_from_audit(run: Run, review: Round) -> list[Obstacle]:
     stop = run.current_stop
-    if stop.kind != "audit":
+    if stop.document_kind != "audit":
         return []
     written = Counter(finding.severity for finding in review_findings(run.documents.read(stop) or ""))
     missing = Counter(review.severity_counts) - written

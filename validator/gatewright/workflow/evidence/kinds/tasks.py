@@ -99,10 +99,10 @@ class Tasks(EvidenceKind):
             command = _verify_command(run, str(task.number))
             if seen and not seen.is_about(work):
                 text = f"Task {task.number} has not passed on this tree. Run {command}."
-                found.append(Obstacle(text, is_only_not_run=True))
+                found.append(Obstacle(text, runs_on_approval=True))
             elif seen and seen.failure:
                 text = f"Task {task.number} no longer passes: {seen.failure} Mend it, and run {command}."
-                found.append(Obstacle(text, is_retried=True))
+                found.append(Obstacle(text, reruns_on_approval=True))
         return found
 
     def summary(self, work: Work) -> list[str]:

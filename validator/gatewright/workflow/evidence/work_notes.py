@@ -12,7 +12,7 @@ from gatewright.workflow.wording import listed
 _SECTION_CHARACTERS_SHOWN = 600
 
 
-def remarks(work: Work) -> list[str]:
+def work_notes(work: Work) -> list[str]:
     run = work.run
     lines = _shown_sections(run)
     if not run.has_reached_the_code or work.status.operation:
