@@ -82,8 +82,14 @@ def test_a_folder_without_git(project, cli):
 
 @pytest.mark.parametrize(
     ("on_terminal", "variables", "status"),
-    [(True, {}, 0), (False, {}, 1), (True, {"CLAUDECODE": "1"}, 0), (True, {"CLAUDE_CODE_CHILD_SESSION": "1"}, 1)],
-    ids=["a terminal", "no terminal", "an IDE's terminal", "the agent's terminal"],
+    [
+        (True, {}, 0),
+        (False, {}, 1),
+        (True, {"CLAUDECODE": "1"}, 0),
+        (True, {"CLAUDE_CODE_CHILD_SESSION": "1"}, 1),
+        (True, {"CLAUDE_CODE_SESSION_ID": "one"}, 1),
+    ],
+    ids=["a terminal", "no terminal", "an IDE's terminal", "the agent's terminal", "an older client's"],
 )
 def test_only_a_person_approves_from_a_shell(hook, notes, on_terminal, variables, status):
     at("brief", hook)

@@ -29,6 +29,9 @@ class Host(NamedTuple):
     """Candidates for the user's folder, in order. `$VARIABLE/path` applies if that is set; the last is `~/path`."""
     shell_mark: str
     """A variable that the agent's shell has and the host's hooks lack, unless that shell started the host."""
+    program: str
+    unattended_words: tuple[str, ...]
+    """The options or subcommands with which the program takes one prompt and asks nobody anything."""
     borrowing_mark: str
     """A variable that Claude Code's hooks have when this host runs them. Empty if it never runs them."""
     sigil: str
@@ -89,7 +92,9 @@ _ALL_HOSTS = (
         title="Claude Code",
         project_folder=".claude",
         user_folders=("$CLAUDE_CONFIG_DIR", "~/.claude"),
-        shell_mark="CLAUDE_CODE_SESSION_ID",
+        shell_mark="CLAUDE_CODE_EXECPATH",
+        program="claude",
+        unattended_words=("-p", "--print"),
         borrowing_mark="",
         sigil="/",
         renames={},
@@ -104,6 +109,8 @@ _ALL_HOSTS = (
         project_folder=".codex",
         user_folders=("$CODEX_HOME", "~/.codex"),
         shell_mark="CODEX_THREAD_ID",
+        program="codex",
+        unattended_words=("exec", "e"),
         borrowing_mark="",
         sigil="$",
         renames={},
@@ -118,6 +125,8 @@ _ALL_HOSTS = (
         project_folder=".gemini",
         user_folders=("$GEMINI_CLI_HOME/.gemini", "~/.gemini"),
         shell_mark="GEMINI_CLI",
+        program="gemini",
+        unattended_words=("-p", "--prompt"),
         borrowing_mark="",
         sigil="/",
         renames={"plan": "plan1"},  # a built-in command has the name, so the skill gets a number
@@ -132,6 +141,8 @@ _ALL_HOSTS = (
         project_folder=".opencode",
         user_folders=("$OPENCODE_CONFIG_DIR", "$XDG_CONFIG_HOME/opencode", "~/.config/opencode"),
         shell_mark="GATEWRIGHT_AGENT_SHELL",
+        program="opencode",
+        unattended_words=("run",),
         borrowing_mark="",
         sigil="/",
         renames={},
@@ -146,6 +157,8 @@ _ALL_HOSTS = (
         project_folder=".github",
         user_folders=("$COPILOT_HOME", "~/.copilot"),
         shell_mark="COPILOT_AGENT_SESSION_ID",
+        program="copilot",
+        unattended_words=("-p", "--prompt"),
         borrowing_mark="COPILOT_PROJECT_DIR",
         sigil="/",
         renames={},

@@ -18,8 +18,6 @@ from gatewright.workflow_registry import WITH_STOPS
 
 _TIMEOUT_SECONDS = 120
 _TRIAL_WORKFLOW = WITH_STOPS[0]
-# An agent's shell has these variables and a host's hooks do not, so a trial must not pass them on.
-_AGENT_SHELL_VARIABLES = {host.shell_mark for host in OTHER_HOSTS.values()}
 _PREFIX_OPTION = re.compile(r"--prefix=([\w:-]*)")
 
 
@@ -107,8 +105,7 @@ class _Trial(NamedTuple):
     def send(self, event: Event) -> str:
         """Run the hook with this event. Return what it printed, or why it did not finish."""
         command = self.commands[event["hook_event_name"]]
-        environment = {name: value for name, value in os.environ.items() if name not in _AGENT_SHELL_VARIABLES}
-        environment.update(self.variables)
+        environment = os.environ | self.variables
         environment["XDG_STATE_HOME"] = os.path.join(self.scratch, ".gatewright")
         try:
             process = subprocess.run(

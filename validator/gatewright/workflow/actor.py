@@ -4,9 +4,14 @@ import os
 import sys
 
 from gatewright.errors import RefusedError
-from gatewright.hosts import HOSTS
+from gatewright.workflow.events import Event
+from gatewright.workflow.origin import is_client_unattended, is_in_agents_shell
+from gatewright.workflow.repository import Repository
 
 IN_A_TERMINAL = "in a terminal"
+
+# A client gives these to its hooks as well as to its shells, and a terminal of the person's own has none of them.
+_CLIENT_VARIABLES = ("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "OPENCODE")
 
 
 class Actor:
@@ -26,13 +31,29 @@ def user_name() -> str:
     return os.environ.get("USER") or os.environ.get("USERNAME") or "the person"
 
 
+def typed_actor(event: Event) -> Actor:
+    """Whoever gave the slash command that this event reports."""
+    is_unattended = is_client_unattended(event.host)
+    how = "unattended" if is_unattended else "typed"
+    actor = Actor(f"{user_name()}, {how}", event.session)
+    actor.is_unattended = is_unattended
+    return actor
+
+
+def require_persons_client(project: Repository) -> None:
+    """Refuse a slash command that only a person may give, if an agent has started the client that reports it."""
+    if is_in_agents_shell(project):
+        raise RefusedError(
+            "nothing was approved or changed, as this client was started in an agent's shell. "
+            "Only a person can give that command, in a client or a terminal that they started themselves."
+        )
+
+
 def is_person() -> bool:
-    """Whether a person started this process. An agent's shell has no terminal, and its host marks its environment."""
-    # OpenCode's own variable is listed because its mark comes from our plugin, which may not have loaded.
-    agent_variables = ["CLAUDE_CODE_CHILD_SESSION", "OPENCODE", *(host.shell_mark for host in HOSTS.values())]
-    if any(name in os.environ for name in agent_variables):
+    """Whether a person started this process. An agent's shell has no terminal, unless the agent makes one."""
+    if any(name in os.environ for name in _CLIENT_VARIABLES):
         return False
-    return _has_terminal()
+    return _has_terminal() and not is_in_agents_shell(Repository(os.getcwd()))
 
 
 def require_person(slash_command: str) -> Actor:

@@ -6,6 +6,7 @@ import re
 import zlib
 from functools import cached_property
 
+from gatewright.hosts import DEFAULT_HOST, HOSTS
 from gatewright.text.terminal import printable
 from gatewright.workflow.model import Json
 from gatewright.workflow.repository import Repository
@@ -43,6 +44,7 @@ class BackgroundTask:
 class Event:
     """One event of a conversation. A field that this kind of event lacks is empty."""
 
+    host = HOSTS[DEFAULT_HOST]
     can_witness = True
     """Whether this host reports a subagent's start and its reply."""
 
@@ -200,6 +202,8 @@ class Reply:
     def __init__(self) -> None:
         self.refusal = ""
         """Denies a tool call, refuses a typed command, or sends the agent back to work, as the event allows."""
+        self.question = ""
+        """Has the host ask the person about a tool call, even one that their rules allow."""
         self.skips_permission_prompt = False
         self.skips_model_turn = False
         """The hook has answered a typed command in full, so the model need not be asked."""
@@ -241,7 +245,10 @@ class Reply:
         if self.refusal and event_name == BEFORE_TOOL:
             output["permissionDecision"] = "deny"
             output["permissionDecisionReason"] = printable(self.refusal)
-        if self.skips_permission_prompt and not self.refusal:
+        elif self.question:
+            output["permissionDecision"] = "ask"
+            output["permissionDecisionReason"] = printable(self.question)
+        elif self.skips_permission_prompt and not self.refusal:
             output["permissionDecision"] = "allow"
             output["permissionDecisionReason"] = "Part of the running workflow"
         if self.new_tool_input and not self.refusal:

@@ -3,7 +3,7 @@
 import re
 
 from gatewright.errors import RefusedError
-from gatewright.workflow.actor import Actor, user_name
+from gatewright.workflow.actor import require_persons_client, typed_actor
 from gatewright.workflow.assent import sounds_like_assent
 from gatewright.workflow.commands import reports
 from gatewright.workflow.commands.phrases import Description, Phrase, ShortReply, VerbPhrase, parse_phrase
@@ -56,7 +56,7 @@ class SlashCommand:
             if run.workflow == workflow:
                 self.holding = run
 
-        self.actor = Actor(f"{user_name()}, typed", event.session)
+        self.actor = typed_actor(event)
         if self.holding:
             self.actor.queued_at = queued_at(event)
             self.definition = self.holding.data.definition
@@ -141,6 +141,8 @@ class SlashCommand:
         repository = self.event.repository
         first_stop = load_definition(self.workflow, repository).stops[0]
         document = given_document(repository, first_stop, description.text, self.command)
+        if document:  # naming it approves it
+            require_persons_client(repository)
         run = start_run(self.event, self.workflow, description.text, document, self.actor, self.reply)
         if document:
             approval.approve_given_document(run, self.actor, self.reply)
@@ -151,11 +153,14 @@ class SlashCommand:
 
     def _refuse_to_displace(self, description: Description) -> None:
         for other in self.all_holding:
-            if holds.exclude_each_other(other.workflow, self.workflow) and not description.is_marked_new:
+            if not holds.exclude_each_other(other.workflow, self.workflow):
+                continue
+            if not description.is_marked_new:
                 raise RefusedError(
                     f"nothing was started, as `{other.command}` holds this conversation for {other.slug}. "
                     f"`{self.command} new DESCRIPTION` pauses that and starts this."
                 )
+            require_persons_client(self.repository)  # as for `pause`
         if self.all_holding and not self.repository.is_same_repository(self.event.repository):
             raise RefusedError(
                 f"nothing was started, as this conversation is held in {self.repository.top}. Pause that."
@@ -197,6 +202,8 @@ class SlashCommand:
         self.reply.skips_model_turn = True
 
     def _give_verb(self, phrase: VerbPhrase) -> AnyRun:
+        if not phrase.verb.open_to_agent:
+            require_persons_client(self.repository)
         run = self._run_meant(phrase)
         if not phrase.verb.only_reads:
             self._note_installation(run)

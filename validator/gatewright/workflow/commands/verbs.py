@@ -6,14 +6,16 @@ calls, so a verb's module is imported only when the verb is carried out.
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from gatewright.errors import RefusedError
-from gatewright.workflow.actor import Actor
 from gatewright.workflow.events import Reply
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.runs import AnyRun, Run
 from gatewright.workflow_registry import ORCHESTRATE
+
+if TYPE_CHECKING:  # the hook starts faster without it
+    from gatewright.workflow.actor import Actor
 
 
 class Verb(NamedTuple):
@@ -80,7 +82,7 @@ _ORCHESTRATE_ALIASES = {"done": "resume"}
 class Request:
     """One use of a verb, as its function is given it."""
 
-    def __init__(self, repository: Repository, run: AnyRun | None, actor: Actor, reply: Reply) -> None:
+    def __init__(self, repository: Repository, run: AnyRun | None, actor: "Actor", reply: Reply) -> None:
         self.repository = repository
         self._run = run
         self.actor = actor

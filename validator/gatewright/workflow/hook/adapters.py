@@ -4,7 +4,7 @@ import os
 import re
 
 from gatewright.atomic import write_atomically
-from gatewright.hosts import OTHER_HOSTS
+from gatewright.hosts import OTHER_HOSTS, Host
 from gatewright.hosts.events import Answer, Translation
 from gatewright.text.terminal import printable
 from gatewright.workflow.events import BEFORE_TOOL, TYPED_COMMAND, Event, Reply
@@ -23,7 +23,7 @@ def answer(host_name: str, data: Json, prefix: str) -> str:
     # /orchestrate rests on Claude Code's reports from subagents, so only the workflows with stops are held here.
     translation = Translation(data, "|".join(re.escape(prefix + name) for name in WITH_STOPS))
     host.events.read(translation)
-    event = _TranslatedEvent(translation, prefix, host_was_started_by_agent=host.shell_mark in os.environ)
+    event = _TranslatedEvent(translation, prefix, host)
     if translation.parent:
         event.session = _top_conversation(event, translation.parent)
     if translation.is_ignored:
@@ -47,17 +47,18 @@ def answer(host_name: str, data: Json, prefix: str) -> str:
 class _TranslatedEvent(Event):
     can_witness = False
 
-    def __init__(self, translation: Translation, prefix: str, *, host_was_started_by_agent: bool) -> None:
+    def __init__(self, translation: Translation, prefix: str, host: Host) -> None:
         data = dict(translation.data)
         data["hook_event_name"] = translation.name
         data["tool_name"] = translation.tool
         data["tool_input"] = translation.input
-        if translation.typed and not host_was_started_by_agent:
+        if translation.typed:
             data["hook_event_name"] = TYPED_COMMAND
             data["command_name"] = translation.typed.command
             data["command_args"] = translation.typed.arguments
             data["prompt_id"] = translation.typed.identity
         super().__init__(data, prefix)  # CLAUDE_PROJECT_DIR, if it is set at all, is not about this conversation
+        self.host = host
         self.cwd = real_path("", translation.cwd)
         self._patched_files = translation.patched
 
@@ -80,7 +81,12 @@ def _top_conversation(event: Event, parent: str) -> str:
 
 
 def _reduce_to_what_hosts_share(event: Event, reply: Reply) -> None:
-    """These hosts cannot skip a permission prompt or the model's turn, nor add context before a tool call."""
+    """Here the hook cannot raise or skip a permission prompt, skip the model's turn, or add context before a call."""
+    if reply.question and not reply.refusal:
+        reply.refusal = (
+            f"{reply.question} On {event.host.title} the hook cannot ask them, so this is denied. "
+            "Give them the command, to run in a terminal of their own."
+        )
     if reply.skips_model_turn:
         reply.for_agent += [*reply.for_person, "The person asked only for this. Report it, and do nothing more."]
     if event.name == BEFORE_TOOL:

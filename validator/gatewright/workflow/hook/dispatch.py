@@ -7,7 +7,6 @@ import os
 import time
 
 from gatewright.errors import DamagedError, GatewrightError
-from gatewright.workflow.actor import Actor
 from gatewright.workflow.commands import verbs
 from gatewright.workflow.commands.declared import workflow_of
 from gatewright.workflow.commands.permissions import needs_no_prompt
@@ -155,6 +154,7 @@ def _starts_the_planner(event: Event) -> bool:
 
 
 def _start_orchestration(event: Event, reply: Reply) -> Orchestration:
+    from gatewright.workflow.actor import Actor
     from gatewright.workflow.engine.starting import start_orchestration
     from gatewright.workflow.orchestrate.messages import briefing
 
