@@ -39,6 +39,7 @@ def enforced_on(host: Host) -> dict[str, str]:
         f"{held}: early edits and shell writes, by subagents too": "Denied",
         "Their documents are checked as written": "Yes",
         "Only a person approves": "Held" if host.proves_typing else "Advisory",
+        "Pushing a work branch, or opening a draft pull request": "You are asked" if is_native else "Denied",
         "A review is witnessed": "Yes" if is_native else "No",
         "A project's own workflows": "Held" if is_native else "No",
         f"{watched}: documents checked": "By the hook" if is_native else "By the agent",

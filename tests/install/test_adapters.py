@@ -9,9 +9,10 @@ import pytest
 from gatewright.hosts import OTHER_HOSTS
 from gatewright.install.folders import host_folder
 from gatewright.install.settings import registered_commands
-from support.files import snapshot, write
+from support.files import git, snapshot, write
 from support.other_hosts import HOSTS
-from support.sample_feature import FOLDER
+from support.sample_feature import FOLDER, STEPS
+from support.upstream import with_remote
 
 STARTS = {
     "codex": {"hook_event_name": "UserPromptSubmit", "prompt": "$feature export notes"},
@@ -68,11 +69,25 @@ def test_a_subagents_subagent_is_held_by_the_conversation(notes):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_a_client_that_an_agent_started_types_nothing(notes, monkeypatch, host):
+def test_a_client_that_an_agent_started_approves_nothing(notes, monkeypatch, host):
+    ask(host, notes, **STARTS[host])
+    write(notes, STEPS["brief"])
+    approval = {key: value.replace("export notes", "approve") for key, value in STARTS[host].items()}
     with monkeypatch.context() as patch:
         patch.setenv(OTHER_HOSTS[host].shell_mark, "1")
-        assert ask(host, notes, **STARTS[host]) == ""
-    assert "phase 1" in ask(host, notes, **STARTS[host])
+        assert "started in an agent's shell" in ask(host, notes, **approval, turn_id="first", timestamp="1")
+    assert "Gatewright: approved" in ask(host, notes, **approval, turn_id="second", timestamp="2")
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_where_the_hook_cannot_ask_sharing_is_denied(notes, host):
+    with_remote(notes)
+    git(notes, "switch", "-c", "export")
+    ask(host, notes, **STARTS[host])
+    event = "BeforeTool" if host == "gemini" else "PreToolUse"
+    tool = {"gemini": "run_shell_command", "opencode": "bash"}.get(host, "Bash")
+    answer = ask(host, notes, hook_event_name=event, tool_name=tool, tool_input={"command": "git push origin export"})
+    assert '"deny"' in answer and f"On {OTHER_HOSTS[host].title} the hook cannot ask" in answer
 
 
 @pytest.mark.parametrize("host", HOSTS)

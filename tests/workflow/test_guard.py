@@ -194,7 +194,6 @@ def test_checkpoints_belong_on_a_work_branch_once_the_code_is_open(hook, notes):
     assert "work branch" in hook.run("git add -A && git commit -m wip")
     assert hook.run("git switch -c export && git add -A && git commit -m wip") == ""
     assert git(notes, "log", "-1", "--format=%s") == "wip" and "early" not in hook.stop()
-    assert "remote" in hook.run("git push origin export")
 
 
 def test_only_the_runs_documents_and_commands_need_no_prompt(hook, notes):

@@ -44,6 +44,7 @@ def _before_tool(event: Event, run: Run, reply: Reply) -> None:
         reply.refusal = reason
         reply.for_agent.append(f"{messages.reminder(run)} Scratch files outside the project are free.")
         return
+    reply.question = guard.question(event, run)
     marks = current_marks(run.repository, run.data.history.last_mark())
     note_call_start(run.repository, event.call_id, marks)
 

@@ -30,6 +30,8 @@ def after_tool(event: Event, run: Run, reply: Reply) -> None:
     missed_denial = ""
     if not start and event.name == AFTER_TOOL:
         missed_denial = guard.denial_reason(event, run)
+        if not missed_denial and guard.question(event, run):
+            reply.tell_both("Gatewright's hook gave no answer in time, so it did not ask before that reached a remote.")
     if missed_denial:
         reply.tell_both(f"Gatewright's hook gave no answer in time, so a denied call went through. {missed_denial}")
     if event.has_unknown_effects or missed_denial:
@@ -79,7 +81,7 @@ def _forbidden_effects(event: Event, run: Run, start: CallStart) -> list[str]:
     work = Work(run, status, [each.commit for each in commits])
     turn_start = load_snapshot(run.repository, run.data.turn_snapshot)
     edits = _forbidden_edits(work, turn_start, start, commits)
-    early_commits = [each.commit for each in commits if guard.why_no_commit(run, run.repository, each.branch)]
+    early_commits = [each.commit for each in commits if _is_early(run, run.repository, each)]
     in_children = _early_commits_in_children(run, start, marks)
     if edits or early_commits or in_children:
         with run.transaction():
@@ -96,6 +98,10 @@ def _forbidden_effects(event: Event, run: Run, start: CallStart) -> list[str]:
     if shown:
         effects.append(f"made the commit {listed(shown)}")
     return effects
+
+
+def _is_early(run: Run, repository: Repository, made: BranchCommit) -> bool:
+    return bool(guard.why_no_commit(run, repository, made.branch, made.commit.files))
 
 
 def _has_moved(before: HeadMark, now: HeadMark) -> bool:
@@ -121,7 +127,7 @@ def _early_commits_in_children(run: Run, start: CallStart, marks: Marks) -> dict
             with run.transaction():
                 run.data.history.own_commits += sorted(new_keys)
         for each in commits:
-            if guard.why_no_commit(run, child, each.branch):
+            if _is_early(run, child, each):
                 found[f"{each.commit.hash}:{name}"] = f"{each.commit} in {name}"
     return found
 

@@ -1,6 +1,7 @@
 """Decides whether a tool call is denied at the current stop. A stop protects the files, the history and the remote."""
 
 import os
+from collections.abc import Sequence
 
 from gatewright.git import git
 from gatewright.workflow.events import Event
@@ -11,6 +12,7 @@ from gatewright.workflow.shell import publishing
 from gatewright.workflow.shell.writes import Write
 from gatewright.workflow.state.definition import PROSE, TESTS
 from gatewright.workflow.state.runs import Run
+from gatewright.workflow.wording import listed
 
 
 def denial_reason(event: Event, run: Run) -> str:
@@ -24,6 +26,16 @@ def denial_reason(event: Event, run: Run) -> str:
     return ""
 
 
+def question(event: Event, run: Run) -> str:
+    """What the person must be asked before a call that is not denied, whatever their rules allow, or ""."""
+    if not remote_change(event):
+        return ""
+    from gatewright.workflow.engine import sharing  # few calls need to wait for this
+
+    actions = " and ".join(sharing.judge(event, run.repository).actions)
+    return f"Gatewright: this would {actions} before {run.slug} is finished, which only the person can allow."
+
+
 def remote_change(event: Event) -> str:
     """The command or tool with which the call would change something on a remote, or ""."""
     if event.mcp_action and publishing.mcp_tool_changes_remote(event.tool, event.mcp_action):
@@ -31,15 +43,22 @@ def remote_change(event: Event) -> str:
     return publishing.command_changing_remote(event.calls)
 
 
-def why_no_commit(run: Run, repository: Repository, branch: str) -> str:
-    """Why no commit belongs on this branch of a repository now, or ""."""
-    code_stops = [stop for stop in run.stops if set(stop.may_write) - {TESTS, PROSE}]
-    if not code_stops:
-        return "nothing is committed before the end."
-    if run.current_stop.is_before(code_stops[0]):
-        return f"nothing is committed before {code_stops[0]}."
-    if branch in trunk_names(repository):
-        return f"a checkpoint commit belongs on a work branch, not on {branch}; `git switch -c NAME` makes one."
+def why_no_commit(run: Run, repository: Repository, branch: str, files: Sequence[str] | None) -> str:
+    """Why a commit of these files does not belong on this branch of a repository now, or "".
+
+    `files` are named from the top of that repository, and are None if they are not known yet.
+    """
+    closed_until = _code_is_closed_until(run)
+    if closed_until and files is not None:
+        rule = f"before {closed_until}, a commit may hold only the run's documents"
+        others = [name for name in files if not _is_document(run, repository, name)]
+        if others:
+            return f"{rule}, and not {listed(others)}."
+        if not files:
+            return f"{rule}. Stage them by name, and use `git commit`."
+    if branch in trunk_names(repository) or (closed_until and not branch):
+        place = branch or "a detached HEAD"
+        return f"a checkpoint commit belongs on a work branch, not on {place}; `git switch -c NAME` makes one."
     return ""
 
 
@@ -70,6 +89,23 @@ def is_outside_the_project(tree: Repository, path: str) -> bool:
     return _is_ignored(path)
 
 
+def _code_is_closed_until(run: Run) -> str:
+    """The stop that will open the code, or "" if the run has come that far."""
+    code_stops = [stop for stop in run.stops if set(stop.may_write) - {TESTS, PROSE}]
+    if not code_stops:
+        return "the end"
+    if run.current_stop.is_before(code_stops[0]):
+        return str(code_stops[0])
+    return ""
+
+
+def _is_document(run: Run, repository: Repository, name: str) -> bool:
+    """Whether a file of some repository in the project is one of the run's documents, or its record."""
+    if not repository.is_same_repository(run.repository):
+        name = run.repository.relative(os.path.join(repository.top, name))
+    return run.documents.includes(name)
+
+
 def _skill_of_later_stop(event: Event, run: Run) -> str:
     if not event.skill:
         return ""
@@ -81,9 +117,13 @@ def _skill_of_later_stop(event: Event, run: Run) -> str:
 
 
 def _forbidden_push(event: Event, run: Run) -> str:
-    command = remote_change(event)
-    if command:
-        return f"`{command}` would reach a remote before {run.slug} is finished."
+    if not remote_change(event):
+        return ""
+    from gatewright.workflow.engine import sharing  # few calls need to wait for this
+
+    verdict = sharing.judge(event, run.repository)
+    if verdict.denied_command:
+        return f"`{verdict.denied_command}` would reach a remote before {run.slug} is finished. {verdict.reason}"
     return ""
 
 
@@ -97,10 +137,21 @@ def _forbidden_commit(event: Event, run: Run) -> str:
             tree = Repository(commit.folder)  # a plain folder may hold several repositories
         if not tree or operation_in_progress(tree):  # a merge or a rebase may be finished
             continue
-        reason = why_no_commit(run, tree, commit.branch or current_branch(tree))
+        branch = commit.branch or current_branch(tree)
+        reason = why_no_commit(run, tree, branch, _files_to_judge(run, tree, commit))
         if reason:
             return reason
     return ""
+
+
+def _files_to_judge(run: Run, tree: Repository, commit: publishing.CommitCall) -> list[str] | None:
+    if not _code_is_closed_until(run):
+        return None  # any file may be committed, so git need not be asked
+    if commit.verb != "commit" or Repository(commit.folder).top != tree.top:
+        return []  # a cherry-pick, say, or a commit in a submodule, is no way to save a document
+    from gatewright.workflow.engine import commit_contents  # few calls need to wait for this
+
+    return commit_contents.files_of(commit)
 
 
 def _forbidden_write(event: Event, run: Run) -> str:

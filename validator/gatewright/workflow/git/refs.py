@@ -17,12 +17,13 @@ def current_branch(repository: Repository) -> str:
     return git_line(repository, "symbolic-ref", "--quiet", "--short", "HEAD")
 
 
-def trunk_names(repository: Repository) -> set[str]:
+def trunk_names(repository: Repository, remote: str = "origin") -> set[str]:
     """The branches that a team shares, on which no unfinished work belongs."""
     names = set(_USUAL_TRUNKS)
-    default = git_line(repository, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
-    if "/" in default:
-        names.add(default.partition("/")[2])
+    for each in {"origin", remote}:
+        default = git_line(repository, "symbolic-ref", "--quiet", f"refs/remotes/{each}/HEAD")
+        if default:
+            names.add(default.removeprefix(f"refs/remotes/{each}/"))
     return names
 
 

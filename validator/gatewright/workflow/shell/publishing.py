@@ -12,7 +12,7 @@ _FORGE_PROGRAMS = ("gh", "glab", "hub")
 _FORGE_CHANGES = {
     *("create", "merge", "close", "reopen", "edit", "update", "delete", "comment", "note", "review", "approve"),
     *("ready", "upload", "set", "run", "rerun", "cancel", "sync", "fork", "rename", "archive", "transfer", "develop"),
-    *("update-branch", "enable", "disable", "lock", "add"),
+    *("update-branch", "enable", "disable", "lock", "add", "new", "accept"),
 }
 
 _PACKAGE_TOOLS = {
@@ -23,6 +23,7 @@ _PUBLISHING_VERBS = {"publish", "deploy", "gh-deploy"}
 _LOCAL_VERBS = {"test", "add", "install", "view", "info", "exec", "help"}
 _UPLOADING_COMMANDS = (
     *("git push", "git send-pack", "git send-email", "git lfs push", "git subtree push", "jj git push", "gt submit"),
+    *("hub push", "hub pull-request"),
     *("docker push", "podman push", "gem push", "helm push", "nuget push", "dotnet nuget push"),
     *("twine upload", "semantic-release"),
 )
@@ -30,15 +31,20 @@ _UPLOADING_COMMANDS = (
 _MCP_PUSH = r"(?:^|_)push(?:_files)?$|(?:create|merge)_(?:pull|merge)_request"
 _MCP_COMMIT = r"(?:^|_)git_commit$|^commit$"
 _MCP_FORGE = r"git(?:hub|lab|ea)|bitbucket|azure.?devops"
-_MCP_CHANGE = r"(?:^|_)(?:create|update|delete|merge|push|add|write|fork|submit)(?:_|$)"
+_MCP_CHANGE = r"(?:^|_)(?:create|update|delete|merge|push|add|write|fork|submit|ready)(?:_|$)"
 
 
 class CommitCall:
-    """`branch` is one that the same script has switched to, or "" for the one that is checked out."""
+    """A call that makes a commit. By default it is a bare `git commit`."""
 
-    def __init__(self, folder: str, branch: str = "") -> None:
+    def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.branch = branch
+        self.branch = ""
+        """One that the same script has switched to, or "" for the one that is checked out."""
+        self.verb = "commit"
+        self.words: list[str] = []
+        """Those after the verb."""
+        self.earlier_calls: Sequence[Call] = ()
 
 
 def mcp_tool_changes_remote(tool: str, action: str) -> bool:
@@ -65,13 +71,18 @@ def command_changing_remote(calls: Sequence[Call]) -> str:
 def commit_calls(calls: Sequence[Call]) -> list[CommitCall]:
     commits = []
     branch = ""
-    for call in calls:
+    for index, call in enumerate(calls):
         if call.program != "git":
             continue
         if call.verb in ("checkout", "switch") and "--" not in call.words:
             branch = _second_operand(call.operands)
         elif call.folder and _makes_commit(call):
-            commits.append(CommitCall(call.folder, branch))
+            commit = CommitCall(call.folder)
+            commit.branch = branch
+            commit.verb = call.verb
+            commit.words = call.words[1:]
+            commit.earlier_calls = calls[:index]
+            commits.append(commit)
     return commits
 
 
@@ -86,22 +97,29 @@ def _makes_commit(call: Call) -> bool:
 
 
 def _changes_remote(call: Call) -> bool:
-    if call.options & {"--dry-run", "--help", "-h"}:
+    if _only_pretends(call):
         return False
-    if call.program == "git" and "-n" in call.options:
-        return False
+    line = " ".join([call.program, *call.operands, ""])
+    if any(line.startswith(f"{command} ") for command in _UPLOADING_COMMANDS):
+        return True
     if call.program == "gatewright":
         return call.verb == "tickets" and "--create" in call.options
     if call.program in _FORGE_PROGRAMS:
         return _changes_forge(call)
     if call.program in ("docker", "podman") and "--push" in call.options:
         return True
-    if _LOCAL_VERBS.intersection(call.operands[:2]):
-        return False
     if call.program in _PACKAGE_TOOLS:
-        return bool(_PUBLISHING_VERBS.intersection(call.operands))
-    line = " ".join([call.program, *call.operands, ""])
-    return any(line.startswith(f"{command} ") for command in _UPLOADING_COMMANDS)
+        is_local = _LOCAL_VERBS.intersection(call.operands[:2])
+        return not is_local and bool(_PUBLISHING_VERBS.intersection(call.operands))
+    return False
+
+
+def _only_pretends(call: Call) -> bool:
+    if any(option.startswith("--no-dry") for option in call.options):
+        return False
+    if call.program == "git" and "-n" in call.options:
+        return True
+    return bool(call.options & {"--dry-run", "--help", "-h"})
 
 
 def _changes_forge(call: Call) -> bool:
