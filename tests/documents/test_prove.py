@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from gatewright.documents.proving import prove
-from gatewright.documents.proving.loading import failed_to_load
 from gatewright.documents.run import open_document
+from gatewright.runners.load_failures import load_failure_in
 from support.files import commit, git, snapshot, write
 
 HOLDS, PASSES, NO_TEST, FAILS = "", "passes with the break", "ran no test", "fails without the break"
@@ -144,6 +144,13 @@ test("wrong", () => equal(cap(10), 10));
 
 
 @pytest.mark.external
+def test_with_no_report_a_node_module_must_load_and_a_program_may_throw(project):
+    write(project, {"nine.js": "exports.nine = 9;\n", "check.js": 'require("./nine.js");\n'})
+    throwing = "--- nine.js\n-exports.nine = 9;\n+exports.nine = null.nine;"
+    expect(("node check.js", throwing, "cannot be imported"), ("node nine.js", throwing, HOLDS))
+
+
+@pytest.mark.external
 def test_rust_with_a_sibling_and_its_own_build_results(project, monkeypatch):
     def run(name):
         return f"cargo test --offline --lib {name}"
@@ -248,8 +255,8 @@ def test_a_source_keeps_its_bom_and_line_ends(project):
     ],
 )
 def test_signs_that_the_code_never_ran(output, is_sign):
-    assert bool(failed_to_load("", output, [])) == is_sign
-    assert not failed_to_load(output, output, [])
+    assert bool(load_failure_in(output)) == is_sign
+    assert not load_failure_in(output, unless_in=output)
 
 
 def test_the_exit_status(project, cli):

@@ -1,6 +1,7 @@
 """Tells code that does not compile or load from code that a test found wrong, by what its language says."""
 
 import re
+from collections.abc import Sequence
 
 from gatewright.runners.console import plain
 
@@ -43,14 +44,18 @@ _SIGNS = {
 _LONGEST_LINE = 1000
 
 
-def load_failure_in(text: str, unless_in: str = "") -> str:
-    """What the text shows of code that never ran, or "". A sign counts only if it is commoner than in `unless_in`."""
+def load_failure_in(text: str, unless_in: str = "", imported_files: Sequence[str] = ()) -> str:
+    """What the text shows of code that never ran, or "". A sign counts only if it is commoner than in `unless_in`.
+
+    `imported_files` are the names of files that are known not to be the program itself.
+    """
     text, unless_in = _short_lines(text), _short_lines(unless_in)
-    for what, signs in _SIGNS.items():
-        for sign in signs:
-            pattern = re.compile(f"(?m){_LINE_START}(?:{sign})")
-            if len(pattern.findall(text)) > len(pattern.findall(unless_in)):
-                return what
+    signs = [(what, sign) for what, group in _SIGNS.items() for sign in group]
+    signs += [("the code cannot be imported", _thrown_at_top_level_of(name)) for name in imported_files]
+    for what, sign in signs:
+        pattern = re.compile(f"(?m){_LINE_START}(?:{sign})")
+        if len(pattern.findall(text)) > len(pattern.findall(unless_in)):
+            return what
     return ""
 
 
@@ -59,6 +64,11 @@ def build_failure_in(output: str) -> str:
     if re.search(f"(?m)^{_GO_BUILD_FAILED}", _short_lines(output)):
         return "the code does not compile"
     return ""
+
+
+def _thrown_at_top_level_of(file_name: str) -> str:
+    """Node's stack looks the same for the top level of a module and for that of the program."""
+    return rf"at .*/{re.escape(file_name)}:\d+:\d+\)?\n{_LINE_START}at (?:Module\._compile|ModuleJob\.run) "
 
 
 def _short_lines(text: str) -> str:

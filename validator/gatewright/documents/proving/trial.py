@@ -8,11 +8,12 @@ from gatewright.config import nearest_config
 from gatewright.documents.document import Document
 from gatewright.documents.proofs import Proof, proofs
 from gatewright.documents.proving.breaking import broken_files
-from gatewright.documents.proving.loading import failed_to_load, stops_parsing
+from gatewright.documents.proving.parsing import stops_parsing
 from gatewright.documents.proving.refusals import UnsoundError, refuse_text_search
 from gatewright.documents.proving.scratch import Scratch, scratch_copy
 from gatewright.errors import UsageError
 from gatewright.runners import BY_STATUS_ALONE, TestRun, run_tests
+from gatewright.runners.load_failures import load_failure_in
 from gatewright.text.terminal import one_line, printable
 
 Say = Callable[[str], None]
@@ -104,8 +105,8 @@ class _Trial:
             raise self._reject(broken, "With the break TEST timed out, which proves nothing. Make it fail sooner.")
         if broken.status in _NOT_RUN:
             raise self._reject(broken, "With the break a program could not run, which proves nothing. Break behaviour.")
-        imported = [path for path in files if path.name not in proof.command]
-        what = failed_to_load(unbroken.output, broken.output, imported) or _reported_load_failure(broken)
+        imported = [path.name for path in files if path.name not in proof.command]
+        what = load_failure_in(broken.output, unbroken.output, imported) or _reported_load_failure(broken)
         if what:
             raise self._reject(broken, f"With the break {what}, which proves nothing. Change only what the code does.")
         witnesses = unbroken.names("passed") & (broken.names("failed") | broken.names("errored"))

@@ -1,15 +1,11 @@
-"""Tells code that does not compile, parse or import from code that a test found wrong."""
+"""Finds a break that leaves its file unable to be parsed, before any test is run on it."""
 
 import json
-import re
 import subprocess
 import tomllib
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-from gatewright.runners.console import plain
-from gatewright.runners.load_failures import load_failure_in
 
 _SYNTAX_CHECKERS = {
     ".sh": ("bash", "-n"),
@@ -27,21 +23,6 @@ def stops_parsing(path: Path, broken: bytes, environment: Mapping[str, str]) -> 
     A file that does not parse either way may be in a dialect, or for a newer version of the language.
     """
     return not _parses(path, broken, environment) and _parses(path, path.read_bytes(), environment)
-
-
-def failed_to_load(unbroken: str, broken: str, modules: Sequence[Path]) -> str:
-    """What the output with the break shows and the other does not, or "". `modules` are broken and only imported."""
-    what = load_failure_in(broken, unless_in=unbroken)
-    if what:
-        return what
-    for path in modules:
-        # Only Node's stack shows that an exception was thrown while the module loaded.
-        at_top_level = re.compile(
-            rf"(?m)^[ #]*at .*/{re.escape(path.name)}:\d+:\d+\)?\n[ #]*at (?:Module\._compile|ModuleJob\.run) "
-        )
-        if len(at_top_level.findall(plain(broken))) > len(at_top_level.findall(plain(unbroken))):
-            return "the code cannot be imported"
-    return ""
 
 
 def _parses(path: Path, data: bytes, environment: Mapping[str, str]) -> bool:
