@@ -211,6 +211,26 @@ def test_what_shows_nothing_is_refused(project):
     expect((SHELL_TEST, SHELL_BREAK, "ran out"), deadline=time.monotonic())
 
 
+def test_a_file_that_the_profile_calls_a_test_may_not_be_broken(project, monkeypatch):
+    scripts = dict.fromkeys(("app/checks/app.sh", "app/src/checks/app.sh", "lib/checks/app.sh"), SHELL["app.sh"])
+    commit(write(project, scripts | {"app/gatewright.yaml": "project:\n  tests: checks/**\n"}))
+    monkeypatch.chdir(project / "app")
+
+    def case(folder, words):
+        return (
+            SHELL_TEST.replace("app.sh", f"{folder}/app.sh"),
+            SHELL_BREAK.replace("app.sh", f"{folder}/app.sh"),
+            words,
+        )
+
+    expect(
+        case("checks", "belongs to the tests"),
+        case("app/checks", "belongs to the tests"),  # from the top of the repository
+        case("src/checks", HOLDS),
+        case("../lib/checks", HOLDS),
+    )
+
+
 def test_what_one_run_leaves_does_not_decide_the_next(project):
     write(project, SHELL | {"other.sh": "echo 1\n", "gone": ""})
     expect(

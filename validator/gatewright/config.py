@@ -43,6 +43,14 @@ class Config:
         wanted = [titles for pattern, titles in self.sections.items() if matches(self._relative(path), pattern)]
         return list(dict.fromkeys(title for titles in wanted for title in titles))
 
+    def declares_as_test(self, real_path: str) -> bool:
+        """Whether `project.tests` matches a file. Its patterns say nothing of files outside this folder."""
+        folder = os.path.join(os.path.realpath(self.folder), "")
+        if not real_path.startswith(folder):
+            return False
+        name = real_path.removeprefix(folder).replace(os.sep, "/")
+        return any(matches(name, pattern) for pattern in self.tests)
+
     def _relative(self, path: str) -> str:
         return path[len(self.folder) :].replace(os.sep, "/").lstrip("/")
 

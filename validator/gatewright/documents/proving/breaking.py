@@ -5,16 +5,18 @@ from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
+from gatewright.config import Config
 from gatewright.documents.proofs import Break, Proof
 from gatewright.documents.proving.refusals import UnsoundError, refuse_inline_test, refuse_test_file
+from gatewright.documents.proving.scratch import Scratch
 from gatewright.text.source import Edit, Source
 
 
-def broken_files(proof: Proof, root: Path, top: Path) -> dict[Path, bytes]:
-    """The new content of each file that the proof changes. Nothing is written. `root` and `top` are the copy's."""
+def broken_files(proof: Proof, scratch: Scratch, config: Config) -> dict[Path, bytes]:
+    """The new content of each file of the copy that the proof changes. Nothing is written."""
     hunks_by_file: dict[Path, list[Break]] = {}
     for hunk in proof.breaks:
-        path = _locate(hunk.path, root, top)
+        path = _locate(hunk.path, scratch, config)
         hunks_by_file.setdefault(path, []).append(hunk)
 
     files = {}
@@ -31,10 +33,11 @@ def broken_files(proof: Proof, root: Path, top: Path) -> dict[Path, bytes]:
     return files
 
 
-def _locate(name: str, root: Path, top: Path) -> Path:
+def _locate(name: str, scratch: Scratch, config: Config) -> Path:
     """The real path of the file that a break names, if it is one that may be broken."""
     if os.path.isabs(name):
         raise UnsoundError("The break names an absolute path. Give one from the repository's root.")
+    root, top = scratch.root, scratch.copy.top
     path = root / name
     if not os.path.lexists(path) and os.path.lexists(top / name):
         path = top / name
@@ -45,7 +48,7 @@ def _locate(name: str, root: Path, top: Path) -> Path:
     if not path.is_file():
         raise UnsoundError(f"The break is in {name}, which is not a file. Give a path from the repository's root.")
     base = root if path.is_relative_to(root) else top
-    refuse_test_file(path.relative_to(base).as_posix())
+    refuse_test_file(path.relative_to(base).as_posix(), scratch.copy.origin / path.relative_to(top), config)
     return path
 
 

@@ -1,8 +1,9 @@
 """Refuses proofs that would hold and yet show nothing of what the code does."""
 
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
+from gatewright.config import Config
 from gatewright.documents.proofs import Proof
 from gatewright.text.file_names import is_test
 from gatewright.text.rust_tests import inline_tests
@@ -25,9 +26,10 @@ class UnsoundError(Exception):
     """A proof does not hold. The message says why, and what to do."""
 
 
-def refuse_test_file(path: str) -> None:
-    if is_test(path):
-        raise UnsoundError(f"The break is in {path}, which belongs to the tests. Break the code that they test.")
+def refuse_test_file(name: str, original: Path, config: Config) -> None:
+    """`name` starts from the project's root, and `original` is the file in the person's own tree."""
+    if is_test(name) or config.declares_as_test(str(original)):
+        raise UnsoundError(f"The break is in {name}, which belongs to the tests. Break the code that they test.")
 
 
 def refuse_inline_test(path: str, text: str, start: int, end: int) -> None:

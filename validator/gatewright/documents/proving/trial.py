@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gatewright.config import nearest_config
+from gatewright.config import Config, nearest_config
 from gatewright.documents.document import Document
 from gatewright.documents.proofs import Proof, proofs
 from gatewright.documents.proving.breaking import broken_files
@@ -47,23 +47,21 @@ def prove(document: Document, say: Say, seconds: float, *, deadline: float | Non
     chosen = [proof for proof in proofs(document) if not proof.unproved]
     if not chosen:
         return []
-    report_patterns = nearest_config(document.project.root).test_report
+    config = nearest_config(document.project.root)
     with scratch_copy(document.project.root, deadline, say) as scratch:
-        trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline, report_patterns)
+        trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline, config)
         return [trial.judge(proof) for proof in chosen]
 
 
 class _Trial:
     """Runs proofs one after another in the same scratch copy."""
 
-    def __init__(
-        self, scratch: Scratch, say: Say, seconds: float, deadline: float | None, report_patterns: list[str]
-    ) -> None:
+    def __init__(self, scratch: Scratch, say: Say, seconds: float, deadline: float | None, config: Config) -> None:
         self._scratch = scratch
         self._say = say
         self._seconds = seconds
         self._deadline = deadline
-        self._report_patterns = report_patterns
+        self._config = config
         self._unbroken_outcomes: dict[str, TestRun] = {}
 
     def judge(self, proof: Proof) -> Verdict:
@@ -91,7 +89,7 @@ class _Trial:
         refuse_text_search(proof)
         self._check_deadline()
         self._scratch.reset()
-        files = broken_files(proof, self._scratch.root, self._scratch.copy.top)
+        files = broken_files(proof, self._scratch, self._config)
         for path, data in files.items():
             if stops_parsing(path, data, self._scratch.environment):
                 name = path.relative_to(self._scratch.copy.top)
@@ -142,7 +140,7 @@ class _Trial:
     def _run(self, command: str) -> TestRun:
         scratch = self._scratch
         command = scratch.copy.remap(command)
-        outcome = run_tests(command, scratch.root, self._time_left(), scratch.environment, self._report_patterns)
+        outcome = run_tests(command, scratch.root, self._time_left(), scratch.environment, self._config.test_report)
         if outcome.status is None:
             self._check_deadline()  # the time for all proofs may have run out, and not this command's own
         return outcome
