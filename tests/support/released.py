@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import uuid
 
 from support.files import REPOSITORY
 
@@ -31,4 +32,6 @@ class Released:
 
     def type(self, line):
         command, _, arguments = line.removeprefix("/").partition(" ")
-        return self.event("UserPromptExpansion", command_name=command, command_args=arguments)
+        # With no id, the present hook would take the same words, typed later, for this very event.
+        prompt_id = uuid.uuid4().hex
+        return self.event("UserPromptExpansion", command_name=command, command_args=arguments, prompt_id=prompt_id)

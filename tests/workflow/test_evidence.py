@@ -212,6 +212,21 @@ def test_a_review_is_void_if_the_work_changed_while_it_ran(hook, notes):
     assert "not what the reviewer started on" in hook.type("/feature approve")
 
 
+def test_a_review_in_another_worktree_does_not_count(hook, notes, tmp_path, monkeypatch):
+    at("audit", hook)
+    write(notes, STEPS["audit"])
+    git(notes, "worktree", "add", "-q", tmp_path / "second")
+
+    def review_in(folder):
+        with monkeypatch.context() as patch:
+            patch.chdir(folder)
+            review(hook, PASSED)
+        return hook.type("/feature approve")
+
+    assert "not what the reviewer started on" in review_in(tmp_path / "second")
+    assert "approved phase 5" in review_in(notes / "tests")
+
+
 def test_a_reviewer_may_withdraw_its_own_finding(hook, notes):
     at("audit", hook)
     write(notes, STEPS["audit"])

@@ -97,6 +97,15 @@ def test_a_changed_task_needs_approval_again_and_a_failed_review_is_the_agents_t
     assert "until the change to" in hook.refusal("Write", file_path="a.py")
 
 
+def test_a_comment_in_a_fence_does_not_end_the_departures(hook, notes):
+    hook.type(START)
+    departures = "\n## Departures\n\n```sh\n# comment\nmake export\n```\n\n- Names keep their case.\n"
+    write(notes, {PLAN: Path(PLAN).read_text() + departures})
+    assert hook.refusal("Write", file_path="a.py") == ""
+    change(PLAN, "```sh\n# comment\nmake export\n```", "# comment")
+    assert "until the change to" in hook.refusal("Write", file_path="a.py")
+
+
 def test_with_no_profile_the_plans_own_commands_are_the_checks_and_old_failures_are_known(hook, notes, cli):
     Path("gatewright.yaml").unlink()
     change(PLAN, "discover -s tests\n", "discover -s tests\n# and the linter\nfalse\n")

@@ -13,7 +13,7 @@ from support.conversation import Hook
 from support.documents import change
 from support.files import git, snapshot, write
 from support.released import VERSION_2, Released
-from support.sample_feature import PLAN, SPEC, STEPS, at, carry_on, current
+from support.sample_feature import PASSED, PLAN, SPEC, STEPS, at, carry_on, current, review
 from support.team import AGENT, brief
 
 STATE = Path(".git/gatewright")
@@ -137,6 +137,34 @@ def test_the_next_format_too_is_left_to_the_hook(hook, cli, monkeypatch):
         assert hook.refusal("Bash", command="git push") and cli("status").err == ""
     said = hook.event("PreToolUse", tool_name="Bash", tool_input={"command": "git push"})["systemMessage"]
     assert "newer gatewright. Run `gatewright install`" in said
+
+
+def test_the_last_releases_state_opens_whole(tmp_path, notes, hook, cli):
+    released = Released(tmp_path / "released", commit=VERSION_2)
+    at("code", released)
+    write(notes, STEPS["code"])
+    released.run("verify", PLAN)
+    carry_on(released, "code", "audit")
+    write(notes, STEPS["audit"])
+    review(released, PASSED)
+    released.session = "two"
+    released.type("/orchestrate count words")
+    delegation = {"subagent_type": "gatewright-coder", "prompt": brief("coder")}
+    released.event("PreToolUse", tool_name="Agent", tool_use_id="c", tool_input=delegation)
+    released.run("artifact", "build", write(tmp_path / "draft", {"counter.md": AGENT}))
+
+    stored = json.loads((STATE / "state.json").read_text())
+    assert len(stored["runs"]) == 2 and stored["artifacts"]
+    assert set(stored["runs"]["feature/export-notes"]["evidence"]) == {"tasks", "checks", "proofs", "review"}
+    assert cli("feature", "log").out == released.run("feature", "log")
+    assert Hook("two").refusal("Write", file_path="a.py")
+    assert "approved phase 5" in hook.type("/feature approve")
+    carry_on(hook, "finalise", "the end")
+    assert "finished" in cli("feature", "status").out
+
+    after = json.loads((STATE / "state.json").read_text())
+    assert after["artifacts"] == stored["artifacts"]
+    assert after["runs"]["feature/export-notes"]["evidence"] == stored["runs"]["feature/export-notes"]["evidence"]
 
 
 def test_the_last_releases_hook_holds_on_what_a_command_has_written(tmp_path, notes, hook, cli):

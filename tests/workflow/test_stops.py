@@ -11,6 +11,7 @@ import pytest
 
 from gatewright import api
 from gatewright.text.validation import schema
+from gatewright.workflow.state import store
 from support.conversation import Hook
 from support.documents import change
 from support.files import commit, git, write
@@ -107,6 +108,47 @@ def test_damaged_state_is_reported_and_kept(hook, cli, damage):
     for reply in (hook.event("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"}), hook.reply):
         assert "No stop is being held" in reply["systemMessage"] and "deny" not in json.dumps(reply)
     assert "state.json" in cli("status").err and STATE.read_text() == damage
+
+
+def test_a_value_of_the_wrong_type_is_damage(hook, cli):
+    at("spec", hook)
+    sound = STATE.read_text()
+
+    def store_run(fields):
+        state = json.loads(sound)
+        state["runs"]["feature/export-notes"].update(fields)
+        STATE.write_text(json.dumps(state))
+        return STATE.read_text()
+
+    for fields in [
+        {"sessions": "one"},
+        {"sessions": [1]},
+        {"status": "asleep"},
+        {"can_witness": 1},
+        {"slug": None},
+        {"approvals": {"brief": {"tree": 1}}},
+    ]:
+        stored = store_run(fields)
+        assert "state.json is damaged" in hook.stop() and "state.json is damaged" in cli("status").err, fields
+        assert STATE.read_text() == stored
+
+    store_run({"from_a_later_release": [1]})
+    assert "paused" in hook.type("/feature pause") and "from_a_later_release" in STATE.read_text()
+
+
+def test_a_document_that_changes_while_it_is_checked_is_not_approved(hook, notes, cli, monkeypatch):
+    do("brief", at("brief", hook))
+    transaction = store.transaction
+
+    def after_an_edit(repository):
+        write(notes, {f"{FOLDER}/brief.md": STEPS["brief"][f"{FOLDER}/brief.md"] + "\nAnd one thing more.\n"})
+        return transaction(repository)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "transaction", after_an_edit)
+        assert "changed while it was being checked" in hook.type("/feature approve")
+    assert "approved" not in cli("feature", "log").out
+    assert "Gatewright: approved" in hook.type("/feature approve")
 
 
 def test_the_state_fits_its_schema(hook):
