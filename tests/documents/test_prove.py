@@ -211,6 +211,14 @@ def test_what_shows_nothing_is_refused(project):
     expect((SHELL_TEST, SHELL_BREAK, "ran out"), deadline=time.monotonic())
 
 
+def test_a_break_may_not_overlap_itself_or_change_git(project):
+    commit(write(project, SHELL))
+    expect(
+        (SHELL_TEST, f"{SHELL_BREAK}\n{SHELL_BREAK.replace('2', '3')}", "Two hunks"),
+        (SHELL_TEST, "--- .git/HEAD\n-ref: refs/heads/main\n+ref: refs/heads/other", "outside"),
+    )
+
+
 def test_a_file_that_the_profile_calls_a_test_may_not_be_broken(project, monkeypatch):
     scripts = dict.fromkeys(("app/checks/app.sh", "app/src/checks/app.sh", "lib/checks/app.sh"), SHELL["app.sh"])
     commit(write(project, scripts | {"app/gatewright.yaml": "project:\n  tests: checks/**\n"}))

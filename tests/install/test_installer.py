@@ -6,6 +6,7 @@ import pytest
 
 from gatewright import api
 from gatewright.install import installer, sources
+from gatewright.install.manifest import digest
 from gatewright.pack import PACK_FOLDERS
 from support.files import REPOSITORY, snapshot, write
 from support.homes import REAL_HOME, require_throwaway
@@ -84,6 +85,18 @@ def test_a_clash_is_named_and_a_prefix_avoids_it(home, cli, theirs):
     assert snapshot(home) == before
 
 
+@pytest.mark.parametrize("prefix", ["../", "My ", "a" * 25])
+def test_a_prefix_must_be_a_plain_name(home, cli, prefix):
+    refusal = cli("install", "--prefix", prefix)
+    assert refusal.status == 2 and "A prefix is" in refusal.err and snapshot(home) == {}
+
+
+def test_a_file_in_the_way_of_a_folder_stops_the_install(home, cli):
+    before = snapshot(write(home, {".claude/skills/plan": "Mine.\n"}))
+    refusal = cli("install")
+    assert refusal.status == 1 and "Nothing was installed" in refusal.err and snapshot(home) == before
+
+
 def test_an_upgrade_keeps_what_the_user_changed(home, cli, next_release):
     cli("install")
     write(home, {PLAN: "My plan\n"})
@@ -146,6 +159,14 @@ def test_a_manifest_that_cannot_be_trusted_stops_everything(home, cli, change):
     before = snapshot(home)
     assert (cli("uninstall").status, cli("install").status) == (1, 1)
     assert snapshot(home) == before
+
+
+def test_a_manifest_cannot_claim_a_file_by_its_absolute_path(home, cli):
+    cli("install")
+    mine = write(home, {"mine.md": "Mine.\n"}) / "mine.md"
+    path = home / ".claude/gatewright/manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"files": {str(mine): [digest(mine.read_bytes())]}}))
+    assert "is damaged" in cli("uninstall").err and mine.exists()
 
 
 @pytest.mark.parametrize(

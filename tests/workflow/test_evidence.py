@@ -227,6 +227,15 @@ def test_a_review_in_another_worktree_does_not_count(hook, notes, tmp_path, monk
     assert "approved phase 5" in review_in(notes / "tests")
 
 
+def test_only_a_reviewer_that_was_seen_to_start_counts(hook, notes):
+    at("audit", hook)
+    write(notes, STEPS["audit"])
+    review(hook, PASSED, role="coder")
+    assert "No review has been witnessed" in hook.type("/feature approve")
+    hook.event("SubagentStop", agent_type="gatewright-auditor", agent_id="unseen", last_assistant_message=PASSED)
+    assert "not what the reviewer started on" in hook.type("/feature approve")
+
+
 def test_a_reviewer_may_withdraw_its_own_finding(hook, notes):
     at("audit", hook)
     write(notes, STEPS["audit"])

@@ -142,6 +142,12 @@ def test_the_state_and_the_persons_verbs_are_closed_to_every_conversation(hook, 
     assert hook.refusal("Bash", command=command) == ""
 
 
+def test_the_state_in_the_home_is_closed_too(hook):
+    at("brief", hook)
+    assert "closed to edits" in hook.refusal("Bash", command="rm ~/.local/state/gatewright/one")
+    assert hook.refusal("Bash", command="rm ~/.local/state/gatewright-notes/one") == ""
+
+
 def test_a_slip_is_named_once_and_may_be_undone(hook, notes):
     commit(write(notes, {"slip.sh": "echo x > notes/slipped.py; echo x >> notes/cli.py\n"}))
     assert "changed notes/cli.py, notes/slipped.py" in at("spec", hook).run("sh slip.sh")
@@ -202,6 +208,7 @@ def test_only_the_runs_documents_and_commands_need_no_prompt(hook, notes):
         "gatewright status",
         f"gatewright check {plan} --fix 2>&1",
         "gatewright feature log && gatewright explain",
+        "gatewright attest --base main",
     ]
     once_approved = ["gatewright feature checks", f"gatewright verify {plan} --task 1"]
     never = [
@@ -215,6 +222,7 @@ def test_only_the_runs_documents_and_commands_need_no_prompt(hook, notes):
         *["PATH=. gatewright status", "./gatewright status", "gatewright uninstall", "gatewright check /etc/passwd"],
         *["gatewright verify plans/export-notes.md", f"gatewright verify {plan} --root /", "gatewright lint --fix"],
         *["gatewright feature checks --name other", "gatewright check --fix README.md", "gatewright status ';' id; id"],
+        *["gatewright status && PATH=. gatewright status", "gatewright attest --rerun"],
     ]
 
     def permitted():
@@ -226,6 +234,15 @@ def test_only_the_runs_documents_and_commands_need_no_prompt(hook, notes):
     hook.type("/feature approve")
     assert permitted() == always + once_approved and not hook.is_permitted("Write", file_path="notes/export.py")
     assert not Hook("other").is_permitted("Bash", command="gatewright status")
+
+
+def test_in_plan_mode_no_write_skips_the_prompt(hook):
+    def is_permitted(mode):
+        call = {"tool_name": "Write", "tool_input": {"file_path": f"{FOLDER}/brief.md"}, "permission_mode": mode}
+        return hook.event("PreToolUse", **call).get("hookSpecificOutput", {}).get("permissionDecision") == "allow"
+
+    at("brief", hook)
+    assert is_permitted("default") and not is_permitted("plan")
 
 
 def test_a_profile_cannot_wave_through_a_file_that_instructs_the_host(hook, notes):

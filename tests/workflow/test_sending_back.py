@@ -28,6 +28,18 @@ def test_the_agent_may_give_a_reason_to_stop(is_sent_back):
     assert is_sent_back("Only do task 1", "Waiting for a lock was the slow part. All done.")
 
 
+def test_the_tries_end_though_the_host_reports_each_as_a_prompt(hook):
+    hook.type("/implement plans/export-notes.md")
+    reasons = []
+    for _ in range(5):
+        reason = hook.event("Stop", last_assistant_message="All done.").get("reason")
+        if not reason:
+            break
+        reasons.append(reason)
+        hook.event("UserPromptSubmit", prompt=reason)
+    assert len(reasons) == 3
+
+
 def test_a_question_may_be_answered_if_no_work_is_begun(is_sent_back, notes):
     assert not is_sent_back("What is task 2?", "It adds the tests.")
     assert is_sent_back("Can you carry on?", "All done.", lambda: write(notes, {"notes/export.py": "x = 1\n"}))

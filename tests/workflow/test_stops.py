@@ -151,6 +151,20 @@ def test_a_document_that_changes_while_it_is_checked_is_not_approved(hook, notes
     assert "Gatewright: approved" in hook.type("/feature approve")
 
 
+def test_a_run_that_is_aborted_while_it_is_checked_is_not_approved(hook, cli, monkeypatch):
+    do("brief", at("brief", hook))
+    transaction = store.transaction
+
+    def after_an_abort(repository):
+        monkeypatch.setattr(store, "transaction", transaction)
+        assert "aborted" in hook.type("/feature abort")
+        return transaction(repository)
+
+    monkeypatch.setattr(store, "transaction", after_an_abort)
+    assert "changed while it was being checked" in hook.type("/feature approve")
+    assert not json.loads(STATE.read_text())["runs"]["feature/export-notes"].get("approvals")
+
+
 def test_the_state_fits_its_schema(hook):
     at("finalise", hook).type("/feature back")
     jsonschema.validate(json.loads(STATE.read_text()), schema("state"))
