@@ -5,7 +5,7 @@ inputs:
     description: lint, or attest. The latter needs a checkout with fetch-depth 0.
     default: lint
   base:
-    description: For attest, the ref to compare with. Empty means the pull request's base, or the default branch.
+    description: For attest, the ref to compare with. Empty means the base of the pull request or merge group, or else the default branch.
     default: ""
   rerun:
     description: For attest, run the checks and the proofs again.
@@ -32,6 +32,10 @@ runs:
         update-environment: false
     # In Python, since no shell is on every runner.
     - shell: ${{ steps.python.outputs.python-path }} {0}
+      env:
+        # On Linux this Python looks for its library in /opt/hostedtoolcache, and a container job has it elsewhere.
+        # setup-python mends that only if it may replace the job's own Python. $ORIGIN is the program's folder.
+        LD_LIBRARY_PATH: $ORIGIN/../lib${{ env.LD_LIBRARY_PATH && format(':{0}', env.LD_LIBRARY_PATH) }}
       run: |
         import os, subprocess, sys, venv
         folder = os.path.join(os.environ["RUNNER_TEMP"], "gatewright")
@@ -40,8 +44,10 @@ runs:
         sys.exit(subprocess.call([python, "-I", "-m", "pip", "install", "--quiet", os.environ["GITHUB_ACTION_PATH"]]))
     - shell: ${{ steps.python.outputs.python-path }} {0}
       env:
+        LD_LIBRARY_PATH: $ORIGIN/../lib${{ env.LD_LIBRARY_PATH && format(':{0}', env.LD_LIBRARY_PATH) }}
         MODE: ${{ inputs.mode }}
         BASE: ${{ inputs.base }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
         RERUN: ${{ inputs.rerun }}
         LINT_PATH: ${{ inputs.path }}
         HOSTS: ${{ inputs.hosts }}
@@ -51,8 +57,12 @@ runs:
         import os, subprocess, sys
         given = os.environ.get
         mode, path, options = given("MODE") or "lint", given("LINT_PATH") or ".", ["--format=github"]
+        options += ["--strict"] if given("STRICT") == "true" else []
         if mode == "attest":
-            base = given("BASE") or (given("GITHUB_BASE_REF") and "origin/" + given("GITHUB_BASE_REF"))
+            # In a merge queue GITHUB_BASE_REF is empty, and the base includes the pull requests ahead of this one.
+            base = given("BASE") or given("MERGE_GROUP_BASE")
+            if not base and given("GITHUB_BASE_REF"):
+                base = "origin/" + given("GITHUB_BASE_REF")
             options += [f"--base={base}"] if base else []
             options += ["--rerun"] if given("RERUN") == "true" else []
             if not os.path.isdir(path):
@@ -61,7 +71,6 @@ runs:
             os.chdir(path)
         elif mode == "lint":
             options += [f"--host={host}" for host in given("HOSTS", "").split()]
-            options += ["--strict"] if given("STRICT") == "true" else []
             options += ["--baseline=" + given("BASELINE")] if given("BASELINE") else []
             options += ["--", path]
         else:
