@@ -37,6 +37,7 @@ LITERAL = [
     ("A=1 a B=2", [["a", "B=2"]]),
     ("'A=1' a", [["A=1", "a"]]),
     ("a <<'E'\n$(b)\nE", [["a"]]),
+    ('a <<"E"\n$(b)\nE', [["a"]]),
     ("a <<'E'\nb\nE\nc\nE", [["a"], ["c"], ["E"]]),
     ("a <<'E' && b\nc\nE\n", [["a"], ["b"]]),
     # Only the exact line closes a here-document, so `c` is a command and not the text of a second one.
@@ -57,7 +58,7 @@ NOT_LITERAL = {
     "quote": ["a 'b", 'a "b', "a 'b\nc'", 'a "b\nc"'],
     "redirection": ["a < b", "a 2> b", "a 1> b", "a &> b", "a >| b", "a <> b", "a >&2", "a <<< b", "a >", "a > $b"],
     "like 2>&1": ["a 2>&1b", "a 2>&11", "a 12>&1", "a2>&1", "a 2>&-", "a 2>&'1'"],
-    "delimiter": ["a <<E\nE", 'a <<"E"\nE', "a <<-'E'\nE", "a <<'E'F\nEF", "a <<''\n\n", "a 3<<'E'\nE"],
+    "delimiter": ["a <<E\nE", 'a <<"$E"\n$E', "a <<-'E'\nE", "a <<'E'F\nEF", "a <<''\n\n", "a 3<<'E'\nE"],
     "unclosed here-document": ["a <<'E'", "a <<'E'\nb", "a <<'E'\n\tE", "a <<'E'\nE ", "a <<'E' <<'F'\nE"],
     "after a here-document": ["a <<'E'\nE\n$(b)\nE", "a <<'E' | b\nE"],
 }

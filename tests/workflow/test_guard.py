@@ -233,7 +233,7 @@ def test_only_the_runs_documents_and_commands_need_no_prompt(hook, notes):
     write(notes, STEPS["plan"])
     hook.type("/feature approve")
     assert permitted() == always + once_approved and not hook.is_permitted("Write", file_path="notes/export.py")
-    assert not Hook("other").is_permitted("Bash", command="gatewright status")
+    assert not Hook("other").is_permitted("Bash", command="gatewright feature checks")
 
 
 def test_in_plan_mode_no_write_skips_the_prompt(hook):

@@ -18,15 +18,16 @@ print(*sys.modules, file=sys.stderr)
 """
 
 
+@pytest.mark.parametrize("line", ["rm a.py", "rm gatewright a.py"])
 @pytest.mark.parametrize("typed", [None, "/feature export", "/orchestrate export"])
-def test_guarding_a_tool_needs_only_the_standard_library(notes, typed):
+def test_guarding_a_tool_needs_only_the_standard_library(notes, typed, line):
     if typed:
         Hook().type(typed)
     event = {
         "session_id": "one",
         "hook_event_name": "PreToolUse",
         "tool_name": "Bash",
-        "tool_input": {"command": "rm a.py"},
+        "tool_input": {"command": line},
     }
     # -S hides every installed package, so importing one would break the hook.
     command = [sys.executable, "-I", "-S", "-B", "-c", PROGRAM]

@@ -2,6 +2,8 @@
 
 import os
 
+STANDARD_INPUT = "-"
+
 _OPTIONS_WITH_A_VALUE = ("--kind", "--format", "--task", "--timeout", "--name", "--request", "--base")
 
 
@@ -14,7 +16,7 @@ class ToolCommand:
         self.options: set[str] = set()
         previous = ""
         for word in arguments[1:]:
-            if word.startswith("-"):
+            if word.startswith("-") and word != STANDARD_INPUT:
                 self.options.add(word.partition("=")[0])
             elif previous not in _OPTIONS_WITH_A_VALUE:
                 self.operands.append(word)

@@ -17,7 +17,7 @@ def literal_commands(script: str) -> list[Command] | None:
     """The script's commands if it has some and every word of them is literal, and otherwise None.
 
     The commands must be simple ones, joined by `&&`, `;` or newlines. They may have these redirections and no
-    others: `2>&1`, `> file`, `>> file`, and a closed here-document `<<'WORD'`.
+    others: `2>&1`, `> file`, `>> file`, and a closed here-document `<<'WORD'` or `<<"WORD"`.
     """
     # The lexer takes a carriage return for a blank and a shell does not. A shell may drop a NUL.
     if "\r" in script or "\0" in script:
@@ -83,8 +83,8 @@ def _is_allowed_redirection(redirection: Token) -> bool:
     if redirection.text == "2>&":
         return target.text == "1"
     if redirection.text == "<<":
-        is_single_quoted = target.text == f"'{target.value}'" and _is_plain(target.value)
-        return is_single_quoted and redirection.is_here_document_closed
+        is_quoted = target.text in (f"'{target.value}'", f'"{target.value}"') and _is_plain(target.value)
+        return is_quoted and redirection.is_here_document_closed
     return redirection.text in (">", ">>") and _is_literal_word(target.text)
 
 

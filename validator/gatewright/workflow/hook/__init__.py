@@ -49,6 +49,8 @@ def _is_idle(repository: Repository, raw_event: bytes) -> bool:
         return False
     if _start_of_value(raw_event, b'"prompt"').startswith(_TYPED_COMMAND_OPENINGS):
         return False
+    if _is_about_to_run_our_tool(raw_event):  # which may need no permission prompt
+        return False
     session = _session(raw_event)
     if os.path.exists(session_pointer(session)) or repository.has_session_marker(session):
         return False
@@ -82,6 +84,12 @@ def _answer_from_host(raw_event: bytes, options: list[str]) -> None:
 
 def _session(raw_event: bytes) -> str:
     return _start_of_value(raw_event, b'"session_id"').partition(b'"')[0].decode("ascii", "replace")
+
+
+def _is_about_to_run_our_tool(raw_event: bytes) -> bool:
+    if not _start_of_value(raw_event, b'"command"').lstrip().startswith(b"gatewright "):
+        return False
+    return _start_of_value(raw_event, b'"hook_event_name"').startswith(b"PreToolUse")
 
 
 def _will_need_git_status(raw_event: bytes) -> bool:

@@ -118,6 +118,8 @@ def _answer_other_event(event: Event, repository: Repository, reply: Reply) -> l
         if reply.refusal:
             break
         _pass_to_driver(event, run, reply)
+    if event.name == BEFORE_TOOL and not reply.refusal and needs_no_prompt(event, runs):
+        reply.skips_permission_prompt = True
     if runs and event.name == END_OF_TURN:
         _remove_unused_files(repository, runs[0].state)
     return runs
@@ -145,8 +147,6 @@ def _pass_to_driver(event: Event, run: AnyRun, reply: Reply) -> None:
         from gatewright.workflow.orchestrate import driver as orchestration_driver
 
         orchestration_driver.handle(event, run, reply)
-    if event.name == BEFORE_TOOL and not reply.refusal and needs_no_prompt(event, run):
-        reply.skips_permission_prompt = True
 
 
 def _starts_the_planner(event: Event) -> bool:
