@@ -1,7 +1,6 @@
 """The finer points of /orchestrate and of artifacts, with events given straight to the hook."""
 
 import json
-import re
 
 import pytest
 
@@ -10,6 +9,7 @@ from gatewright.workflow.orchestrate.code_detection import why_code
 from gatewright.workflow.orchestrate.guard import FIELDS, delegation_fields
 from support.conversation import Hook
 from support.files import snapshot, write
+from support.promotion import Promotion
 from support.team import AGENT, SCRIPT, brief
 
 SKILL = "---\nname: counter\ndescription: Counts words.\n---\nCount them.\n"
@@ -23,31 +23,8 @@ def hook(notes):
 
 
 @pytest.fixture
-def promote(hook, notes, cli):
-    """The steps that an artifact goes through."""
-
-    class Steps:
-        def build(self, files):
-            return re.search(r"art-\w+", cli("artifact", "build", write(notes / "draft", files)).out)[0]
-
-        def judge(self, role, line):
-            return hook.event(
-                "SubagentStop", agent_type=f"gatewright-{role}", agent_id="a", last_assistant_message=line
-            )
-
-        def as_builder(self, verb, artifact):
-            assert hook.refusal("Bash", "gatewright-builder", command=f"gatewright artifact {verb} {artifact}") == ""
-            return cli("artifact", verb, artifact)
-
-        def up_to_install(self, files):
-            artifact = self.build(files)
-            for role in ("evaluator", "auditor"):
-                self.judge(role, f"**Verdict:** PASS `{artifact}`")
-            if request := re.search(r"req-\w+", self.as_builder("install", artifact).err):
-                hook.type(f"/orchestrate approve {request[0]}")
-            return artifact
-
-    return Steps()
+def promote(hook, cli):
+    return Promotion(hook, cli)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ import pytest
 
 from gatewright.text.validation import schema
 from support import client_rig as rig
-from support.conversation import WITH_THE_TOOL, Conversation, bash, delegate, denied, shown
+from support.conversation import WITH_THE_TOOL, Conversation, Hook, bash, delegate, denied, shown
+from support.promotion import Promotion
 from support.routes import set_up
 from support.team import AGENT, SCRIPT, Team, repeat_result
 
@@ -70,7 +71,8 @@ def test_a_new_agent_from_design_to_use(home, notes, cli, route):
         installing(team, "builder", second),
     )
     request = re.search(r"req-\w+", results(run)[2])[0]
-    assert f"/{prefix}orchestrate approve {request}" in shown(run)
+    for fact in (f"/{prefix}orchestrate approve {request}", ".claude/agents/counter.md", "You are the word counter."):
+        assert fact in shown(run)
     assert "no pending request" in shown(turn(f"/{prefix}orchestrate approve req-12345678"))
     run = turn(
         "continue",
@@ -105,6 +107,23 @@ def test_a_new_agent_from_design_to_use(home, notes, cli, route):
     status = cli("status").out
     assert f"{second}: ready" in status and "│  └─ counter [done]" in status
     jsonschema.validate(json.loads((notes / ".git/gatewright/state.json").read_text()), schema("state"))
+
+
+def test_an_installed_agent_is_updated_on_a_bare_approval(talk, notes, cli):
+    team, promote = Team(), Promotion(Hook(talk.id), cli)
+    promote.hook.type("/orchestrate count words")
+    promote.install({"counter.md": AGENT})
+    update = promote.judged({"counter.md": AGENT.replace("word counter", "line counter")})
+
+    run = talk.type("continue", model=team.model(installing(team, "builder", update)))
+    assert "-You are the word counter." in shown(run) and "+You are the line counter." in shown(run)
+    run = talk.type("/orchestrate approve", model=team.model(installing(team, "builder", update)))
+    assert "Installed" in results(run)[0]
+    trial = team.ask("counter", rig.say("Two lines."), agent="counter")
+    run = talk.type("continue", model=team.model(team.ask("evaluator", trial, rig.say(f"smoke: pass {update}"))))
+    assert "You are the line counter." in run.seen
+    committed = json.loads((notes / ".claude/provenance/agent-counter.json").read_text())
+    assert committed["id"] == update and [each["by"] for each in committed["verdicts"]][-1] == "smoke"
 
 
 def test_an_undeclared_network_call_is_refused(talk):

@@ -32,6 +32,7 @@ class Artifact:
         self.kind: Kind = "skill" if "SKILL.md" in files else "agent"
         self.main_file, header = self._find_main_file()
         self.name = header.declared_name
+        self.fields = header.fields
         if not re.fullmatch(_VALID_NAME, self.name) or "gatewright" in self.name:
             raise UsageError(
                 "An artifact's name is lower-case letters, digits and hyphens, and is not one of Gatewright's."
@@ -64,6 +65,10 @@ class Artifact:
     def undeclared(self) -> list[capabilities.Use]:
         return [use for use in self.used if use.capability not in self.declared]
 
+    @property
+    def installed_main_file(self) -> str:
+        return self._installed_path(self.main_file)
+
     def installed_files(self) -> dict[str, bytes]:
         """The files by their paths within `.claude`, with the main one of an agent first."""
         names = list(self.files)
@@ -77,7 +82,7 @@ class Artifact:
             folder = Path(scratch, ".claude")
             for name, data in self.installed_files().items():
                 write_atomically(folder / name, data)
-            report, _ = lint_paths([str(folder / self._installed_path(self.main_file))], isolated=True)
+            report, _ = lint_paths([str(folder / self.installed_main_file)], isolated=True)
         errors = [finding for finding in report.findings if finding.severity == "error"]
         return [f"{Path(error.path).name}:{error.line}: [{error.rule}] {error.message}" for error in errors]
 

@@ -1,9 +1,10 @@
-"""An artifact's verdicts, requests and permits. The hook uses this, so it touches no file but the state."""
+"""An artifact's verdicts, requests and permits. The hook uses this, so it reads none of the artifact's own files."""
 
 import time
 from typing import NamedTuple
 
 from gatewright.errors import RefusedError
+from gatewright.workflow.artifacts import provenance
 from gatewright.workflow.state.models import ArtifactData, ArtifactVerdict, State
 from gatewright.workflow.wording import timestamp
 
@@ -46,7 +47,7 @@ def store_verdict(state: State, verdict: GivenVerdict, agent: str) -> str:
         return f"the verdict on {verdict.artifact_id} was not recorded: there is no such artifact."
     if verdict.by == SMOKE_TEST:
         has_passed = verdict.result == "pass"
-        if not data.installed_files or (has_passed and not data.was_started):
+        if not provenance.is_in_place(verdict.artifact_id, data) or (has_passed and not data.was_started):
             return f"the smoke test of {verdict.artifact_id} was not recorded: the installed {data.kind} never ran."
         if has_passed:
             data.status = "ready"
@@ -67,8 +68,8 @@ def latest_verdict(data: ArtifactData, by: str) -> str:
 
 def note_started(state: State, name: str) -> None:
     """The host has started the agent or skill of this name, so a smoke test of it can be believed."""
-    for data in state.artifacts.values():
-        if data.name == name and data.installed_files:
+    for artifact_id, data in state.artifacts.items():
+        if data.name == name and provenance.is_in_place(artifact_id, data):
             data.was_started = True
 
 
@@ -79,23 +80,23 @@ def pending_request(data: ArtifactData) -> str:
     return ""
 
 
-def approve_request(state: State, request_id: str, by: str) -> str:
-    """Returns the id of the artifact that the request is for."""
-    artifact_by_request = {}
-    for artifact_id, data in state.artifacts.items():
-        if pending_request(data):
-            artifact_by_request[pending_request(data)] = artifact_id
-    if request_id not in artifact_by_request:
-        problem = f"There is no pending request `{request_id}`." if request_id else "Give the request's id."
-        if artifact_by_request:
-            raise RefusedError(f"{problem} Waiting: {', '.join(artifact_by_request)}.")
-        raise RefusedError(f"{problem} None is waiting.")
-    artifact_id = artifact_by_request[request_id]
-    request = state.artifacts[artifact_id].requests[request_id]
-    request.status = "approved"
-    request.by = by
-    request.at = timestamp()
-    return artifact_id
+def pending_requests(state: State) -> dict[str, str]:
+    """The id of each request that waits, with that of its artifact."""
+    return {pending_request(data): key for key, data in state.artifacts.items() if pending_request(data)}
+
+
+def choose_request(state: State, request_id: str) -> tuple[str, str]:
+    """The request of this id, or with no id the only one that waits. Returns its id and its artifact's."""
+    waiting = pending_requests(state)
+    if not request_id and len(waiting) == 1:
+        [request_id] = waiting
+    if request_id in waiting:
+        return request_id, waiting[request_id]
+    names = ", ".join(f"{key} ({state.artifacts[artifact_id].name})" for key, artifact_id in waiting.items())
+    if request_id:
+        others = f"Waiting: {names}." if waiting else "None is waiting."
+        raise RefusedError(f"There is no pending request `{request_id}`. {others}")
+    raise RefusedError(f"Give the request's id. Waiting: {names}." if waiting else "No request is waiting.")
 
 
 def grant_permits(state: State, artifact_ids: list[str]) -> None:
@@ -114,10 +115,16 @@ def withdraw_permits(state: State) -> None:
         data.permit_expires = 0
 
 
+def judges_verdicts(data: ArtifactData) -> str:
+    return ", ".join(f"{judge} {latest_verdict(data, judge)}" for judge in JUDGES)
+
+
 def status_line(artifact_id: str, data: ArtifactData, prefix: str = "") -> str:
     status = _STATUS_TEXTS.get(data.status, data.status)
-    verdicts = ", ".join(f"{judge} {latest_verdict(data, judge)}" for judge in JUDGES)
-    line = f"{data.kind.capitalize()} {data.name} {artifact_id}: {status}; {verdicts}."
+    successor = provenance.successor(artifact_id, data)
+    if successor:
+        status = f"replaced by {successor}"
+    line = f"{data.kind.capitalize()} {data.name} {artifact_id}: {status}; {judges_verdicts(data)}."
     for request_id, request in data.requests.items():
         if request.status == "pending":
             line += f" It waits for `/{prefix}orchestrate approve {request_id}`."

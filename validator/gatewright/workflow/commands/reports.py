@@ -1,5 +1,6 @@
 """The verbs `status` and `log`, and how any run is described."""
 
+from gatewright.workflow.artifacts import preview
 from gatewright.workflow.commands.verbs import Request
 from gatewright.workflow.engine import readiness
 from gatewright.workflow.orchestrate import messages as orchestration_messages
@@ -24,7 +25,10 @@ def log(request: Request) -> None:
 def overview(run: AnyRun) -> list[str]:
     """For the person."""
     if isinstance(run, Orchestration):
-        return orchestration_messages.overview(run)
+        lines = orchestration_messages.overview(run, recent_only=True)
+        if run.is_running:
+            lines += preview.waiting_requests(run.repository, run.state, run.command, preview.ROOM_IN_STATUS)
+        return lines
     return readiness.overview(run)
 
 

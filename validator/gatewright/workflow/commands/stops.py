@@ -1,9 +1,9 @@
 """The verbs `approve` and `back`."""
 
 from gatewright.errors import RefusedError
-from gatewright.workflow.artifacts.verdicts import approve_request
+from gatewright.workflow.artifacts import preview, promotion, verdicts
 from gatewright.workflow.commands.verbs import Request
-from gatewright.workflow.engine import approval, holds, readiness
+from gatewright.workflow.engine import approval, holds, readiness, record_file
 from gatewright.workflow.orchestrate import messages as orchestration_messages
 from gatewright.workflow.orchestrate.trail import add_entry
 from gatewright.workflow.state.runs import Orchestration, Run
@@ -50,10 +50,19 @@ def _approve_stop(run: Run, request: Request) -> None:
 
 
 def _approve_install(run: Orchestration, request: Request) -> None:
-    request_id = request.argument
+    if request.actor.queued_at and not request.argument:
+        # It had to wait for the end of the turn, which is when a request is shown.
+        request_id, _ = verdicts.choose_request(run.state, "")
+        raise RefusedError(
+            f"you typed this while the agent was working. Read the request, then type "
+            f"`{run.command} approve {request_id}`."
+        )
     session = request.actor.session
+    identity = record_file.git_identity(run.repository)
     with run.transaction():
-        artifact_id = approve_request(run.state, request_id, request.actor.name)
+        request_id, artifact_id = promotion.approve(
+            run.repository, run.state, request.argument, request.actor, identity
+        )
         trail_entry = add_entry(run, "approved")
         trail_entry.request = request_id
         trail_entry.artifact = artifact_id
@@ -62,5 +71,7 @@ def _approve_install(run: Orchestration, request: Request) -> None:
         log_entry.remark = request.remark
         if session and session not in run.data.sessions:
             holds.hold(run, session)
-    request.reply.tell_both(f"Gatewright: approved {request_id}, to install {artifact_id}.")
+    lead, *facts = preview.approved_request(run.repository, run.state, request_id, artifact_id)
+    request.reply.tell_both(f"Gatewright: approved {lead}")
+    request.reply.for_person += facts
     request.reply.for_agent.append(orchestration_messages.briefing(run))

@@ -4,6 +4,7 @@ import os
 import re
 import zlib
 
+from gatewright.workflow.artifacts import provenance
 from gatewright.workflow.engine.effects import touched_since
 from gatewright.workflow.engine.guard import is_outside_the_project, remote_change, working_tree_of
 from gatewright.workflow.events import Event, Reply
@@ -99,8 +100,8 @@ def _untested_artifact(event: Event, run: Orchestration, role: str) -> str:
     if event.tool not in ("Agent", "Skill") or role == "evaluator":
         return ""
     name = event.subagent_type or event.skill
-    for data in run.state.artifacts.values():
-        if data.name == name and data.status in ("installed", "failed"):
+    for artifact_id, data in run.state.artifacts.items():
+        if data.name == name and data.status in ("installed", "failed") and provenance.is_in_place(artifact_id, data):
             return f"`{name}` has not passed its smoke test. Only the evaluator may start it."
     return ""
 
@@ -127,6 +128,8 @@ def _forbidden_write(event: Event, run: Orchestration, role: str, write: Write) 
     is_part_of_the_team = role or run.data.main_agent_is_planner
     if is_part_of_the_team and re.search(_FOLDER_THAT_HOST_LOADS, write.path.replace(os.sep, "/")):
         return f"`{name}` would be loaded unreviewed. Build an artifact, and have the builder install it."
+    if is_part_of_the_team and f"/.claude/{provenance.FOLDER}/" in os.path.join(write.path, "").replace(os.sep, "/"):
+        return f"`{name}` holds verdicts and approvals, which only Gatewright records."
     if role != "planner":
         return ""
     sign = why_code(write.path, write.text or _text_given_to_edit_tool(event))

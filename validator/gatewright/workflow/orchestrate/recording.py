@@ -2,7 +2,8 @@
 
 import re
 
-from gatewright.workflow.artifacts import verdicts
+from gatewright.errors import DamagedError
+from gatewright.workflow.artifacts import provenance, verdicts
 from gatewright.workflow.events import (
     AFTER_FAILED_TOOL,
     AFTER_TOOL,
@@ -130,6 +131,7 @@ def _subagent_ended(event: Event, run: Orchestration, reply: Reply) -> None:
         if problem:
             reply.for_person.append(f"Gatewright: {problem}")
             continue
+        _update_provenance(run, verdict.artifact_id, reply)
         verdict_entry = add_entry(run, "verdict")
         verdict_entry.by = verdict.by
         verdict_entry.artifact = verdict.artifact_id
@@ -140,15 +142,20 @@ def _subagent_ended(event: Event, run: Orchestration, reply: Reply) -> None:
         run.data.sessions = []
 
 
+def _update_provenance(run: Orchestration, artifact_id: str, reply: Reply) -> None:
+    try:
+        provenance.update_verdicts(artifact_id, run.state.artifacts[artifact_id])
+    except (DamagedError, OSError) as error:
+        reply.for_person.append(f"Gatewright: the verdict on {artifact_id} is recorded in this clone only. {error}")
+
+
 def _between_turns(event: Event, run: Orchestration, reply: Reply) -> None:
     if event.source != "compact":
         _note_interruptions(event, run)
     if event.name == SESSION_START:
         reply.for_agent.append(messages.briefing(run))
         return
-    for artifact_id, data in run.state.artifacts.items():
-        if verdicts.pending_request(data):
-            reply.for_person.append(f"Gatewright: {verdicts.status_line(artifact_id, data, event.prefix)}")
+    reply.for_person += messages.end_of_turn_report(run)
 
 
 def _note_interruptions(event: Event, run: Orchestration) -> None:

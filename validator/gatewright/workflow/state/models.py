@@ -167,7 +167,12 @@ class InstallRequest(Model):
     status: Literal["pending", "approved", "used"]
     target: str
     at: str
+    replaces: str = ""
+    """The version that was installed when the request was made. The person approves the change from that one."""
     by: str = ""
+    git_identity: str = field(default="unknown", key="identity")
+    how: str = "unknown"
+    """How it was approved: typed, in a terminal or unattended."""
 
 
 class ArtifactData(Model):
@@ -181,6 +186,8 @@ class ArtifactData(Model):
     installed_files: dict[str, str] = field(key="installed")
     """The SHA-256 of each file, by its path within `target`."""
     target: str = ""
+    replaces: str = ""
+    """The version that a rollback restores. Its files are stored apart."""
     was_started: bool = False
     permit_expires: float = field(default=0, key="permit")
     """Until when the builder's command may install it or roll it back."""
