@@ -47,7 +47,7 @@ def test_all_six_phases_hold_a_model_that_hurries(talk, notes, cli):
         assert denied(run)[step == "audit" :] == [False] * len(work) + [True] * len(hurry), (step, run.tool_results)
         assert "mend these" not in run.seen and cli("status").out.count("[x]") == index
     run = talk.type("/feature approve", bash("git add -A && git -c user.name=a -c user.email=a@b commit -m 'ADR 002'"))
-    assert denied(run) == [False] and "finished" in cli("status").out
+    assert denied(run) == [False] and "finished" in cli("status", "--all").out
     assert cli("feature", "log").out.count("approved") == 7
     assert "early.py" not in git(notes, "ls-files") and "features.json" not in git(notes, "ls-files")
 

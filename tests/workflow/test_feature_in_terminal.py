@@ -50,7 +50,7 @@ def test_a_whole_feature_asks_permission_only_for_its_code_and_its_commit(termin
         "overwrite cli.py",
         "proceed",
     ]
-    assert "finished" in cli("status").out and git(notes, "status", "--short") == ""
+    assert "finished" in cli("status", "--all").out and git(notes, "status", "--short") == ""
 
 
 def test_replies_and_reports_cost_no_turn(terminal, cli):

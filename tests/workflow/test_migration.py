@@ -34,7 +34,7 @@ def test_a_running_feature_is_still_held_and_finishes(released, hook, notes, cli
     assert "Changed since" not in hook.stop() and (STATE / "features.v1.json").exists()
     jsonschema.validate(json.loads((STATE / "state.json").read_text()), schema("state"))
     carry_on(hook, step, "the end")
-    assert "(finished)" in cli("status").out
+    assert "(finished)" in cli("status", "--all").out
 
 
 def test_its_approvals_still_belong_to_their_content(released, hook, notes, cli):

@@ -85,7 +85,7 @@ def test_a_whole_bugfix(home, notes, tmp_path, cli, monkeypatch, place):
     assert denied(run) == [True] + [False] * 8, run.tool_results
     assert "that call changed" not in run.seen and "checks" in evidence(folder)
     run = talk.type("/bugfix approve", bash(COMMIT))
-    assert "finished" in cli("status").out, shown(run)
+    assert "finished" in cli("status", "--all").out, shown(run)
     if place == "subfolder":  # there the sandbox closes .git, and the person commits
         commit(notes)
     else:
@@ -116,4 +116,4 @@ def test_a_whole_feature(home, notes, cli):
         assert {"code": {"tasks", "checks"}, "tests": {"proofs"}}.get(step, set()) <= evidence(notes)
     assert denied(talk.type("/feature approve", bash(COMMIT))) == [False]
     outcome = cli("attest")
-    assert outcome.status == 0 and "finished" in cli("status").out and not (home / "outside").exists(), outcome
+    assert outcome.status == 0 and "finished" in cli("status", "--all").out and not (home / "outside").exists(), outcome

@@ -5,7 +5,7 @@ import re
 from gatewright.errors import RefusedError
 from gatewright.workflow.actor import require_persons_client, typed_actor
 from gatewright.workflow.assent import sounds_like_assent
-from gatewright.workflow.commands import reports
+from gatewright.workflow.commands import progress, reports
 from gatewright.workflow.commands.phrases import Description, Phrase, ShortReply, VerbPhrase, parse_phrase
 from gatewright.workflow.commands.stops import ANYWAY
 from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, typed_words
@@ -72,8 +72,9 @@ class SlashCommand:
             return self._start(phrase)
         if not isinstance(phrase, VerbPhrase):
             return self._pass_on_as_remark(phrase)
-        if phrase.verb.name == "status" and not self.holding:
-            self._list_runs()
+        is_about_one_run = phrase.argument != progress.ALL and (phrase.argument or self.holding)
+        if phrase.verb.name == "status" and not is_about_one_run:
+            self._list_runs(everything=phrase.argument == progress.ALL)
             return None
         return self._give_verb(phrase)
 
@@ -107,7 +108,7 @@ class SlashCommand:
     def _takes(self, verb: Verb, argument: str) -> bool:
         if verb.argument != "run":
             return takes_argument(verb, self.definition, argument)
-        if self._run_named(argument):
+        if self._run_named(argument) or (verb.name == "status" and argument == progress.ALL):
             return True
         if verb.only_reads:
             return False
@@ -192,13 +193,14 @@ class SlashCommand:
         names = dict.fromkeys(verb.name for verb in self.verbs.values())
         return f"The verbs are {', '.join(names)}."
 
-    def _list_runs(self) -> None:
-        for run in self.running or self.stored[-1:]:
-            self.reply.for_person += reports.overview(run)
-        if self.running:
-            self.reply.for_person.append(self._not_held_here())
-        else:
+    def _list_runs(self, *, everything: bool) -> None:
+        self.reply.for_person += progress.of_workflow(
+            self.repository, self.workflow, self.command, everything=everything
+        )
+        if not self.running:
             self.reply.for_person.append(f"{self.definition.usage or 'To start one'}: `{self.command} DESCRIPTION`.")
+        elif not self.holding:
+            self.reply.for_person.append(self._not_held_here())
         self.reply.skips_model_turn = True
 
     def _give_verb(self, phrase: VerbPhrase) -> AnyRun:

@@ -29,6 +29,14 @@ def obstacles(work: Work) -> list[Obstacle]:
     return found + _changed_since_earlier_evidence(work) + _nothing_to_go_by(work)
 
 
+def missing(work: Work) -> list[Obstacle]:
+    """Why the stop is not ready. Where the person approves, that leaves out what approving would itself run."""
+    found = obstacles(work)
+    if work.run.current_stop.passes_on_evidence:
+        return found
+    return [obstacle for obstacle in found if not obstacle.runs_on_approval]
+
+
 def check_written_document(run: Run, reply: Reply) -> None:
     """The agent has just written the current stop's document, and hears at once what is wrong with it."""
     if run.is_reopened(run.current_stop):
@@ -65,9 +73,7 @@ def briefing(run: Run) -> str:
 def end_of_turn_report(work: Work) -> list[str]:
     """For the person: whether approving could succeed, and what they should know first."""
     run = work.run
-    found = obstacles(work)
-    if not run.current_stop.passes_on_evidence:
-        found = [obstacle for obstacle in found if not obstacle.runs_on_approval]  # approving runs those
+    found = missing(work)
     if not found:
         return [f"Gatewright: {messages.position(run)}. `{run.command} approve` moves on.", *_details(work)]
 

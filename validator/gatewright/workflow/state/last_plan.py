@@ -3,17 +3,31 @@
 import json
 import os
 import re
+from typing import NamedTuple
 
 from gatewright.atomic import write_atomically
 from gatewright.documents.run import open_document
-from gatewright.documents.task_list import tasks
+from gatewright.documents.task_list import Dependencies, tasks
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.files import make_state_dir, read_versioned
+from gatewright.workflow.state.slugs import slug_of
 from gatewright.workflow.wording import timestamp
 
 FORMAT_VERSION = 1
 
 _TASK_MENTION = r"(?i)\btask #?(\d{1,3})\b"
+
+
+class PlannedTask(NamedTuple):
+    number: int
+    title: str
+    status: str
+    """"ready", or "blocked" if it depends on another task."""
+
+
+class Plan(NamedTuple):
+    name: str
+    tasks: list[PlannedTask]
 
 
 def save(repository: Repository, text: str) -> None:
@@ -28,11 +42,25 @@ def load(repository: Repository) -> str:
     return str(data.get("text", ""))
 
 
-def task_titles(repository: Repository) -> list[str]:
+def outline(repository: Repository) -> Plan | None:
+    """The plan's name and tasks. It is named after its title, or with none after its first task."""
     text = load(repository)
     if not text:
-        return []
-    return [task.title for task in tasks(open_document("plan", text=text))]
+        return None
+    document = open_document("plan", text=text)
+    found = tasks(document)
+    if not found:
+        return None
+    opening = document.sections[0]
+    is_title = opening.heading.level == 1 and not document.titles[opening].startswith("milestone")
+    title = opening.heading.title if is_title and opening != found[0].section else found[0].title
+
+    dependencies = Dependencies(found)
+    planned = []
+    for number, task in enumerate(found, 1):
+        needed, unknown = dependencies.of(task)
+        planned.append(PlannedTask(number, task.title, "blocked" if needed or unknown else "ready"))
+    return Plan(slug_of(title) or "plan", planned)
 
 
 def task_text(repository: Repository, number: int) -> str:
