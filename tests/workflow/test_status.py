@@ -9,8 +9,9 @@ from gatewright.text.validation import schema
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import last_plan
 from support.conversation import Hook
+from support.files import write
 from support.promotion import Promotion
-from support.sample_feature import at, do
+from support.sample_feature import SPEC, at, do
 from support.team import AGENT, brief
 
 SCREEN = 24
@@ -48,6 +49,14 @@ def test_many_runs_and_a_long_plan_fit_one_screen(hook, notes, cli):
         assert "topic-8 (paused) [>] 1 Brief" in screen and "and 4 more" in screen
     everything = cli("status", "--all").out
     assert everything.count("[>] 1 Brief") == 10 and "30. Task 29" in everything and "Task 29" not in cli("status").out
+
+
+def test_only_the_first_faults_of_a_document_are_listed(hook, notes, cli):
+    at("spec", hook)
+    write(notes, {SPEC: "# Spec\n"})
+    for screen in (cli("status").out, hook.type("/feature status")):
+        assert screen.count("Not ready:") == 4 and "More is missing" in screen
+    assert cli("status", "--all").out.count("Not ready:") == len(as_json(cli)["runs"][0]["missing"]) > 10
 
 
 def test_a_long_trail_keeps_what_is_unfinished_in_view(hook, cli):

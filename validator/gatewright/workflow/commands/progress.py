@@ -58,13 +58,13 @@ def _mention_of_ended(runs: list[AnyRun], command: str) -> str:
 
 def _run_lines(repository: Repository, runs: list[AnyRun], *, everything: bool) -> list[str]:
     if everything:
-        return [line for run in runs for line in _in_full(run, recent_only=False)]
+        return [line for run in runs for line in _overview(run, everything=True)]
     running = [run for run in runs if run.is_running]
     if not running:
         return []
     latest_first = reversed(running)
     nearest, *others = sorted(latest_first, key=lambda run: _nearness(run, repository), reverse=True)
-    lines = _in_full(nearest, recent_only=True)
+    lines = _overview(nearest, everything=False)
     if others:
         lines.append("Also under way, which `gatewright status --all` shows in full:")
         lines += _first_few([f"  {_in_one_line(run)}" for run in others], _OTHER_RUNS_SHOWN)
@@ -77,11 +77,11 @@ def _nearness(run: AnyRun, repository: Repository) -> tuple[bool, bool, bool]:
     return session in run.data.sessions, run.data.worktree == repository.worktree, bool(run.data.sessions)
 
 
-def _in_full(run: AnyRun, *, recent_only: bool) -> list[str]:
+def _overview(run: AnyRun, *, everything: bool) -> list[str]:
     if isinstance(run, Orchestration):
-        lines = orchestration_messages.overview(run, recent_only=recent_only)
+        lines = orchestration_messages.overview(run, recent_only=not everything)
     else:
-        lines = readiness.overview(run)
+        lines = readiness.overview(run, everything=everything)
     return lines + [text[0].upper() + text[1:] for text in run.announcements]
 
 

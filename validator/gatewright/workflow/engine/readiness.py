@@ -17,6 +17,8 @@ from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
 from gatewright.workflow.wording import first_line, listed
 
+_OBSTACLES_SHOWN = 4
+
 
 def obstacles(work: Work) -> list[Obstacle]:
     """All that stands in the way of the current stop. This runs none of the project's commands."""
@@ -86,7 +88,7 @@ def end_of_turn_report(work: Work) -> list[str]:
     return lines + _forbidden_changes(work) + work_notes(work)
 
 
-def overview(run: Run) -> list[str]:
+def overview(run: Run, *, everything: bool = False) -> list[str]:
     """For `status`: the table of stops, and all about the current one."""
     status = run.shown_status
     if run.repository.top != run.opened_in.top:
@@ -96,7 +98,7 @@ def overview(run: Run) -> list[str]:
         lines += [_table_row(run, stop) for stop in run.stops]
     if run.is_running:
         try:
-            lines += _details(Work(run), in_full=True)
+            lines += _details(Work(run), in_full=True, every_obstacle=everything)
         except RefusedError as error:
             lines.append(f"The tree cannot be compared: {error}")
     return lines
@@ -116,7 +118,7 @@ def _table_row(run: Run, stop: Stop) -> str:
     return f"  [{mark}] {stop.phase} {stop.title:<20} {detail}".rstrip()
 
 
-def _details(work: Work, *, in_full: bool = False) -> list[str]:
+def _details(work: Work, *, in_full: bool = False, every_obstacle: bool = False) -> list[str]:
     run = work.run
     lines = []
     if run.is_reopened(run.current_stop):
@@ -126,7 +128,10 @@ def _details(work: Work, *, in_full: bool = False) -> list[str]:
         lines += kind.summary(work)
     lines += work_notes(work)
     if in_full:
-        lines += [f"Not ready: {obstacle.text}" for obstacle in obstacles(work) if not obstacle.runs_on_approval]
+        reasons = [f"Not ready: {obstacle.text}" for obstacle in obstacles(work) if not obstacle.runs_on_approval]
+        if len(reasons) > _OBSTACLES_SHOWN and not every_obstacle:
+            reasons = [*reasons[:_OBSTACLES_SHOWN], "More is missing, which `gatewright status --all` shows."]
+        lines += reasons
     checks = checks_frozen_by_approving(run)
     if checks:
         lines.append(f"Once this is approved, {messages.commands_without_prompt(checks, run.current_stop)}")
