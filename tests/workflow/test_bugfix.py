@@ -213,7 +213,7 @@ def test_a_corrected_test_is_tried_without_the_fix(reproduced, notes):
     change("tests/test_empty.py", "assertEqual", "assertDictEqual")
     reproduced.type("/bugfix back")
     git(notes, "switch", "-c", "work")
-    assert "nothing is committed" in reproduced.run("git commit -am early")
+    assert "only the run's documents" in reproduced.run("git commit -am early")
     assert (
         "has passed on its evidence" in reproduced.run(REPRODUCE)
         and 'or "{}"' in (notes / "notes/store.py").read_text()
