@@ -92,6 +92,8 @@ def test_feature(home, notes, cli, host):
             assert {"code": {"tasks", "checks"}, "tests": {"proofs"}}.get(step, set()) <= run.data.evidence.keys()
         assert "is finished" in chat.type(f"{command} approve", chat.write("free.txt"))
     (notes / "free.txt").unlink()
+    # OpenCode is driven through its server, as its own interface drives it. The others get one prompt each.
+    assert (", unattended" in cli("feature", "log").out) == (host != "opencode")
     assert "not witnessed" in attested(notes, cli)
 
 
