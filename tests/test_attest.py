@@ -114,17 +114,21 @@ def test_code_that_was_waved_past_its_review_fails(hook, notes, colleague, attes
     assert "Overruled" in attest().out and rules(attest("--format", "json")) == {("notes/export.py", "work-changed")}
 
 
-def test_a_finished_run_is_taken_up_again_when_upstream_changes_its_file(finished, hook, notes, colleague, attest):
+def test_upstream_may_change_a_file_of_the_work_and_the_run_may_be_approved_again(
+    finished, hook, notes, colleague, attest
+):
     push(colleague, {"notes/cli.py": "# Theirs\n" + (colleague / "notes/cli.py").read_text()})
     git(notes, "pull", "--rebase", "origin", "main")
-    assert "`/feature resume export-notes`" in attest().out
-    assert "phase 6" in hook.type("/feature resume export-notes") and "finished" in hook.type("/feature approve")
+    outcome = attest()
+    assert outcome.status == 0 and "and changed notes/cli.py too" in outcome.out, outcome
+    assert "late change" in hook.type("/feature resume export-notes") and "finished" in hook.type("/feature approve")
     commit(notes)
-    assert attest().status == 0
+    outcome = attest()
+    assert outcome.status == 0 and "Base:" not in outcome.out, outcome
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('"stops"', '"steps"'), ('record": 1', 'record": 2'), ("{", ""), ('"README.md"', '"../secret"')]
+    ("old", "new"), [('"stops"', '"steps"'), ('record": 2', 'record": 3'), ("{", ""), ('"README.md"', '"../secret"')]
 )
 def test_a_record_that_cannot_be_read_fails(finished, notes, attest, old, new):
     Path(RECORD).write_text(Path(RECORD).read_text().replace(old, new))

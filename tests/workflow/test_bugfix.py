@@ -11,34 +11,13 @@ from support.conversation import bash, denied, shown
 from support.documents import change
 from support.files import commit, git, write
 from support.released import VERSION_2, Released
-
-START, DOCUMENT = "/bugfix empty file crashes", "specs/bugs/empty-file-crashes/bug.md"
-COMMAND = "python3 -m unittest tests.test_empty"
-REPORT = f"# Bug: An empty file\n\n## Symptom\n\nIt crashes.\n\n## Reproduction\n\n- TEST: `{COMMAND}`\n"
-ERROR = "- ERROR: `JSONDecodeError`\n"
-ENDING = "\n## Cause\n\nEmpty text is not JSON.\n\n## Fix\n\nIt counts as no notes.\n"
-TEST = """import tempfile
-import unittest
-from pathlib import Path
-
-from notes import store
-
-
-class EmptyTest(unittest.TestCase):
-    def test_empty(self):
-        with tempfile.NamedTemporaryFile() as file:
-            self.assertEqual(store.load(Path(file.name)), {})
-"""
-FIX = """sed -i 's/encoding="utf-8"))/encoding="utf-8") or "{}")/' notes/store.py"""
-REPRODUCE = "gatewright bugfix reproduce"
+from support.sample_bug import COMMAND, DOCUMENT, ENDING, ERROR, FIX, REPORT, REPRODUCE, START, TEST, fix, reproduce
 
 
 @pytest.fixture
 def reproduced(hook, notes):
-    hook.type(START)
-    write(notes, {DOCUMENT: REPORT + ERROR, "tests/test_empty.py": TEST})
-    assert "has passed on its evidence" in hook.run(REPRODUCE) and hook.run(FIX) == ""
-    write(notes, {DOCUMENT: REPORT + ERROR + ENDING})
+    reproduce(hook)
+    fix(hook)
     return hook
 
 

@@ -10,18 +10,8 @@ from support import client_rig as rig
 from support.conversation import Conversation, Hook, bash, denied, shown
 from support.documents import TASKS, change
 from support.files import commit, git, write
-from support.sample_feature import PASSED, PROOFS, REVIEW, STEPS, review, with_auditor
-
-PLAN = "plans/export-notes.md"
-START = f"/implement {PLAN}"
-ADDED = f"\n## Departures\n\n- Names keep their case.\n\n{PROOFS.replace('1, 2', 'AC1, AC2')}"
-ADDED += "\n### AC3: Help\n\n- UNPROVED: argparse's own behaviour\n"
-
-
-def build(cli):
-    write(Path.cwd(), STEPS["code"])
-    assert cli("verify", PLAN).status == 0
-    write(Path.cwd(), {PLAN: Path(PLAN).read_text() + ADDED})
+from support.sample_blueprint import ADDED, PLAN, START, build
+from support.sample_feature import PASSED, REVIEW, STEPS, review, with_auditor
 
 
 def test_a_blueprint_reaches_its_commit_with_one_approval(talk, notes, cli):

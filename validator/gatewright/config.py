@@ -1,6 +1,7 @@
 """gatewright.yaml: the project's profile and the linter's settings."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -178,10 +179,18 @@ def _problems_beyond_the_schema(settings: dict[str, Any]) -> Iterator[tuple[KeyP
 
     # A name that is unlike any known one may be a workflow that another folder of a monorepo declares.
     known = {*workflows, *WITH_STOPS}
-    for name in settings.get("require") or ():
-        hint = did_you_mean(name, known)
-        if name not in known and hint:
-            yield ("require", name), f"There is no workflow `{name}`. {hint}"
+    for key in settings.get("require") or ():
+        for name in alternatives(key):
+            hint = did_you_mean(name, known)
+            if re.search(r"[\s,|]", name):
+                yield ("require", key), "Join the names of workflows with `or`, as in `feature or bugfix`."
+            elif name not in known and hint:
+                yield ("require", key), f"There is no workflow `{name}`. {hint}"
+
+
+def alternatives(key: str) -> tuple[str, ...]:
+    """The workflows that a key of `require` names, as in "feature or bugfix"."""
+    return tuple(re.split(r"(?i)\s+or\s+", key.strip()))
 
 
 def _as_list(patterns: str | list[str]) -> list[str]:

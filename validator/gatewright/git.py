@@ -8,15 +8,24 @@ _TIMEOUT_SECONDS = 25  # well within the time that a host gives a hook
 _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
-def require_git(folder: str | os.PathLike[str], *arguments: str, stdin: bytes = b"") -> bytes:
+def require_git(
+    folder: str | os.PathLike[str], *arguments: str, stdin: bytes = b"", variables: dict[str, str] | None = None
+) -> bytes:
     """Git's output. A failure is raised, as it must not be taken for an empty answer."""
     import subprocess  # slow to import, and most calls of the hook never ask git
 
     # A repository's own settings can name a program for fsmonitor, and looking at files must run nothing.
     command = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
+    environment = os.environ | variables if variables else None
     try:
         done = subprocess.run(
-            command, cwd=folder, input=stdin, capture_output=True, check=False, timeout=_TIMEOUT_SECONDS
+            command,
+            cwd=folder,
+            env=environment,
+            input=stdin,
+            capture_output=True,
+            check=False,
+            timeout=_TIMEOUT_SECONDS,
         )
     except OSError as error:
         raise GitError(f"git could not be run in {folder}: {error.strerror}.") from None

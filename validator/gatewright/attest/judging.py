@@ -2,102 +2,84 @@
 
 import posixpath
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from gatewright.attest import rules
-from gatewright.attest.change import Change
-from gatewright.attest.records import BadRecordError, RecordedRun, read_record
+from gatewright.attest.requirements import Requirement, requirements
+from gatewright.errors import GitError, UsageError
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
-from gatewright.workflow.evidence.registry import KINDS
-from gatewright.workflow.state.record import FILE_NAME
+from gatewright.workflow.git.refs import commit_of, default_branch, git_line
+from gatewright.workflow.records.change import Change, change_since
+from gatewright.workflow.records.comparing import Comparison
+from gatewright.workflow.records.reading import RecordedRun, read_records
+from gatewright.workflow.repository import Repository
 
 
 @dataclass
 class Attestation:
-    change: Change
+    repository: Repository
+    base_ref: str
+    base: str
+    """The merge base of HEAD and `base_ref`."""
+    changed_files: list[str]
     runs: list[RecordedRun] = field(default_factory=list)
     errors: list[Finding] = field(default_factory=list)
     uncovered: list[str] = field(default_factory=list)
     """The changed files that no finished run covers, and that none has to."""
+    moved_bases: dict[str, list[str]] = field(default_factory=dict)
+    """For each run whose base has moved, by its record's path: those of its files that upstream changed too."""
     was_rerun: bool = False
+    is_strict: bool = False
+    """Whether a warning fails it too."""
 
     def add_error(self, path: str, rule: Rule, message: str, help: str) -> None:
         self.errors.append(Finding(path, 1, 1, rule.id, "error", message, help))
 
 
-class _Mismatch(NamedTuple):
-    """A file that is not as a record has it."""
+def attest(folder: str, base_ref: str | None) -> Attestation:
+    """The change is the working tree against its merge base with `base_ref`, or else with the default branch."""
+    repository = Repository(folder)
+    if not repository.has_git:
+        raise UsageError("attest needs a git repository.")
+    base_ref = base_ref or default_branch(repository)
+    try:
+        with change_since(repository, _merge_base(repository, base_ref)) as change:
+            return _judge(change, base_ref)
+    except GitError as error:
+        raise UsageError(str(error)) from None
 
-    rule: Rule
-    what_was_done: str
-    """Completes "This is not the file that was ..."."""
+
+def _merge_base(repository: Repository, base_ref: str) -> str:
+    if not base_ref:
+        raise UsageError("No default branch was found. Give --base REF.")
+    tip = commit_of(repository, base_ref)
+    if not tip:
+        raise UsageError(f"There is no commit {base_ref}.")
+    base = git_line(repository, "merge-base", tip, "HEAD")
+    if not base:
+        raise UsageError(f"HEAD shares no commit with {base_ref}. In a shallow clone, fetch the history.")
+    return base
 
 
-def attest(change: Change) -> Attestation:
-    result = Attestation(change)
-    _read_records(result)
-    finished = []
-    for run in result.runs:
-        if run.record.is_finished:
-            finished.append(run)
-        else:
+def _judge(change: Change, base_ref: str) -> Attestation:
+    records = read_records(change)
+    result = Attestation(change.repository, base_ref, change.base, change.files, records.runs)
+    for path, problem in records.problems.items():
+        result.add_error(path, rules.RECORD_UNREADABLE, f"This record {problem}.", "Restore it as the run wrote it.")
+
+    comparison = Comparison(change, records.runs)
+    for run in records.runs:
+        if not run.record.is_finished:
             _report_unfinished(result, run)
-
-    mismatches = {run.path: _mismatches(change, run) for run in finished}
-    covering_workflows: dict[str, set[str]] = {}
-    for run in finished:
-        for name in _files_of(change, run) - mismatches[run.path].keys():
-            covering_workflows.setdefault(name, set()).add(run.record.workflow)
-
-    # A file that one run left differently is no fault if another run of this change has taken it further.
-    work = {name for run in result.runs for name in run.record.files}
-    for run in finished:
-        for name, mismatch in mismatches[run.path].items():
-            if name not in work or name not in covering_workflows:
-                _report_mismatch(result, run, name, mismatch)
-    _report_missing_runs(result, covering_workflows)
+            continue
+        for name in comparison.changed_documents(run):
+            _report_mismatch(result, run, name, rules.DOCUMENT_CHANGED, "approved")
+        for name, what_was_done in comparison.changed_work(run).items():
+            _report_mismatch(result, run, name, rules.WORK_CHANGED, what_was_done)
+        if comparison.has_base_moved(run):
+            result.moved_bases[run.path] = comparison.changed_upstream(run)
+    _report_missing_runs(result, comparison)
     return result
-
-
-def _read_records(result: Attestation) -> None:
-    for name in result.change.files:
-        if posixpath.basename(name) != FILE_NAME:
-            continue
-        try:
-            run = read_record(result.change.repository.top, name)
-        except BadRecordError as problem:
-            result.add_error(
-                name, rules.RECORD_UNREADABLE, f"This record {problem}.", "Restore it as the run wrote it."
-            )
-            continue
-        if run:
-            result.runs.append(run)
-
-
-def _files_of(change: Change, run: RecordedRun) -> set[str]:
-    """The record, the documents, any other Markdown in the record's folder, and the work."""
-    folder = run.path.removesuffix(FILE_NAME)
-    companions = [name for name in change.files if name.startswith(folder) and name.endswith(".md")]
-    return {run.path, *companions, *run.record.documents, *run.record.files}
-
-
-def _mismatches(change: Change, run: RecordedRun) -> dict[str, _Mismatch]:
-    """For each file that differs from the record, the first way in which it does."""
-    found: dict[str, _Mismatch] = {}
-    for name, content in run.record.documents.items():
-        if change.content_of(name) != content:
-            found[name] = _Mismatch(rules.DOCUMENT_CHANGED, "approved")
-    for kind, evidence in run.evidence.items():
-        if evidence.files is None:
-            continue
-        for name in sorted({*run.record.files, *evidence.files} - set(evidence.written_later)):
-            if change.content_of(name) != evidence.files.get(name):
-                found.setdefault(name, _Mismatch(rules.WORK_CHANGED, KINDS[kind].covered_as))
-    for name, content in run.record.files.items():
-        if change.content_of(name) != content:
-            found.setdefault(name, _Mismatch(rules.WORK_CHANGED, "approved"))
-    return found
 
 
 def _report_unfinished(result: Attestation, run: RecordedRun) -> None:
@@ -106,22 +88,49 @@ def _report_unfinished(result: Attestation, run: RecordedRun) -> None:
     result.add_error(run.path, rules.RUN_UNFINISHED, f"The run {record.name} is not finished.", help)
 
 
-def _report_mismatch(result: Attestation, run: RecordedRun, name: str, mismatch: _Mismatch) -> None:
+def _report_mismatch(result: Attestation, run: RecordedRun, name: str, rule: Rule, what_was_done: str) -> None:
     record = run.record
-    message = f"This is not the file that was {mismatch.what_was_done} in {record.name}."
-    resume = f"`/{record.workflow} resume {record.name}`, in the clone that made it"
-    help = f"If the edit is wanted, or came from upstream, pass the stops again with {resume}."
-    result.add_error(name, mismatch.rule, message, help)
+    message = f"This is not the file that was {what_was_done} in {record.name}."
+    help = f"If the edit is wanted, type `/{record.workflow} approve` on this branch, in any clone, and commit."
+    result.add_error(name, rule, message, help)
 
 
-def _report_missing_runs(result: Attestation, covering_workflows: dict[str, set[str]]) -> None:
+def _report_missing_runs(result: Attestation, comparison: Comparison) -> None:
     reported = {finding.path for finding in result.errors}
-    for name, required in result.change.required_workflows().items():
+    finished = [run for run in result.runs if run.record.is_finished]
+    by_document = {name: run for run in finished for name in (run.path, *run.record.documents)}
+    by_folder = {posixpath.dirname(run.path): run for run in finished}
+
+    for name, required in requirements(comparison.change, result.base_ref).items():
         if name in reported:
             continue
-        for workflow in sorted(required - covering_workflows.get(name, set())):
-            message = f"A change here needs a finished /{workflow}, and none covers this file as it is."
-            help = f"Make the change with /{workflow}, and commit its record."
-            result.add_error(name, rules.RUN_REQUIRED, message, help)
-        if not required and name not in covering_workflows:
+        owner = by_document.get(name) or _run_with_companion(name, by_folder)
+        covering = comparison.covering_runs(name)
+        if owner and not covering:
+            covering = [owner]
+        if not required and not covering:
             result.uncovered.append(name)
+        for requirement in _unmet(required, {run.record.workflow for run in covering}):
+            workflows = " or ".join(f"/{workflow}" for workflow in requirement)
+            message = f"A change here needs a finished {workflows}, and none covers all that has changed in this file."
+            result.add_error(
+                name, rules.RUN_REQUIRED, message, f"Make the change with {workflows}, and commit its record."
+            )
+
+
+def _run_with_companion(name: str, by_folder: dict[str, RecordedRun]) -> RecordedRun | None:
+    """Markdown in or below a record's folder, such as a backlog, belongs to its run."""
+    folder = posixpath.dirname(name)
+    while folder and name.endswith(".md"):
+        if folder in by_folder:
+            return by_folder[folder]
+        folder = posixpath.dirname(folder)
+    return None
+
+
+def _unmet(required: set[Requirement], covering_workflows: set[str]) -> list[Requirement]:
+    """Lines by a workflow that no requirement names meet none, even beside lines by one that is named."""
+    named = {workflow for requirement in required for workflow in requirement}
+    if not covering_workflows <= named:
+        return sorted(required)
+    return sorted(requirement for requirement in required if covering_workflows.isdisjoint(requirement))

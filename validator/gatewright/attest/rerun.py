@@ -3,7 +3,6 @@
 import os
 
 from gatewright.attest.judging import Attestation
-from gatewright.attest.records import RecordedRun
 from gatewright.attest.rules import RERUN_FAILED
 from gatewright.config import nearest_config
 from gatewright.documents.proving import prove
@@ -20,8 +19,8 @@ def rerun(result: Attestation, say: Printer, seconds: float) -> None:
     result.was_rerun = True
     already_run = set()
     for run in result.runs:
-        root = os.path.normpath(os.path.join(result.change.repository.top, run.record.root))
-        for command in nearest_config(root).checks + _recorded_checks(run):
+        root = os.path.normpath(os.path.join(result.repository.top, run.record.root))
+        for command in nearest_config(root).checks + checks.recorded_commands(run.evidence):
             if (root, command) in already_run:
                 continue
             already_run.add((root, command))
@@ -34,16 +33,9 @@ def rerun(result: Attestation, say: Printer, seconds: float) -> None:
             _rerun_proofs(result, name, say, seconds)
 
 
-def _recorded_checks(run: RecordedRun) -> list[str]:
-    recorded = run.evidence.get(checks.NAME)
-    if not isinstance(recorded, checks.RecordedChecks):
-        return []
-    return [result.command for result in recorded.results]
-
-
 def _rerun_proofs(result: Attestation, name: str, say: Printer, seconds: float) -> None:
     try:
-        verdicts = prove(open_document(os.path.join(result.change.repository.top, name)), say, seconds)
+        verdicts = prove(open_document(os.path.join(result.repository.top, name)), say, seconds)
     except GatewrightError as error:
         result.add_error(name, RERUN_FAILED, f"Its proofs cannot be run: {error}", "Restore the document.")
         return

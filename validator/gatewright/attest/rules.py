@@ -11,17 +11,18 @@ def _rule(rule_id: str, explanation: str, *, bad: str, good: str, is_warning: bo
 
 DOCUMENT_CHANGED = _rule(
     "document-changed",
-    "A run's document is not the one that was approved. The record holds a hash of each document. Restore the "
-    "document, or resume the run and approve it again.",
+    "A run's document is not the one that was approved. The record holds a hash of each document. Blank lines "
+    "and spaces at a line's end do not count. Restore the document, or approve the change on the branch.",
     bad="The spec is approved and the run finishes.\nThe spec is then edited.",
     good="The spec is approved and the run finishes.\nAnother clone checks the spec out with CRLF line ends.",
 )
 WORK_CHANGED = _rule(
     "work-changed",
-    "A file of the work is not the one that was tested, proved, reviewed and approved. The evidence in the record "
-    "says nothing about the file as it is now. Restore the file, or resume the run and pass its stops again.",
+    "A file of the work has lost one of the lines that were tested, proved, reviewed and approved, or has gained one "
+    "that came neither from upstream nor from another run. Restore the file, or type the workflow's `approve` on the "
+    "branch, which gathers the evidence again.",
     bad="A run changes export.py and finishes.\nexport.py is then edited by hand.",
-    good="A run changes export.py and finishes.\nThe branch is rebased onto a commit that changes other files.",
+    good="A run changes export.py and finishes.\nThe branch is rebased onto a commit that changes export.py too.",
 )
 RUN_UNFINISHED = _rule(
     "run-unfinished",
@@ -64,5 +65,13 @@ OVERRULED = _rule(
     "the change should judge it.",
     bad="A check fails, and the stop is passed with `approve anyway`.",
     good="The checks pass, and the stop is passed with `approve`.",
+    is_warning=True,
+)
+APPROVED_UNATTENDED = _rule(
+    "approved-unattended",
+    "An approval came through `claude -p` or an SDK, so no person need have seen what was approved. A team that wants "
+    "a person at each stop runs `attest --strict`.",
+    bad='A script passes the last stop with `claude -p "/bugfix approve"`.',
+    good="A person types `/bugfix approve` in the interactive client.",
     is_warning=True,
 )

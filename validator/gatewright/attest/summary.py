@@ -6,23 +6,23 @@ from collections.abc import Callable
 
 from gatewright.attest import rules
 from gatewright.attest.judging import Attestation
-from gatewright.attest.records import RecordedRun
 from gatewright.report.finding import Finding, Report
 from gatewright.report.formats import render
 from gatewright.text.terminal import counted, one_line
 from gatewright.workflow.evidence.kinds import checks
+from gatewright.workflow.records.reading import RecordedRun
 from gatewright.workflow.state.record import Record, SummaryRow
 from gatewright.workflow.wording import listed
 
 _ERRORS_SHOWN = 10
-_WARNING_RULES = {"Unproved": rules.UNPROVED, "Overruled": rules.OVERRULED}
+_WARNING_RULES = {"Unproved": rules.UNPROVED, "Overruled": rules.OVERRULED, "Unattended": rules.APPROVED_UNATTENDED}
 
 
 def as_text(result: Attestation) -> str:
-    lines = [f"{error.path}: error [{error.rule}] {error.message} {error.help}" for error in result.errors]
+    lines = [f"{each.path}: {each.severity} [{each.rule}] {each.message} {each.help}" for each in failures(result)]
     for run in result.runs:
         lines.append(f"/{run.record.workflow} {run.record.name}: {run.record.status} ({run.path})")
-        for row in _rows(run):
+        for row in _rows(result, run):
             label = f"{row.title}:"
             lines.append(f"  {label:<14}{row.text}")
     lines += _closing_sentences(result, escape=str)
@@ -30,19 +30,23 @@ def as_text(result: Attestation) -> str:
 
 
 def as_markdown(result: Attestation) -> str:
-    paragraphs = ["## Gatewright: not attested" if result.errors else "## Gatewright: attested"]
-    if result.errors:
-        paragraphs.append(_markdown_errors(result.errors))
-    paragraphs += [_markdown_table(run) for run in result.runs]
+    failed = failures(result)
+    paragraphs = ["## Gatewright: not attested" if failed else "## Gatewright: attested"]
+    if failed:
+        paragraphs.append(_markdown_errors(failed))
+    paragraphs += [_markdown_table(result, run) for run in result.runs]
     paragraphs.append(" ".join(_closing_sentences(result, escape=_escape_markdown)))
     return "\n\n".join(paragraphs)
 
 
 def as_json(result: Attestation) -> str:
     data = json.loads(render(report_of(result), "json"))
-    data["base"] = result.change.base
+    data["base"] = result.base
     data["rerun"] = result.was_rerun
-    data["runs"] = [{"record": run.path, **run.record.to_json()} for run in result.runs]
+    data["runs"] = [
+        {"record": run.path, **run.record.to_json(), "base-moved": run.path in result.moved_bases}
+        for run in result.runs
+    ]
     data["uncovered"] = result.uncovered
     return json.dumps(data, indent=2)
 
@@ -51,35 +55,59 @@ def report_of(result: Attestation) -> Report:
     """The errors, and a warning for each thing that a person let pass."""
     findings = list(result.errors)
     for run in result.runs:
-        for row in _rows(run):
+        for row in _rows(result, run):
             rule = _WARNING_RULES.get(row.title)
             if rule:
                 message = f"{row.title}: {row.text}"
                 findings.append(Finding(run.path, 1, 1, rule.id, "warning", message, "Judge this yourself."))
-    return Report(findings, len(result.change.files))
+    return Report(findings, len(result.changed_files))
 
 
-def _rows(run: RecordedRun) -> list[SummaryRow]:
+def failures(result: Attestation) -> list[Finding]:
+    """The findings that make `attest` fail."""
+    if result.is_strict:
+        return list(report_of(result).findings)
+    return result.errors
+
+
+def _rows(result: Attestation, run: RecordedRun) -> list[SummaryRow]:
     record = run.record
     rows = [SummaryRow("Stops", _who_passed(record)), SummaryRow("Work", listed(list(record.files)) or "none")]
+    if run.path in result.moved_bases:
+        rows.append(SummaryRow("Base", _how_base_moved(result.moved_bases[run.path])))
     # The checks come first, and have a row even if there were none.
-    evidence = {checks.NAME: checks.RecordedChecks(results=[]), **run.evidence}
-    written_later = set()
+    evidence = dict(run.evidence)
+    if checks.NAME in evidence:
+        rows += evidence.pop(checks.NAME).summary_rows()
+    else:
+        rows.append(SummaryRow("Checks", "none was run" if record.is_finished else "not recorded yet"))
     for part in evidence.values():
         rows += part.summary_rows()
-        written_later.update(part.written_later)
+    written_later = {name for part in run.evidence.values() for name in part.written_later}
     if written_later:
         rows.append(SummaryRow("Later", f"{listed(sorted(written_later))}, written after the review or the proofs"))
     rows += [SummaryRow("Noted", note) for note in record.notes or []]
     for stop in record.stops:
         rows += [SummaryRow("Overruled", f"{stop.name}: {text}") for text in stop.overruled]
+    unattended = [stop.name for stop in record.stops if stop.is_unattended]
+    if unattended:
+        rows.append(SummaryRow("Unattended", f"{', '.join(unattended)} approved through a script or an SDK"))
     return rows
+
+
+def _how_base_moved(changed_upstream: list[str]) -> str:
+    text = "has moved since the evidence was gathered"
+    if changed_upstream:
+        text += f", and changed {listed(changed_upstream)} too"
+    return text
 
 
 def _who_passed(record: Record) -> str:
     names_by_outcome: dict[str, list[str]] = {}
     for stop in record.stops:
         outcome = "not passed" if stop.by is None else f"by {stop.by}"
+        if stop.earlier:
+            outcome += f", and earlier by {', '.join(str(approval.by) for approval in stop.earlier)}"
         names_by_outcome.setdefault(outcome, []).append(stop.name)
     return "; ".join(f"{', '.join(names)} {outcome}" for outcome, names in names_by_outcome.items())
 
@@ -88,9 +116,12 @@ def _closing_sentences(result: Attestation, escape: Callable[[str], str]) -> lis
     sentences = []
     if result.uncovered and result.runs:
         sentences.append(f"No run covers {escape(listed(result.uncovered))}, and none is required.")
-    files = counted(len(result.change.files), "changed file")
+    files = counted(len(result.changed_files), "changed file")
     runs = counted(len(result.runs), "run")
-    totals = f"{files} since {escape(result.change.ref)}, {runs}: {counted(len(result.errors), 'error')}."
+    found = counted(len(result.errors), "error")
+    if result.is_strict:
+        found += f", {counted(len(failures(result)) - len(result.errors), 'warning')}"
+    totals = f"{files} since {escape(result.base_ref)}, {runs}: {found}."
     if result.runs and result.was_rerun:
         totals += " The checks and proofs were run again."
     elif result.runs:
@@ -108,10 +139,10 @@ def _markdown_errors(errors: list[Finding]) -> str:
     return "\n".join(lines)
 
 
-def _markdown_table(run: RecordedRun) -> str:
+def _markdown_table(result: Attestation, run: RecordedRun) -> str:
     title = _escape_markdown(f"/{run.record.workflow} {run.record.name}")
     lines = [f"| {title} | {run.record.status} |", "| --- | --- |"]
-    lines += [f"| {row.title} | {_escape_markdown(row.text)} |" for row in _rows(run)]
+    lines += [f"| {row.title} | {_escape_markdown(row.text)} |" for row in _rows(result, run)]
     return "\n".join(lines)
 
 

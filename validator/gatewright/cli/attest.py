@@ -3,7 +3,6 @@ import os
 import sys
 
 from gatewright.attest import summary
-from gatewright.attest.change import Change
 from gatewright.attest.judging import Attestation, attest
 from gatewright.attest.rerun import rerun
 from gatewright.report.formats import render
@@ -13,12 +12,14 @@ from gatewright.text.terminal import printable
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="default: the remote's default branch")
     parser.add_argument("--rerun", action="store_true", help="run the checks and the proofs again, with your rights")
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument("--timeout", type=float, default=3600, metavar="SECONDS", help="for each (default: an hour)")
     parser.add_argument("--format", choices=("text", "json", "markdown", "github"), default="text")
 
 
 def run(args: argparse.Namespace) -> int:
-    result = attest(Change(os.getcwd(), args.base))
+    result = attest(os.getcwd(), args.base)
+    result.is_strict = args.strict
     if args.rerun:
         rerun(result, _show_progress, args.timeout)
     if args.format == "github":
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         print(summary.as_json(result))
     else:
         print(summary.as_text(result))
-    return 1 if result.errors else 0
+    return 1 if summary.failures(result) else 0
 
 
 def _show_progress(text: str) -> None:

@@ -10,10 +10,14 @@ from gatewright.workflow.commands import reports
 from gatewright.workflow.commands.phrases import split_off_remark
 from gatewright.workflow.commands.slash_command import takes_argument
 from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, verbs_of
+from gatewright.workflow.engine.merged_runs import end_merged_runs
+from gatewright.workflow.engine.starting import Installation
+from gatewright.workflow.engine.taking_up import RecordedRuns
 from gatewright.workflow.events import Reply
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.runs import AnyRun, all_runs
+from gatewright.workflow_registry import ORCHESTRATE
 
 _ARGUMENT_NAMES = {"approval": "anyway | ID, REMARK", "stop": "STOP", "run": "SLUG", "none": "SLUG"}
 
@@ -45,10 +49,11 @@ def run(args: argparse.Namespace) -> int:
     argument, remark = split_off_remark(" ".join(args.words))
     argument = argument.lower()
     moves_the_run = verb.argument in ("approval", "stop")
-    if moves_the_run:
-        chosen = _choose_run(repository, args.workflow, args.name, verb)
-    else:
-        chosen = _choose_run(repository, args.workflow, args.name or argument, verb)
+    name = args.name if moves_the_run else args.name or argument
+    for sentence in end_merged_runs(repository):
+        _print(sentence)
+    chosen = _run_from_record(repository, args.workflow, name, verb)
+    chosen = chosen or _choose_run(repository, args.workflow, name, verb)
     if verb.argument == "approval" and argument and not takes_argument(verb, chosen.data.definition, argument):
         raise UsageError(f"`{argument}` is not known. A remark follows a comma.")
 
@@ -57,6 +62,9 @@ def run(args: argparse.Namespace) -> int:
     request.remark = remark
     request.timeout = args.timeout
     request.say = _print
+    for line in chosen.announcements:
+        _print(line)
+    chosen.announcements.clear()
     carry_out(verb, request)
     if moves_the_run and chosen.is_running:
         reply.for_person += reports.overview(chosen)
@@ -69,6 +77,22 @@ def _actor(verb: Verb, slash_command: str) -> Actor:
     if verb.open_to_agent:
         return Actor("the command line")
     return require_person(f"{slash_command} {verb.name}")
+
+
+def _run_from_record(repository: Repository, workflow: str, name: str | None, verb: Verb) -> AnyRun | None:
+    if workflow == ORCHESTRATE or verb.name not in ("resume", "approve"):
+        return None
+    stored = all_runs(repository, store.read(repository), workflow)
+    installation = Installation(f"/{workflow}", "", can_witness=True)
+    if stored:  # the next typed command corrects it, if the person has changed hosts since
+        installation = Installation(stored[-1].command, stored[-1].data.prefix, stored[-1].data.can_witness)
+    _actor(verb, installation.command)  # nothing is taken up for an agent
+    recorded_runs = RecordedRuns(repository, workflow, installation)
+    if verb.name == "resume":
+        return recorded_runs.run_to_resume(name or "")
+    if any(each.is_running and each.data.sessions for each in stored):
+        return None
+    return recorded_runs.run_with_late_change(name or "")
 
 
 def _choose_run(repository: Repository, workflow: str, name: str | None, verb: Verb) -> AnyRun:

@@ -8,7 +8,7 @@ import os
 STATE_FOLDER_WITHOUT_GIT = ".gatewright"
 
 # The last two were written by version 1 of the state, and mean that there is state to migrate.
-_SESSION_MARKERS = ("held", "watch", "typed", "features", "orchestration")
+_SESSION_MARKERS = ("held", "watch", "records", "typed", "features", "orchestration")
 
 
 class Repository:

@@ -6,7 +6,9 @@ from typing import Literal
 from gatewright.errors import DamagedError, RefusedError
 from gatewright.workflow.commands.verbs import Request
 from gatewright.workflow.engine import approval, holds, record_file, turns, worktrees
+from gatewright.workflow.engine.merged_runs import is_merged
 from gatewright.workflow.engine.starting import take_conversation
+from gatewright.workflow.engine.taking_up import merged_message
 from gatewright.workflow.orchestrate import messages as orchestration_messages
 from gatewright.workflow.orchestrate.trail import add_entry
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run
@@ -17,6 +19,8 @@ def pause(request: Request) -> None:
     run = request.run
     session = request.actor.session
     work_paths = _work_paths_if_known(run)
+    if isinstance(run, Run):
+        approval.withdraw_waiting_approval(run)
     with run.transaction():
         if isinstance(run, Run) and work_paths is not None:
             run.data.work_paths = work_paths
@@ -43,6 +47,9 @@ def resume(request: Request) -> None:
         request.reply.for_agent.append(orchestration_messages.briefing(run))
         return
 
+    if is_merged(run):
+        raise RefusedError(merged_message(run.slug, run.command))
+    approval.withdraw_waiting_approval(run)
     _work_paths_if_known(run)  # this follows HEAD first, so that commits made during the pause are judged as such
     _hold_again(request)
     if was_finished:
@@ -57,7 +64,9 @@ def abort(request: Request) -> None:
     run = request.run
     _end(request, "aborted")
     message = f"Gatewright: {run.slug} is aborted, and nothing is held."
-    if isinstance(run, Run):
+    if isinstance(run, Run) and run.data.late_change:
+        message = f"Gatewright: the late change to {run.slug} is given up, and nothing is held. Its record stays."
+    elif isinstance(run, Run):
         with suppress(RefusedError, DamagedError):  # nothing must stand between a person and an abort
             record_file.refresh(run)
         message += " Its documents stay."

@@ -104,9 +104,14 @@ def _changes_only_own_documents(run: Run, call: ToolCommand) -> bool:
 
 
 def _gathers_evidence(run: Run, call: ToolCommand) -> bool:
-    from gatewright.workflow.evidence.registry import KINDS  # slow to import, and few calls come this far
+    # These are slow to import, and few calls come this far.
+    from gatewright.workflow.engine.new_commands import unapproved
+    from gatewright.workflow.evidence.registry import KINDS
 
-    return any(kind.runs_only_what_is_approved(run, call) for kind in KINDS.values())
+    for kind in KINDS.values():
+        if kind.runs_only_what_is_approved(run, call):
+            return not unapproved(run, kind.commands(run))
+    return False
 
 
 def _real_path(event: Event, path: str) -> str:

@@ -7,6 +7,8 @@ from gatewright.errors import RefusedError
 from gatewright.text.terminal import clipped, counted
 from gatewright.workflow.artifacts import preview, verdicts
 from gatewright.workflow.engine import readiness
+from gatewright.workflow.engine.branch_report import Notice, report_on_branch
+from gatewright.workflow.engine.merged_runs import end_merged_runs
 from gatewright.workflow.model import Json
 from gatewright.workflow.orchestrate import messages as orchestration_messages
 from gatewright.workflow.repository import Repository
@@ -25,10 +27,12 @@ _TASKS_SHOWN = 6
 
 
 def as_text(repository: Repository, *, everything: bool) -> str:
+    merged = end_merged_runs(repository)
     state = store.read(repository)
     runs = all_runs(repository, state)
     lines = _run_lines(repository, runs, everything=everything)
     lines = lines or [f"No workflow is running here.{_mention_of_ended(runs, 'gatewright')}"]
+    lines += merged + [notice.sentence for notice in report_on_branch(repository).notices]
     lines += _plan_lines(repository, everything=everything)
     return "\n".join(lines + _request_lines(repository, state, runs, everything=everything))
 
@@ -46,10 +50,13 @@ def of_workflow(repository: Repository, workflow: str, command: str, *, everythi
 
 
 def as_json(repository: Repository, *, everything: bool) -> str:
-    runs = [run for run in all_runs(repository, store.read(repository)) if run.is_running or everything]
+    end_merged_runs(repository)
+    runs = [_run_as_json(run) for run in all_runs(repository, store.read(repository)) if run.is_running or everything]
+    notices = report_on_branch(repository).notices
+    runs += [_recorded_run_as_json(notice) for notice in notices if not notice.run.record.is_finished]
     plan = last_plan.outline(repository)
     plans = [{"name": plan.name, "tasks": [task._asdict() for task in plan.tasks]}] if plan else []
-    return json.dumps({"version": FORMAT_VERSION, "runs": [_run_as_json(run) for run in runs], "plans": plans})
+    return json.dumps({"version": FORMAT_VERSION, "runs": runs, "plans": plans})
 
 
 def _mention_of_ended(runs: list[AnyRun], command: str) -> str:
@@ -130,6 +137,19 @@ def _run_as_json(run: AnyRun) -> Json:
         "stop": stop,
         "ready": is_ready,
         "missing": missing,
+    }
+
+
+def _recorded_run_as_json(notice: Notice) -> Json:
+    """One that the branch has brought, and that has yet to be taken up here."""
+    record = notice.run.record
+    return {
+        "workflow": record.workflow,
+        "name": record.name,
+        "status": "paused",
+        "stop": next((stop.name for stop in record.stops if stop.by is None), None),
+        "ready": False,
+        "missing": [notice.sentence],
     }
 
 

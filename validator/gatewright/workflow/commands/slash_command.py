@@ -10,10 +10,14 @@ from gatewright.workflow.commands.phrases import Description, Phrase, ShortReply
 from gatewright.workflow.commands.stops import ANYWAY
 from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, typed_words
 from gatewright.workflow.engine import approval, holds, messages
+from gatewright.workflow.engine.branch_report import report_on_branch
 from gatewright.workflow.engine.driver import follow_conversation
 from gatewright.workflow.engine.given_document import given_document, named_file
-from gatewright.workflow.engine.starting import start_orchestration, start_run
+from gatewright.workflow.engine.merged_runs import end_merged_runs
+from gatewright.workflow.engine.starting import Installation, start_orchestration, start_run, take_conversation
+from gatewright.workflow.engine.taking_up import RecordedRuns
 from gatewright.workflow.events import Event, Reply
+from gatewright.workflow.records.branch import record_paths
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.definition import Definition
@@ -45,6 +49,8 @@ class SlashCommand:
         self.command = f"/{event.typed_command}"
         self.verbs = typed_words(workflow)
 
+        for sentence in end_merged_runs(repository, event.session):
+            reply.tell_both(f"Gatewright: {sentence}")
         state = store.read(repository)
         self.stored = all_runs(repository, state, workflow)
         self.running = [run for run in self.stored if run.is_running]
@@ -110,6 +116,8 @@ class SlashCommand:
             return takes_argument(verb, self.definition, argument)
         if self._run_named(argument) or (verb.name == "status" and argument == progress.ALL):
             return True
+        if verb.name == "resume" and record_paths(self.event.repository, argument.replace(" ", "-")):
+            return True
         if verb.only_reads:
             return False
         # One unknown word is likelier a slip for the name of an unfinished run than a new piece of work.
@@ -144,6 +152,9 @@ class SlashCommand:
         document = given_document(repository, first_stop, description.text, self.command)
         if document:  # naming it approves it
             require_persons_client(repository)
+        recorded_name = self._recorded_runs().name_of_run_with(document) if document else ""
+        if recorded_name:
+            return self._give_verb(VerbPhrase(VERBS["resume"], recorded_name))
         run = start_run(self.event, self.workflow, description.text, document, self.actor, self.reply)
         if document:
             approval.approve_given_document(run, self.actor, self.reply)
@@ -197,6 +208,7 @@ class SlashCommand:
         self.reply.for_person += progress.of_workflow(
             self.repository, self.workflow, self.command, everything=everything
         )
+        self.reply.for_person += self._notices_of_records()
         if not self.running:
             self.reply.for_person.append(f"{self.definition.usage or 'To start one'}: `{self.command} DESCRIPTION`.")
         elif not self.holding:
@@ -206,10 +218,10 @@ class SlashCommand:
     def _give_verb(self, phrase: VerbPhrase) -> AnyRun:
         if not phrase.verb.open_to_agent:
             require_persons_client(self.repository)
-        run = self._run_meant(phrase)
+        run = self._run_from_record(phrase) or self._run_meant(phrase)
         if not phrase.verb.only_reads:
             self._note_installation(run)
-        if run is self.holding and isinstance(run, Run):
+        if self.holding and run.key == self.holding.key and isinstance(run, Run):
             follow_conversation(self.event, run)
         if self.workflow not in HELD:  # the project's own command knows nothing of verbs
             self.reply.for_agent.append(f"`{phrase.verb.name}` was meant for Gatewright. It is no new request.")
@@ -218,6 +230,30 @@ class SlashCommand:
         request.remark = phrase.remark
         carry_out(phrase.verb, request)
         return run
+
+    def _run_from_record(self, phrase: VerbPhrase) -> Run | None:
+        if self.workflow == ORCHESTRATE:
+            return None
+        if phrase.verb.name == "resume":
+            name = phrase.argument.replace(" ", "-")
+            if not name and self.holding:
+                name = self.holding.slug
+            return self._recorded_runs().run_to_resume(name)
+        if phrase.verb.name != "approve" or self.holding:
+            return None
+        run = self._recorded_runs().run_with_late_change()
+        if run:
+            with run.transaction():
+                run.log("resumed", self.actor.name)
+                take_conversation(run, self.actor.session, self.actor, self.reply)
+        return run
+
+    def _recorded_runs(self) -> RecordedRuns:
+        return RecordedRuns(self.event.repository, self.workflow, Installation.of(self.event))
+
+    def _notices_of_records(self) -> list[str]:
+        notices = report_on_branch(self.event.repository, self.event.prefix).notices
+        return [notice.sentence for notice in notices if notice.run.record.workflow == self.workflow]
 
     def _run_meant(self, phrase: VerbPhrase) -> AnyRun:
         verb = phrase.verb
@@ -232,7 +268,7 @@ class SlashCommand:
         if not candidates and verb.only_reads:
             candidates = self.stored[-1:]
         if verb.name == "pause" or is_about_a_stop or not candidates:
-            message = self._not_held_here()
+            message = " ".join([self._not_held_here(), *self._notices_of_records()])
             if phrase.remark:
                 message += f" `{self.command} new DESCRIPTION` starts one."
             raise RefusedError(message)
@@ -246,7 +282,7 @@ class SlashCommand:
             return run
         if self.running:
             raise RefusedError(f"none here is called {name}. {self._ask_which(verb)}")
-        raise RefusedError(f"none here is called {name}. A run is stored only in the clone that it began in.")
+        raise RefusedError(f"none here is called {name}. To take up someone else's run, check out its branch.")
 
     def _note_installation(self, run: AnyRun) -> None:
         """A run may be taken up on another host, or through an installation with another prefix."""

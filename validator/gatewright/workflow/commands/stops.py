@@ -4,6 +4,7 @@ from gatewright.errors import RefusedError
 from gatewright.workflow.artifacts import preview, promotion, verdicts
 from gatewright.workflow.commands.verbs import Request
 from gatewright.workflow.engine import approval, holds, readiness, record_file
+from gatewright.workflow.evidence.kinds import review
 from gatewright.workflow.orchestrate import messages as orchestration_messages
 from gatewright.workflow.orchestrate.trail import add_entry
 from gatewright.workflow.state.runs import Orchestration, Run
@@ -33,6 +34,10 @@ def _approve_stop(run: Run, request: Request) -> None:
     stop = run.current_stop
     try:
         entry = approval.approve(run, request.actor, anyway=request.argument == ANYWAY, remark=request.remark)
+    except approval.AwaitsReviewError as waiting:
+        reply.tell_both(f"Gatewright: {waiting}")
+        reply.for_agent += ["Change nothing, or the approval lapses.", review.KIND.instructions(run)]
+        return
     except approval.NotApprovedError as error:
         if not request.actor.session:
             raise

@@ -4,6 +4,7 @@ import os
 
 from gatewright.workflow.checking import load_profile, profile_root
 from gatewright.workflow.commands.verbs import Request
+from gatewright.workflow.engine import record_file
 from gatewright.workflow.engine.numbering import next_spec_number, renumber_spec
 from gatewright.workflow.evidence.kinds import checks as checks_evidence
 from gatewright.workflow.evidence.kinds import reproduction
@@ -14,6 +15,7 @@ from gatewright.workflow.state.work import Work
 def checks(request: Request) -> None:
     run = request.run_with_stops
     checks_evidence.run_checks(run, request.say, request.timeout)
+    record_file.refresh(run)
     work = Work(run)
     request.reply.for_person += checks_evidence.KIND.summary(work)
     request.has_failed = bool(checks_evidence.KIND.obstacles(work))

@@ -4,19 +4,20 @@ import os
 import time
 
 from gatewright.errors import GitError, RefusedError
+from gatewright.text.terminal import one_line
 from gatewright.workflow.actor import Actor
-from gatewright.workflow.engine import guard, holds, messages, readiness, record_file
+from gatewright.workflow.engine import guard, holds, messages, new_commands, readiness, record_file
 from gatewright.workflow.engine.numbering import assign_spec_number
 from gatewright.workflow.events import Reply
 from gatewright.workflow.evidence.base import Obstacle
 from gatewright.workflow.evidence.documents import document_errors
+from gatewright.workflow.evidence.kinds import review
 from gatewright.workflow.evidence.kinds.checks import checks_frozen_by_approving
-from gatewright.workflow.evidence.kinds.review import mark_failures_answered
 from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.git.snapshot import content_hash, last_touched, sha256
 from gatewright.workflow.state.approved_text import cited_files
 from gatewright.workflow.state.definition import Stop
-from gatewright.workflow.state.models import Approval, LogEntry
+from gatewright.workflow.state.models import Approval, LogEntry, WaitingApproval
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import save_snapshot
 from gatewright.workflow.state.work import Work
@@ -33,14 +34,22 @@ class NotApprovedError(RefusedError):
         self.agent_can_mend = agent_can_mend
 
 
+class AwaitsReviewError(RefusedError):
+    """The approval of a late change is kept, and takes effect when a reviewer has passed that change."""
+
+
 def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
     """Pass the current stop for a person, or raise NotApprovedError. Returns the entry that was logged."""
     stop = run.current_stop
     text = run.documents.read(stop)
+    may_wait_for_review = bool(run.data.late_change and actor.session)
     try:
         work = Work(run)
         _refuse_if_typed_too_early(work, actor)
+        _refuse_if_commands_are_new(run)
         found = [obstacle for obstacle in readiness.obstacles(work) if not obstacle.runs_on_approval]
+        if may_wait_for_review:
+            found = [obstacle for obstacle in found if not obstacle.awaits_review]
         if _is_worth_gathering(found, anyway):
             deadline = time.monotonic() + _SECONDS_TO_GATHER
             for kind in kinds_needed_by(stop):
@@ -49,6 +58,10 @@ def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
             found = readiness.obstacles(work)
     except GitError as error:
         raise NotApprovedError(stop, [str(error), "Nothing is known of the tree until git works."]) from None
+
+    if may_wait_for_review and not anyway and found and all(obstacle.awaits_review for obstacle in found):
+        _keep_approval_for_review(work, actor, remark)
+        raise AwaitsReviewError(f"approved {run.slug}, provided that a review of what has changed passes it.")
 
     reasons = [obstacle.text for obstacle in found]
     agent_can_mend = all(obstacle.agent_can_mend for obstacle in found)
@@ -97,6 +110,37 @@ def pass_on_evidence_and_tell(run: Run, reply: Reply) -> None:
         _tell_finished(run, reply)
 
 
+def pass_after_review(run: Run, reply: Reply) -> None:
+    """Carry out an approval that was waiting, if the review has passed and nothing else has happened since."""
+    late = run.data.late_change
+    if not late or not late.waiting_approval:
+        return
+    waiting = late.waiting_approval
+    stop = run.current_stop
+    text = run.documents.read(stop)
+    work = Work(run)
+    if work.whole_tree.tree_id() != waiting.tree_id:
+        withdraw_waiting_approval(run)
+        reply.tell_both(
+            f"Gatewright: the tree has changed since the approval, so `{run.command} approve` is needed again."
+        )
+        return
+    if readiness.obstacles(work):
+        return
+    actor = Actor(waiting.by, run.data.sessions[0])
+    actor.is_unattended = waiting.is_unattended
+    reply.for_person += review.KIND.summary(work)
+    _pass_stop(work, stop, text, actor, overruled=[], remark=waiting.remark)
+    _tell_finished(run, reply)
+
+
+def withdraw_waiting_approval(run: Run) -> None:
+    if run.data.late_change and run.data.late_change.waiting_approval:
+        with run.transaction():
+            if run.data.late_change:
+                run.data.late_change.waiting_approval = None
+
+
 def tell_what_comes_next(run: Run, reply: Reply) -> None:
     """After a person's verb has moved the run."""
     if run.is_running:
@@ -117,6 +161,7 @@ def go_back(run: Run, actor: Actor, stop_name: str, remark: str) -> None:
         last_stop_snapshot = save_snapshot(work.snapshot)
     turn_snapshot = save_snapshot(work.whole_tree)
     with run.transaction():
+        run.data.late_change = None
         for stop in run.stops[target.index :]:
             run.data.approvals.pop(stop.name, None)
         run.data.last_stop_snapshot = last_stop_snapshot
@@ -124,12 +169,12 @@ def go_back(run: Run, actor: Actor, stop_name: str, remark: str) -> None:
         entry = run.log("went back", actor.name)
         entry.stop = target.name
         entry.remark = remark
-        mark_failures_answered(run)
+        review.mark_failures_answered(run)
     record_file.refresh(run)
 
 
 def reopen_last_stop(run: Run) -> None:
-    """For a finished run that is taken up again, because its work was rebased or a reviewer asks for more."""
+    """For a finished run that is taken up again where no branch has its record, as in a folder without git."""
     with run.transaction():
         for stop in run.stops:
             approval = run.data.approvals.get(stop.name)
@@ -147,6 +192,26 @@ def reopen_last_stop(run: Run) -> None:
 def _is_worth_gathering(found: list[Obstacle], anyway: bool) -> bool:
     """Nothing slow is run for an approval that must fail whatever comes of it."""
     return all(obstacle.reruns_on_approval or (anyway and obstacle.can_be_overruled) for obstacle in found)
+
+
+def _refuse_if_commands_are_new(run: Run) -> None:
+    commands = new_commands.show_once(run)
+    if not commands:
+        return
+    lines = ["Nothing was run. This branch names commands that the default branch's profile does not cover:"]
+    lines += [f"  $ {one_line(command)}" for command in commands]
+    lines.append(f"They run with your rights. If you trust them, type `{run.command} approve` again.")
+    raise NotApprovedError(run.current_stop, lines)
+
+
+def _keep_approval_for_review(work: Work, actor: Actor, remark: str) -> None:
+    run = work.run
+    waiting = WaitingApproval(
+        by=actor.name, is_unattended=actor.is_unattended, remark=remark, tree_id=work.whole_tree.tree_id()
+    )
+    with run.transaction():
+        if run.data.late_change:
+            run.data.late_change.waiting_approval = waiting
 
 
 def _refuse_if_typed_too_early(work: Work, actor: Actor) -> None:
@@ -181,31 +246,43 @@ def _pass_stop(
     turn_snapshot = save_snapshot(work.whole_tree)
     forbidden_changes = work.forbidden_changes()
     checks = checks_frozen_by_approving(run)
+    commands = [] if actor is _EVIDENCE else new_commands.commands_of(run)
 
     with run.transaction():
         is_still_current = run.is_running and run.current_stop.index == stop.index
         if not is_still_current or run.documents.read(stop) != text:
             raise NotApprovedError(stop, ["It changed while it was being checked.", "Look at it again."])
+        if run.data.late_change:
+            for earlier in run.changed_documents():
+                if earlier.is_before(stop):
+                    _log_passing(run, earlier, actor, run.documents.read(earlier) or "")
         _store_approval(run, stop, approval, turn_snapshot)
         if checks is not None:
             run.data.checks = checks
             run.data.are_checks_frozen = True
+        run.data.approved_commands = list(dict.fromkeys(run.data.approved_commands + commands))
 
-        entry = run.log("passed" if actor is _EVIDENCE else "approved", actor.name)
-        entry.stop = stop.name
-        entry.git_identity = record_file.git_identity(run.repository)
-        entry.content_hash = sha256((text or approval.work_snapshot).encode(errors="replace"))
+        entry = _log_passing(run, stop, actor, text or approval.work_snapshot)
         entry.forbidden_changes = forbidden_changes[:_MAX_PATHS_LOGGED]
         entry.overruled = overruled
         entry.remark = remark
 
         run.clear_cache()
         assign_spec_number(run)
-        document_hashes = record_file.approved_document_hashes(run)
+        record_file.choose_folder(run)
         if all(run.is_passed(each) for each in run.stops):
-            _finish(work, actor, document_hashes)
+            _finish(work, actor)
         else:
-            record_file.write(work, document_hashes)
+            record_file.write(work)
+    return entry
+
+
+def _log_passing(run: Run, stop: Stop, actor: Actor, content: str) -> LogEntry:
+    entry = run.log("passed" if actor is _EVIDENCE else "approved", actor.name)
+    entry.stop = stop.name
+    entry.git_identity = record_file.git_identity(run.repository)
+    entry.is_unattended = actor.is_unattended
+    entry.content_hash = sha256(content.encode(errors="replace"))
     return entry
 
 
@@ -223,16 +300,17 @@ def _store_approval(run: Run, stop: Stop, approval: Approval, turn_snapshot: str
     data.approvals[stop.name] = approval
 
 
-def _finish(work: Work, actor: Actor, document_hashes: dict[str, str]) -> None:
+def _finish(work: Work, actor: Actor) -> None:
     run = work.run
     run.data.status = "finished"
     run.data.work_paths = work.paths
-    record_file.write(work, document_hashes)
+    record_file.write(work)
+    run.data.late_change = None
     holds.release(run, "was finished", except_telling=actor.session)
     for stop in run.stops:
         approval = run.data.approvals[stop.name]
         approval.text = None
-        approval.final_hash = document_hashes.get(run.documents.name(stop), "")
+        approval.final_hash = content_hash(run.repository, run.documents.name(stop)) if stop.document else ""
 
 
 def _stop_to_go_back_to(work: Work, stop_name: str) -> Stop:
@@ -260,7 +338,12 @@ def _tell_finished(run: Run, reply: Reply) -> None:
     if run.data.definition.finish:
         reply.for_agent.append(run.data.definition.finish)
     record = run.documents.record_path
-    instruction = f"Commit `{run.repository.relative(record)}` and the documents with the work"
+    name = run.repository.relative(record)
     if guard.is_outside_the_project(run.repository, record):
-        instruction += ", with `git add -f` since git ignores them"
-    reply.for_agent.append(f"{instruction}.")
+        reply.tell_both(f"Git ignores `{name}` and the specs folder, so `attest` will not see this run.")
+    elif run.data.record_folder:
+        reply.for_agent.append(
+            f"Commit `{os.path.dirname(name)}`, which has the record and the documents, with the work."
+        )
+    else:
+        reply.for_agent.append(f"Commit `{name}` and the documents with the work.")

@@ -4,7 +4,16 @@ Every tool call comes through here, so what only other events need is imported w
 """
 
 from gatewright.workflow.engine import guard, messages
-from gatewright.workflow.events import BEFORE_TOOL, SESSION_START, SUBAGENT_END, SUBAGENT_START, Event, Reply
+from gatewright.workflow.events import (
+    BEFORE_TOOL,
+    END_OF_TURN,
+    PROMPT,
+    SESSION_START,
+    SUBAGENT_END,
+    SUBAGENT_START,
+    Event,
+    Reply,
+)
 from gatewright.workflow.state.event_files import current_marks, note_call_start, renew_marks
 from gatewright.workflow.state.runs import Run
 
@@ -15,6 +24,13 @@ def handle(event: Event, run: Run, reply: Reply) -> None:
         from gatewright.workflow.evidence.kinds import review
 
         review.witness(event, run, reply)
+
+    if run.data.late_change and _may_follow_a_review(event):
+        from gatewright.workflow.engine.approval import pass_after_review
+
+        pass_after_review(run, reply)
+        if not run.is_running:
+            return
 
     if event.name == BEFORE_TOOL:
         _before_tool(event, run, reply)
@@ -36,6 +52,14 @@ def follow_conversation(event: Event, run: Run) -> None:
         from gatewright.workflow.engine import worktrees
 
         worktrees.follow(event, run)
+
+
+def _may_follow_a_review(event: Event) -> bool:
+    """A subagent's own end reaches neither the agent nor the person, so these are the first events that do."""
+    if event.agent_id:
+        return False
+    is_subagents_report = event.name == PROMPT and not event.is_persons_prompt
+    return event.is_after_tool or is_subagents_report or event.name == END_OF_TURN
 
 
 def _before_tool(event: Event, run: Run, reply: Reply) -> None:

@@ -137,7 +137,7 @@ def _forbidden_edits(work: Work, turn_start: Snapshot, start: CallStart, commits
     suspects = set(touched_since(run.repository, [*work.status.dirty, *turn_start.files], start.time_ns))
     for each in commits:
         suspects.update(each.commit.files)
-    suspects.discard(run.repository.relative(run.documents.record_path))  # Gatewright itself writes that
+    suspects = {name for name in suspects if not run.documents.is_written_by_gatewright(run.repository.absolute(name))}
     closed = [name for name in suspects if not work.is_allowed_change(name)]
     if not closed:
         return []

@@ -181,7 +181,7 @@ def _why_closed(event: Event, run: Run, tree: Repository, write: Write) -> str:
     is_open = run.may_write(path)
     if is_open and (tree.top == run.repository.top or event.agent_id):
         return ""
-    if path == run.documents.record_path:
+    if run.documents.is_written_by_gatewright(path):
         return f"{lead}, which only Gatewright writes."
     owner = run.documents.owning_stop(path)
     if not owner and (is_outside_the_project(tree, write.path) or _is_conflicted(tree, name)):

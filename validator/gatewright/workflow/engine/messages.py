@@ -11,6 +11,8 @@ _DIFF_LINES_SHOWN = 20
 
 
 def position(run: Run) -> str:
+    if run.data.late_change:
+        return f"{run.slug} is open again for a late change"
     return f"{run.slug} is at {run.current_stop}"
 
 
@@ -65,7 +67,7 @@ def skill_name(run: Run, name: str) -> str:
 
 
 def _task(run: Run, stop: Stop) -> str:
-    if not stop.document:
+    if not stop.document or run.data.late_change:
         return stop.task or "do this stop's work"
     document = run.documents.name(stop)
     if stop.task:

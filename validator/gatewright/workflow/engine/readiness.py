@@ -12,6 +12,7 @@ from gatewright.workflow.evidence.documents import document_errors, document_obs
 from gatewright.workflow.evidence.kinds.checks import checks_frozen_by_approving
 from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.evidence.work_notes import work_notes
+from gatewright.workflow.records.identity import is_behind_its_record
 from gatewright.workflow.state.definition import Stop
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
@@ -25,6 +26,9 @@ def obstacles(work: Work) -> list[Obstacle]:
     conflict = work.conflict_message()
     if conflict:
         return [Obstacle(conflict, can_be_overruled=False)]
+    if is_behind_its_record(work.run):
+        text = f"The record has approvals from another clone. `{work.run.command} resume` takes the run up from it."
+        return [Obstacle(text, can_be_overruled=False, agent_can_mend=False)]
     found = document_obstacles(work.run)
     for kind in kinds_needed_by(work.run.current_stop):
         found += kind.obstacles(work)
@@ -123,6 +127,9 @@ def _details(work: Work, *, in_full: bool = False, every_obstacle: bool = False)
     lines = []
     if run.is_reopened(run.current_stop):
         lines.append(messages.reopened_document(run, in_full=in_full))
+    if run.data.late_change and run.changed_documents():
+        names = [run.documents.name(stop) for stop in run.changed_documents()]
+        lines.append(f"Approving also approves the changes to {listed(names)}.")
     lines += _forbidden_changes(work)
     for kind in kinds_needed_by(run.current_stop):
         lines += kind.summary(work)

@@ -2,6 +2,7 @@
 
 import os
 from itertools import count
+from typing import NamedTuple
 
 from gatewright.config import Config
 from gatewright.workflow.actor import Actor
@@ -10,14 +11,15 @@ from gatewright.workflow.engine import holds
 from gatewright.workflow.engine.given_document import named_file
 from gatewright.workflow.engine.numbering import assign_spec_number
 from gatewright.workflow.events import Event, Reply
-from gatewright.workflow.evidence.kinds import reproduction
 from gatewright.workflow.git import history
+from gatewright.workflow.git.position import HistoryPosition
 from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
-from gatewright.workflow.state import store
+from gatewright.workflow.state import record, store
 from gatewright.workflow.state.definition import NUMBER, Definition
 from gatewright.workflow.state.definition_files import freeze, load_definition
+from gatewright.workflow.state.documents import shared_record_folder, usual_record_folder
 from gatewright.workflow.state.models import OrchestrationData, RunData, State, TrailEntry
 from gatewright.workflow.state.originals import keep_uncommitted_files
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run
@@ -29,65 +31,102 @@ from gatewright.workflow_registry import ORCHESTRATE
 _MAX_DESCRIPTION = 2000
 
 
+class Installation(NamedTuple):
+    """Through what a run's verbs are given."""
+
+    command: str
+    prefix: str
+    can_witness: bool
+
+    @classmethod
+    def of(cls, event: Event) -> "Installation":
+        return cls(f"/{event.typed_command}", event.prefix, event.can_witness)
+
+
 def start_run(event: Event, workflow: str, description: str, document: str, actor: Actor, reply: Reply) -> Run:
     """`document` is the path of one that the person gave for the first stop, or ""."""
     repository = event.repository
     root = str(profile_root(repository))
     config = load_profile(repository)
     definition = load_definition(workflow, repository)
-    # Rule levels that are not committed could be the agent's own, written to get a document past its check.
+    if document:
+        definition = _with_given_document(definition, os.path.relpath(document, root))
     status = Status(repository)
-    is_profile_committed = repository.relative(os.path.join(config.folder, "gatewright.yaml")) not in status.dirty
     tree = Snapshot.take(repository, status, status.head)
     tree_snapshot = save_snapshot(tree)
-    if any(reproduction.NAME in stop.needs for stop in definition.stops):
-        keep_uncommitted_files(tree, tree_snapshot)
+    keep_uncommitted_files(tree, tree_snapshot)
 
     with store.transaction(repository) as state:
         stem = _slug_stem(repository, workflow, description, document)
-        if document:
-            slug = _free_slug(state, workflow, stem)
-            frozen = _with_given_document(freeze(definition, slug, config), os.path.relpath(document, root))
-        else:
-            slug = _slug_without_documents(state, workflow, stem, definition, root, config)
-            frozen = freeze(definition, slug, config)
-        state.runs[f"{workflow}/{slug}"] = RunData(
+        slug = _slug_without_files(state, workflow, stem, definition, root, config)
+        data = new_run_data(
+            repository,
+            Installation.of(event),
             workflow=workflow,
-            command=f"/{event.typed_command}",
-            prefix=event.prefix,
-            can_witness=event.can_witness,
             slug=slug,
-            description=description[:_MAX_DESCRIPTION] or repository.relative(document) or workflow,
-            status="running",
-            sessions=[],
-            last_sessions=[],
-            worktree=repository.worktree,
-            top=repository.top,
-            root=os.path.relpath(root, repository.top),
-            definition=frozen,
-            log=[],
-            approvals={},
-            evidence={},
-            checks=config.checks,
-            are_checks_frozen=bool(frozen.stops[0].may_write),
-            rule_levels=config.rules if is_profile_committed else {},
-            spec_numbers=[],
+            root=root,
+            definition=freeze(definition, slug, config),
             history=history.starting_position(repository, status),
             start_snapshot=tree_snapshot,
-            turn_snapshot=tree_snapshot,
-            last_stop_snapshot=save_snapshot(Snapshot(repository, status.head, {})),
-            work_paths=[],
-            forbidden_edits=[],
-            undoable_edits=[],
-            early_commits=[],
-            session_worktrees={},
-            documents_left_behind={},
         )
+        data.description = description[:_MAX_DESCRIPTION] or repository.relative(document) or workflow
+        data.checks = config.checks
+        # Rule levels that are not committed could be the agent's own, written to get a document past its check.
+        if repository.relative(os.path.join(config.folder, "gatewright.yaml")) not in status.dirty:
+            data.rule_levels = config.rules
+        state.runs[f"{workflow}/{slug}"] = data
         run = Run(repository, state, f"{workflow}/{slug}")
         assign_spec_number(run)
         run.log("started", actor.name)
         take_conversation(run, actor.session, actor, reply)
     return run
+
+
+def new_run_data(
+    repository: Repository,
+    installation: Installation,
+    *,
+    workflow: str,
+    slug: str,
+    root: str,
+    definition: Definition,
+    history: HistoryPosition,
+    start_snapshot: str,
+) -> RunData:
+    """A run at its first stop, which holds no conversation and has no checks yet."""
+    return RunData(
+        id=os.urandom(8).hex(),
+        workflow=workflow,
+        command=installation.command,
+        prefix=installation.prefix,
+        can_witness=installation.can_witness,
+        slug=slug,
+        description=slug.replace("-", " "),
+        status="running",
+        sessions=[],
+        last_sessions=[],
+        worktree=repository.worktree,
+        top=repository.top,
+        root=os.path.relpath(root, repository.top),
+        definition=definition,
+        log=[],
+        approvals={},
+        evidence={},
+        checks=[],
+        are_checks_frozen=bool(definition.stops[0].may_write),
+        rule_levels={},
+        spec_numbers=[],
+        history=history,
+        start_snapshot=start_snapshot,
+        turn_snapshot=start_snapshot,
+        last_stop_snapshot=save_snapshot(Snapshot(repository, history.base, {})),
+        work_paths=[],
+        forbidden_edits=[],
+        undoable_edits=[],
+        early_commits=[],
+        session_worktrees={},
+        documents_left_behind={},
+    )
 
 
 def start_orchestration(event: Event, goal: str, actor: Actor, reply: Reply) -> Orchestration:
@@ -144,24 +183,30 @@ def _free_slug(state: State, workflow: str, stem: str) -> str:
     return next(slug for slug in slugs if f"{workflow}/{slug}" not in state.runs)
 
 
-def _slug_without_documents(
+def _slug_without_files(
     state: State, workflow: str, stem: str, definition: Definition, root: str, config: Config
 ) -> str:
-    """A name that no run here has, and under which no run, perhaps someone else's, has left documents."""
+    """A name that no run here has, and under which no run, perhaps someone else's, has left documents or a record."""
     own_stops = [stop for stop in definition.stops if "{slug}" in stop.document and NUMBER not in stop.document]
     number = 1
     while True:
         slug = _numbered(stem, number)
         frozen = freeze(definition, slug, config)
-        paths = [os.path.join(root, frozen.stops[stop.index].document) for stop in own_stops]
-        if f"{workflow}/{slug}" not in state.runs and not any(map(os.path.lexists, paths)):
+        names = [frozen.stops[stop.index].document for stop in own_stops]
+        for folder in (
+            usual_record_folder(frozen.stops, workflow, slug),
+            shared_record_folder(config.specs, workflow, slug),
+        ):
+            names.append(os.path.join(folder, record.FILE_NAME))
+        is_taken = any(os.path.lexists(os.path.join(root, name)) for name in names)
+        if not is_taken and f"{workflow}/{slug}" not in state.runs:
             return slug
         number += 1
 
 
-def _with_given_document(frozen: Definition, name: str) -> Definition:
-    usual_name = frozen.stops[0].document
-    for stop in frozen.stops:
+def _with_given_document(definition: Definition, name: str) -> Definition:
+    usual_name = definition.stops[0].document
+    for stop in definition.stops:
         if stop.document == usual_name:
             stop.document = name
-    return frozen
+    return definition

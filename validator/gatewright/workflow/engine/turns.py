@@ -3,6 +3,7 @@
 from gatewright.workflow.actor import IN_A_TERMINAL
 from gatewright.workflow.assent import sounds_like_assent
 from gatewright.workflow.engine import approval, messages, readiness, sending_back
+from gatewright.workflow.engine.merged_runs import end_merged_runs, is_merged
 from gatewright.workflow.events import END_OF_TURN, SESSION_START, Event, Reply
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot, save_snapshot
@@ -40,8 +41,13 @@ def note_persons_edits(work: Work) -> None:
 
 
 def _begin_turn(event: Event, run: Run, reply: Reply) -> None:
+    if is_merged(run):
+        for sentence in end_merged_runs(run.opened_in, event.session):
+            reply.tell_both(f"Gatewright: {sentence}")
+        return
     is_typed_verb = event.prompt.startswith(run.command)  # which is answered with a briefing of its own
     if not is_typed_verb:
+        approval.withdraw_waiting_approval(run)  # the person may have changed their mind
         if run.data.log[-1].by.endswith(IN_A_TERMINAL):  # the run has moved since the agent last heard of it
             reply.for_agent.append(readiness.briefing(run))
         else:

@@ -19,9 +19,13 @@ def is_approved_test_command(run: Run, command: str) -> bool:
     """Whether it is one of the approved checks, or only selects tests for a runner that those use."""
     if not run.data.are_checks_frozen or not run.has_reached_the_code:
         return False
-    if command in run.data.checks:
+    return is_covered_by(run.data.checks, command)
+
+
+def is_covered_by(checks: list[str], command: str) -> bool:
+    if command in checks:
         return True
-    approved_runners = {runner for check in run.data.checks for runner in re.findall(_RUNNER, check)}
+    approved_runners = {runner for check in checks for runner in re.findall(_RUNNER, check)}
     runner = re.match(_RUNNER, command)
     if not runner or runner[0] not in approved_runners:
         return False

@@ -5,12 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from gatewright.workflow.model import Model, ShapeError
+from gatewright.workflow.model import Json, Model, ShapeError
 from gatewright.workflow.state.record import RecordedEvidence
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot
 from gatewright.workflow.state.work import Work
 from gatewright.workflow.tool_command import ToolCommand
+
+ANOTHER_VERSION = "another version"
+"""Stands for the hash of a file that has changed since it was seen."""
 
 Printer = Callable[[str], None]
 
@@ -28,6 +31,8 @@ class Obstacle(NamedTuple):
     reruns_on_approval: bool = False
     """A command failed. Approving runs it once more, since the cause may lie outside the tree."""
     agent_can_mend: bool = True
+    awaits_review: bool = False
+    """Nothing is wrong, but no reviewer has seen the work as it is."""
 
 
 class EvidenceKind(ABC):
@@ -60,6 +65,18 @@ class EvidenceKind(ABC):
     def from_record(self, data: object) -> RecordedEvidence:
         """Read that part back, for `attest`."""
 
+    def commands(self, run: Run) -> list[str]:
+        """Every command of the project's that gathering this evidence could run."""
+        return []
+
+    def restore(self, run: Run, recorded: RecordedEvidence, work_snapshot: str) -> Json | None:
+        """This kind's part of the state, for a run that is taken from its record. None leaves it to be gathered anew.
+
+        `work_snapshot` is the work as the evidence saw it. A command's result is only kept for the next record, and
+        must not count for the present tree.
+        """
+        return None
+
     def runs_only_what_is_approved(self, run: Run, command: ToolCommand) -> bool:
         """Whether this command gathers the evidence and runs nothing else, so that it needs no permission prompt."""
         return False
@@ -85,7 +102,7 @@ def note_files_covered(recorded: RecordedEvidence, work: Work, kind: str, snapsh
             recorded.written_later.append(name)
             files.pop(name, None)
         else:
-            files[name] = seen.files.get(name, "unchanged")
+            files[name] = ANOTHER_VERSION
     recorded.files = dict(sorted(files.items()))
 
 

@@ -21,9 +21,9 @@ def blueprint_stop(run: Run) -> Stop | None:
 
 
 def approved_blueprint(run: Run) -> Document | None:
-    """As the person approved it, whatever the file says now. Before an approval, it is the file."""
+    """As the person approved it, whatever the file says now. While it awaits an approval, it is the file."""
     stop = blueprint_stop(run)
-    if stop and run.has_approval(stop):
+    if stop and run.has_approval(stop) and not run.data.late_change:
         return open_stop_document(run, stop, run.data.approvals[stop.name].text or None)
     return open_stop_document(run, stop)
 

@@ -9,10 +9,14 @@ from gatewright.workflow.git.snapshot import Snapshot
 _MAX_BYTES = 1_000_000
 
 
-def file_diff(snapshot: Snapshot, name: str) -> str:
-    """From the snapshot's base to the file as it is now."""
+def file_diff(snapshot: Snapshot, name: str, older_blob: str = "") -> str:
+    """To the file as it is now: from `older_blob` if this clone has that, or else from the snapshot's base."""
     path = os.path.join(snapshot.repository.top, name)
-    old = _content_at_base(snapshot, name)
+    old = None
+    if older_blob:
+        old = git(snapshot.repository.top, "cat-file", "blob", older_blob)
+    if old is None:
+        old = _content_at_base(snapshot, name)
     new = _content_now(path)
     if os.path.isdir(path) or not _is_showable(old) or not _is_showable(new):
         return f"--- {name}\n(Changed, and not shown: it is binary, very large or a submodule.)"

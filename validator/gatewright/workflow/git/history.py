@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gatewright.git import git, require_git
+from gatewright.git import require_git
 from gatewright.workflow.git.marks import reflog_since, take_mark
 from gatewright.workflow.git.position import NO_REFLOG_OFFSET, HeadMark, HistoryPosition
 from gatewright.workflow.git.refs import activity_stamp, trunk_names
@@ -76,8 +76,15 @@ def has_moved(repository: Repository, position: HistoryPosition, status: Status)
     return now.reflog != last.reflog or now.tips != last.tips
 
 
-def is_under_head(repository: Repository, commit_hash: str) -> bool:
-    return git(repository.top, "merge-base", "--is-ancestor", commit_hash, "HEAD") is not None
+def position_above(repository: Repository, status: Status, base: str) -> HistoryPosition:
+    """For a run that is taken from its record, whose own commits are all that have come since its base."""
+    position = starting_position(repository, status)
+    position.base = base
+    if base:
+        commits = [commit for commit in _log(repository, status.head, "--not", base) if len(commit.parents) < 2]
+        position.present_commits = {commit.key: str(commit) for commit in commits}
+        position.own_commits = list(position.present_commits)
+    return position
 
 
 def commits_by_call(

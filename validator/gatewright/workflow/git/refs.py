@@ -6,6 +6,7 @@ from gatewright.git import git
 from gatewright.workflow.repository import Repository
 
 _USUAL_TRUNKS = ("main", "master", "trunk", "develop")
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "origin/trunk", "trunk")
 
 
 def git_line(repository: Repository, *arguments: str) -> str:
@@ -25,6 +26,23 @@ def trunk_names(repository: Repository, remote: str = "origin") -> set[str]:
         if default:
             names.add(default.removeprefix(f"refs/remotes/{each}/"))
     return names
+
+
+def default_branch(repository: Repository) -> str:
+    """The branch that the team merges into, as this clone last saw it, or "" if it has none."""
+    for name in _DEFAULT_BRANCHES:
+        if commit_of(repository, name):
+            return name
+    return ""
+
+
+def commit_of(repository: Repository, ref: str) -> str:
+    return git_line(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def is_ancestor(repository: Repository, older: str, newer: str) -> bool:
+    """A commit is its own ancestor. One that this clone does not have is no one's."""
+    return git(repository.top, "merge-base", "--is-ancestor", older, newer) is not None
 
 
 def operation_in_progress(repository: Repository) -> str:

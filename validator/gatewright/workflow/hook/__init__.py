@@ -10,6 +10,8 @@ import sys
 from gatewright.workflow.repository import Repository, session_pointer, user_state_dir
 from gatewright.workflow_registry import HELD, PLANNER_AGENT
 
+BRANCH_SWITCHING_COMMANDS = ("git checkout", "git switch", "git pull", "pr checkout")
+
 _MAY_START_A_HOLD = (
     b'"UserPromptExpansion"',
     b'"SessionStart"',
@@ -54,11 +56,21 @@ def _is_idle(repository: Repository, raw_event: bytes) -> bool:
     session = _session(raw_event)
     if os.path.exists(session_pointer(session)) or repository.has_session_marker(session):
         return False
+    if repository.has_git and _may_have_switched_branch(raw_event):
+        return False
     # A conversation that is not held is free, except to tamper with one that is.
     if not os.path.isdir(repository.state_dir):
         return True
     tool_input = raw_event.partition(b'"tool_input"')[2]
     return not any(sign in tool_input for sign in _MAY_TAMPER)
+
+
+def _may_have_switched_branch(raw_event: bytes) -> bool:
+    """The new branch may have a record."""
+    if not _start_of_value(raw_event, b'"hook_event_name"').startswith(b"PostToolUse"):
+        return False
+    tool_input = raw_event.partition(b'"tool_input"')[2].partition(b'"tool_response"')[0]
+    return any(command.encode() in tool_input for command in BRANCH_SWITCHING_COMMANDS)
 
 
 def _answer(raw_event: bytes, options: list[str], repository: Repository | None) -> None:

@@ -44,7 +44,12 @@ def deliver_notice(event: Event, repository: Repository, state: State, reply: Re
 
 def mention_unfinished_runs(event: Event, reply: Reply) -> None:
     """To the person alone, because with no workflow running nothing is added to the agent's context."""
-    unfinished = [run for run in all_runs(event.repository, store.read(event.repository)) if run.is_running]
+    unfinished = _unfinished_runs(event.repository)
+    if unfinished:
+        from gatewright.workflow.engine.merged_runs import end_merged_runs  # slow to import, and seldom needed
+
+        reply.for_person += [f"Gatewright: {sentence}" for sentence in end_merged_runs(event.repository)]
+        unfinished = _unfinished_runs(event.repository)
     for run in unfinished[-_UNFINISHED_RUNS_LISTED:]:
         where = f", at {run.current_stop}," if isinstance(run, Run) else ""
         reply.for_person.append(
@@ -101,6 +106,10 @@ def _runs_holding_parent(event: Event, transcript: bytes | None) -> list[AnyRun]
 def _is_fork_of(session: str, transcript: bytes) -> bool:
     hosts_own_note = f'"forkedFrom":{{"sessionId":"{session}"'
     return signature(session).encode() in transcript or hosts_own_note.encode() in transcript
+
+
+def _unfinished_runs(repository: Repository) -> list[AnyRun]:
+    return [run for run in all_runs(repository, store.read(repository)) if run.is_running]
 
 
 def _holding_runs(repository: Repository) -> list[AnyRun]:

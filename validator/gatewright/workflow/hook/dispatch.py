@@ -49,6 +49,7 @@ def _dispatch(event: Event, reply: Reply) -> None:
         workflow = workflow_of(event, event.invoked_command, store.read(conversations.holding_repository(event)))
     conversations.hold_fork(event, reply, must_decide=event.name == BEFORE_TOOL or bool(workflow))
     repository = conversations.holding_repository(event)
+    was_held = event.has_session_marker("held")
     if event.may_concern_named_agent:
         from gatewright.workflow.hook import teammates
 
@@ -69,10 +70,21 @@ def _dispatch(event: Event, reply: Reply) -> None:
     if workflow or own_name == "blueprint":
         _add_mentioned_task(event, reply)
     _add_closing_lines(event, runs, reply)
+    if not any(run.is_running for run in runs) and not reply.refusal:
+        _follow_branch(event, reply, has_just_ended=was_held or bool(runs))
     if own_name in WATCHED or event.has_session_marker("watch"):
         from gatewright.workflow.hook import watch
 
         watch.handle(event, reply, is_held=any(isinstance(run, Run) and run.is_running for run in runs))
+
+
+def _follow_branch(event: Event, reply: Reply, *, has_just_ended: bool) -> None:
+    """With no run to hold it, a conversation may still be on a branch that has a record."""
+    from gatewright.workflow.hook import branch_records
+
+    is_arrival = event.name == SESSION_START or branch_records.may_have_switched_branch(event)
+    if is_arrival or has_just_ended or branch_records.has_anything_been_touched(event):
+        branch_records.look(event, reply)
 
 
 def _answer_typed_command(event: Event, workflow: str, repository: Repository, reply: Reply) -> list[AnyRun]:

@@ -107,6 +107,20 @@ class Definition(Model):
         """Whether a path from the run's root is a test or a test's fixture."""
         return is_test(name) or any(matches(name, pattern) for pattern in self.test_patterns)
 
+    def stop_for_late_change(self) -> Stop:
+        """The last stop, widened so that it opens what any stop opens, and needs what any stop needs."""
+        stop = Stop.from_json(self.stops[-1].to_json())
+        stop.index = self.stops[-1].index
+        stop.definition = self
+        stop.needs = list(dict.fromkeys(need for each in self.stops for need in each.needs))
+        stop.may_write = list(dict.fromkeys(pattern for each in self.stops for pattern in each.may_write))
+        stop.reviewer = next((each.reviewer for each in self.stops if each.reviewer), "")
+        stop.passed_by = "person"
+        stop.task = "make any change that the person asks for"
+        stop.skill = ""
+        stop.send_back = 0
+        return stop
+
     def stop_named(self, word: str) -> Stop | None:
         """The stop that a person means by its name, its title or the number of its phase."""
         if not word:

@@ -59,11 +59,25 @@ class RunDocuments:
         if not name.endswith((".md", "record.json")):
             return False
         path = self._repository.absolute(name)
-        return path == self.record_path or self.owning_stop(path) is not None
+        return self.is_written_by_gatewright(path) or self.owning_stop(path) is not None
+
+    def is_written_by_gatewright(self, path: str) -> bool:
+        """Whether this is the record, or the copy of a document that git ignores."""
+        if path == self.record_path:
+            return True
+        return any(path == self.copy_path(stop) != self.path(stop) for stop in self._stops if stop.document)
+
+    def copy_path(self, stop: Stop) -> str:
+        """Where the stop's document is copied to if git ignores it, or "" if the record lies beside the documents."""
+        if not self._data.record_folder:
+            return ""
+        name = os.path.basename(self.path(stop))
+        return os.path.join(os.path.dirname(self.record_path), name)
 
     @cached_property
     def record_path(self) -> str:
-        return os.path.realpath(os.path.join(self.root, self._record_folder(), "record.json"))
+        folder = self._data.record_folder or usual_record_folder(self._stops, self._data.workflow, self._data.slug)
+        return os.path.realpath(os.path.join(self.root, folder, "record.json"))
 
     @property
     def numbered_stop(self) -> Stop | None:
@@ -89,17 +103,6 @@ class RunDocuments:
         numbers = [self._number_in(name, template) for name in names]
         return min(filter(None, numbers), key=int, default=given)
 
-    def _record_folder(self) -> str:
-        """The folder of the first document that has one named after the run, or else a new folder of that name."""
-        slug = self._data.slug
-        documents = [stop.document for stop in self._stops if stop.document]
-        for document in documents:
-            if slug in document.split("/")[:-1]:
-                return os.path.dirname(document)
-        if documents:
-            return os.path.join(os.path.dirname(documents[0]), slug)
-        return os.path.join("records", self._data.workflow.replace(":", "-"), slug)
-
     def _number_in(self, name: str, template: str) -> str:
         """The number with which a name fits the template, if it is no lower than the one that the run was given."""
         if not self._data.spec_numbers:
@@ -111,6 +114,22 @@ class RunDocuments:
         if re.fullmatch(r"\d{1,6}", number) and int(number) >= int(self._data.spec_numbers[0]):
             return number
         return ""
+
+
+def usual_record_folder(stops: list[Stop], workflow: str, slug: str) -> str:
+    """The folder of the first document that has one named after the run, or else a new folder of that name."""
+    documents = [stop.document for stop in stops if stop.document]
+    for document in documents:
+        if slug in document.split("/")[:-1]:
+            return os.path.dirname(document)
+    if documents:
+        return os.path.join(os.path.dirname(documents[0]), slug)
+    return os.path.join("records", workflow.replace(":", "-"), slug)
+
+
+def shared_record_folder(specs: str, workflow: str, slug: str) -> str:
+    """For a run whose usual folder git ignores."""
+    return f"{specs.rstrip('/')}/{workflow.replace(':', '-')}/{slug}"
 
 
 def read_text(path: str) -> str | None:

@@ -22,6 +22,7 @@ class LogEntry(Model):
     stop: str = ""
     remark: str = ""
     git_identity: str = field(default="", key="identity")
+    is_unattended: bool = field(default=False, key="unattended")
     content_hash: str = field(default="", key="content")
     overruled: list[str] = field(factory=list)
     """What `approve anyway` set aside."""
@@ -52,6 +53,32 @@ class SentBack(Model):
     times: int
     tasks_waiting: int = field(default=0, key="waiting")
     prompt_was_question: bool = False
+
+
+class WaitingApproval(Model):
+    """An approval of a late change, which takes effect when a reviewer has passed that very change."""
+
+    by: str
+    is_unattended: bool = field(key="unattended")
+    remark: str
+    tree_id: str = field(key="tree")
+    """Of the whole tree, with the documents."""
+
+
+class LateChange(Model):
+    """A finished run has been taken up again. Its last stop now stands for all of them."""
+
+    reviewed_entries: dict[str, str] = field(key="reviewed")
+    """The record's entry for each file that its review covered."""
+    waiting_approval: WaitingApproval | None = field(default=None, key="waiting")
+
+
+class TakenUp(Model):
+    """The run was taken from a record, which is someone else's file."""
+
+    default_checks: list[str] = field(key="checks")
+    """Those in the default branch's profile."""
+    shown_commands: list[str] = field(factory=list, key="shown")
 
 
 class BaseRunData(Model):
@@ -125,6 +152,14 @@ class RunData(BaseRunData):
     refused_queued_at: float = field(default=0, key="refused_typed_at")
     """When the last approval was typed that was refused because the agent was still writing."""
     sent_back: SentBack | None = None
+    id: str = ""
+    """As in its record. A run that an earlier release began has none."""
+    record_folder: str = ""
+    """From `root`, if it is not the usual one beside the documents."""
+    approved_commands: list[str] = field(factory=list)
+    """Those that a person in this clone has let an approval run."""
+    taken_up: TakenUp | None = None
+    late_change: LateChange | None = None
 
 
 class TrailEntry(Model):

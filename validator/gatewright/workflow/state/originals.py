@@ -20,7 +20,7 @@ _MAX_TOTAL_BYTES = 50_000_000
 
 
 def keep_uncommitted_files(start: Snapshot, snapshot_name: str) -> None:
-    """Copy the files that differ from the base as a run starts, since the bug may be in one of them."""
+    """Copy the files that differ from the base as a run starts, since the run may change one of them further."""
     room = _MAX_TOTAL_BYTES
     for name, content_hash in start.files.items():
         path = os.path.join(start.repository.top, name)
@@ -44,19 +44,27 @@ def original_contents(run: Run, names: list[str]) -> dict[str, bytes | None]:
     """What these files held before the run, or None for one that did not exist. A submodule gives its changed files."""
     repository = run.repository
     start = load_snapshot(repository, run.data.start_snapshot)
+    contents = uncommitted_originals(run, names)
+    for name in [name for name in names if name not in contents]:
+        contents.update(_committed_contents(repository, run.data.history.base, name))
+        if name in start.files and name in contents and contents[name] is None:
+            raise RefusedError(f"What {name} held before the run is not known, as it was never committed.")
+    return contents
+
+
+def uncommitted_originals(run: Run, names: list[str]) -> dict[str, bytes | None]:
+    """The same, for only those of the files that the person had changed before the run, and that were kept."""
+    start = load_snapshot(run.repository, run.data.start_snapshot)
     contents: dict[str, bytes | None] = {}
     for name in names:
-        hash_at_start = start.files.get(name)
-        kept = os.path.join(_folder(repository), run.data.start_snapshot, hash_at_start or ABSENT)
-        if hash_at_start == ABSENT:
+        if name not in start.files:
+            continue
+        kept = os.path.join(_folder(run.repository), run.data.start_snapshot, start.files[name])
+        if start.files[name] == ABSENT:
             contents[name] = None
         elif os.path.isfile(kept):
             with open(kept, "rb") as file:
                 contents[name] = file.read()
-        else:
-            contents.update(_committed_contents(repository, run.data.history.base, name))
-            if hash_at_start and name in contents and contents[name] is None:
-                raise RefusedError(f"What {name} held before the run is not known, as it was never committed.")
     return contents
 
 

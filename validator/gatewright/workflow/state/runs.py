@@ -117,6 +117,8 @@ class Run(BaseRun):
     @cached_property
     def current_stop(self) -> Stop:
         """The first stop that has no approval, or whose document has changed since. This is never stored."""
+        if self.data.late_change:
+            return self.data.definition.stop_for_late_change()
         for stop in self.stops:
             if not self.is_passed(stop):
                 return stop
@@ -165,7 +167,7 @@ class Run(BaseRun):
         owner = self.documents.owning_stop(path)
         if owner:
             return self.has_approval(owner) or not self.current_stop.is_before(owner)
-        if path == self.documents.record_path:
+        if self.documents.is_written_by_gatewright(path):
             return False
         return self.current_stop.allows(self.documents.from_root(path))
 
@@ -188,6 +190,8 @@ class Run(BaseRun):
         """Whether the stop was approved, and its document no longer says what was approved."""
         if not self.has_approval(stop) or not stop.document or not self.is_running:
             return False
+        if self.data.late_change:
+            return False  # one approval then stands for every document
         is_approved_later = any(later.document == stop.document for later in self.stops_after(stop))
         if stop.passes_on_evidence and is_approved_later:
             return False  # no person has approved its text yet
@@ -206,6 +210,29 @@ class Run(BaseRun):
                 approved = approved_text.without_section(approved, title)
                 current = approved_text.without_section(current, title)
         return approved_text.significant_lines(approved), approved_text.significant_lines(current)
+
+    def binding_lines(self, stop: Stop, text: str, cited_files: list[str]) -> list[str]:
+        """What remains of a stop's document without all that the rest of the run may change in it."""
+        text = approved_text.without_cited_lines(text, cited_files)
+        if stop.document_kind in ("", "blueprint"):
+            text = approved_text.without_ticks(text)
+        if self.documents.spec_number:
+            text = approved_text.without_spec_numbers(text, {*self.data.spec_numbers, self.documents.spec_number})
+        for later in self.stops_after(stop):
+            if later.document == stop.document:
+                for title in later.completes:
+                    text = approved_text.without_section(text, title)
+        return approved_text.significant_lines(text)
+
+    def changed_documents(self) -> list[Stop]:
+        """In a late change: for each document that is no longer the approved one, the last stop that has it."""
+        last_stops = {stop.document: stop for stop in self.stops if stop.document}
+        changed = []
+        for stop in last_stops.values():
+            approved = approved_text.significant_lines(self.data.approvals[stop.name].text or "")
+            if approved != approved_text.significant_lines(self.documents.read(stop) or ""):
+                changed.append(stop)
+        return changed
 
     def _without_routine_edits(self, stop: Stop, text: str) -> str:
         text = approved_text.without_cited_lines(text, self.data.approvals[stop.name].cited_files)

@@ -8,6 +8,7 @@ from gatewright.text.rust_tests import has_same_code
 from gatewright.workflow.git import history
 from gatewright.workflow.git.history import Commit
 from gatewright.workflow.git.position import HistoryPosition
+from gatewright.workflow.git.refs import is_ancestor
 from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
@@ -117,7 +118,7 @@ class Work:
         run = self.run
         for key in list(run.data.history.present_commits):
             commit_hash, _, folder = key.partition(":")
-            if not history.is_under_head(Repository(run.repository.absolute(folder)), commit_hash):
+            if not is_ancestor(Repository(run.repository.absolute(folder)), commit_hash, "HEAD"):
                 with self._bookkeeping():
                     run.data.history.present_commits.pop(key, None)
 

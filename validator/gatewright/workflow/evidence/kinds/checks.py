@@ -15,7 +15,7 @@ from gatewright.workflow.evidence.base import (
 )
 from gatewright.workflow.evidence.blueprint import validation_commands
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
-from gatewright.workflow.model import Model, field
+from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
@@ -131,6 +131,19 @@ class Checks(EvidenceKind):
     def from_record(self, data: object) -> RecordedChecks:
         return RecordedChecks.from_json(data)
 
+    def commands(self, run: Run) -> list[str]:
+        return run.data.checks
+
+    def restore(self, run: Run, recorded: RecordedEvidence, work_snapshot: str) -> Json:
+        assert isinstance(recorded, RecordedChecks)
+        seen = ChecksObservation(at=recorded.at, work_snapshot=work_snapshot, results=[], failed_before=[])
+        for each in recorded.results:
+            status = 0 if each.passed else 1
+            seen.results.append(
+                CheckResult(command=each.command, status=status, output="", ran_no_test=each.ran_no_test)
+            )
+        return seen.to_json()
+
 
 def checks_frozen_by_approving(run: Run) -> list[str] | None:
     """The list of checks that approving the current stop would fix for the rest of the run, or None if it fixes none.
@@ -143,6 +156,13 @@ def checks_frozen_by_approving(run: Run) -> list[str] | None:
     if not later_stops[0].may_write and not later_stops[0].needs:
         return None
     return nearest_config(run.root).checks or validation_commands(run)
+
+
+def recorded_commands(evidence: dict[str, RecordedEvidence]) -> list[str]:
+    recorded = evidence.get(NAME)
+    if not isinstance(recorded, RecordedChecks):
+        return []
+    return [result.command for result in recorded.results]
 
 
 def run_checks(run: Run, say: Printer, seconds: float) -> None:

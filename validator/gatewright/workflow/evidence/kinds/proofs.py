@@ -19,7 +19,7 @@ from gatewright.workflow.evidence.base import (
 )
 from gatewright.workflow.evidence.documents import open_stop_document
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
-from gatewright.workflow.model import Model, field
+from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.state.definition import Stop
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
 from gatewright.workflow.state.runs import Run
@@ -157,6 +157,24 @@ class Proofs(EvidenceKind):
 
     def from_record(self, data: object) -> RecordedProofs:
         return RecordedProofs.from_json(data)
+
+    def commands(self, run: Run) -> list[str]:
+        return [proof.command for proof in _proofs_with_tests(run) if proof.command]
+
+    def restore(self, run: Run, recorded: RecordedEvidence, work_snapshot: str) -> Json | None:
+        assert isinstance(recorded, RecordedProofs)
+        if recorded.files is None:  # they were written, and never run
+            return None
+        held = {(result.claim, result.test): result for result in recorded.results if result.passed}
+        seen = ProofsObservation(at=recorded.at, work_snapshot=work_snapshot, failures={})
+        seen.by_status_alone = []
+        for proof in _proofs_with_tests(run):
+            result = held.get((proof.title, proof.command))
+            if result:
+                seen.failures[proof.key] = ""
+            if result and result.by_status_alone:
+                seen.by_status_alone.append(proof.key)
+        return seen.to_json()
 
 
 def written_proofs(run: Run) -> list[Proof]:

@@ -28,7 +28,7 @@ from gatewright.workflow.evidence.before_and_after import copy_of_work, old_code
 from gatewright.workflow.evidence.bug_test import NotShownError
 from gatewright.workflow.evidence.documents import open_stop_document
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
-from gatewright.workflow.model import Model, field
+from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
@@ -156,6 +156,20 @@ class Reproduction(EvidenceKind):
     def from_record(self, data: object) -> RecordedReproduction:
         return RecordedReproduction.from_json(data)
 
+    def commands(self, run: Run) -> list[str]:
+        command = _named_test(run).command
+        return [command] if command else []
+
+    def restore(self, run: Run, recorded: RecordedEvidence, work_snapshot: str) -> Json | None:
+        assert isinstance(recorded, RecordedReproduction)
+        if not recorded.results or not recorded.results[0].passed:
+            return None
+        result = recorded.results[0]
+        fix = Attempt(
+            at=recorded.at, work_snapshot=work_snapshot, command=result.test, problem="", test_names=result.names
+        )
+        return Attempts(fix=fix).to_json()
+
 
 def reproduce(run: Run, say: Printer, seconds: float) -> str:
     """Try the named test as the current stop needs, and record the result. Returns why it does not count, or ""."""
@@ -262,8 +276,11 @@ def _was_overruled(run: Run) -> bool:
     """Whether the person passed the first stop with `approve anyway`, although no test had failed."""
     if _is_before_fix(run):
         return False
-    attempt = _attempts(run).bug
-    return attempt is None or bool(attempt.problem)
+    attempts = _attempts(run)
+    if any(attempt and not attempt.problem for attempt in (attempts.bug, attempts.fix)):
+        return False
+    passing = run.last_passing(run.stops_needing(NAME)[0])
+    return passing is not None and bool(passing.overruled)
 
 
 def _attempts(run: Run) -> Attempts:

@@ -8,7 +8,7 @@ from gatewright.workflow.events import BEFORE_TOOL, SUBAGENT_END, SUBAGENT_START
 from gatewright.workflow.evidence.base import EvidenceKind, Obstacle, note_files_covered, read_part
 from gatewright.workflow.evidence.kinds.proofs import written_proofs
 from gatewright.workflow.evidence.review_context import review_context
-from gatewright.workflow.model import Model, field
+from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
 from gatewright.workflow.state.runs import Run
@@ -20,6 +20,7 @@ NAME = "review"
 
 _NOT_WITNESSED = "The review was not witnessed: this host does not report a subagent's reply."
 _AGENT_NOT_YET_KNOWN = ""
+_AGENT_IN_A_RECORD = "recorded"
 _LESSER_FINDINGS_KEPT = 10
 
 
@@ -40,6 +41,8 @@ class Round(Model):
     serious_findings: list[str] = field(key="open")
     is_answered: bool = False
     """The person has read it and gone back."""
+    was_on_same_work: bool | None = None
+    """For a round from a record, which no longer has a snapshot of its own: whether the one before saw the same."""
 
     @property
     def outcome(self) -> str:
@@ -102,11 +105,12 @@ class Review(EvidenceKind):
         request = f"Have the `{_reviewer_name(run)}` agent review the work"
         rounds = _reviews(run).rounds
         if not rounds:
-            return [Obstacle(f"No review has been witnessed. {request}, and wait for its reply.")]
-        current = [each for each in rounds if not each.is_void and not work.changed_since(each.work_snapshot)]
+            return [Obstacle(f"No review has been witnessed. {request}, and wait for its reply.", awaits_review=True)]
+        current = [each for each in rounds if not each.is_void and not _changed_since(work, each)]
         if not current:
-            changed = listed(work.changed_since(rounds[-1].work_snapshot)) or "the tree"
-            return [Obstacle(f"The work is not what the reviewer started on: {changed} changed. {request} again.")]
+            changed = listed(_changed_since(work, rounds[-1])) or "the tree"
+            text = f"The work is not what the reviewer started on: {changed} changed. {request} again."
+            return [Obstacle(text, awaits_review=True)]
         failures = _standing_failures(current)
         if failures:
             return [_failed_review(run, failures)]
@@ -134,6 +138,8 @@ class Review(EvidenceKind):
         previous_work = None
         for each in rounds:
             unchanged = each.work_snapshot == previous_work
+            if each.was_on_same_work is not None:
+                unchanged = each.was_on_same_work
             recorded.results.append(
                 RecordedRound(passed=each.passed, findings=each.severity_counts, unchanged=unchanged)
             )
@@ -144,6 +150,25 @@ class Review(EvidenceKind):
     def from_record(self, data: object) -> RecordedReview:
         return RecordedReview.from_json(data)
 
+    def restore(self, run: Run, recorded: RecordedEvidence, work_snapshot: str) -> Json:
+        assert isinstance(recorded, RecordedReview)
+        reviews = Reviews(started={}, rounds=[])
+        for each in recorded.results:
+            restored = Round(
+                at=recorded.at,
+                agent=_AGENT_IN_A_RECORD,
+                work_snapshot=work_snapshot,
+                verdict="pass" if each.passed else "fail",
+                is_void=False,
+                severity_counts=each.findings or {},
+                lesser_findings=[],
+                serious_findings=[],
+                is_answered=True,  # its findings are not in the record, so only a new review can say what they were
+                was_on_same_work=each.unchanged,
+            )
+            reviews.rounds.append(restored)
+        return reviews.to_json()
+
 
 def witness(event: Event, run: Run, reply: Reply) -> None:
     """Take note of the call that starts a subagent, of its start or of its end, if it is the run's reviewer."""
@@ -152,7 +177,7 @@ def witness(event: Event, run: Run, reply: Reply) -> None:
         return
     work = Work(run)
     if event.name == BEFORE_TOOL:
-        context = review_context(work, written_proofs(run))
+        context = review_context(work, written_proofs(run), _changed_since_recorded_pass(work))
         reply.new_tool_input = event.tool_input | {"prompt": f"{event.subagent_prompt}\n\n{context}"}
     snapshot = save_snapshot(work.snapshot)
     with run.transaction():
@@ -195,6 +220,21 @@ def _round(event: Event, work: Work, started_on: str, ended_on: str) -> Round:
         lesser_findings=[str(finding) for finding in findings if not finding.blocks][:_LESSER_FINDINGS_KEPT],
         serious_findings=[str(finding) for finding in findings if finding.blocks],
     )
+
+
+def _changed_since(work: Work, review: Round) -> list[str]:
+    """What a stop after the review's may write needs no review, even in a late change."""
+    run = work.run
+    later_stops = run.stops[run.stops_needing(NAME)[-1].index + 1 : run.current_stop.index + 1]
+    return [name for name in work.changed_since(review.work_snapshot) if not run.any_stop_allows(later_stops, name)]
+
+
+def _changed_since_recorded_pass(work: Work) -> list[str]:
+    """In a late change to work that had passed its review, the files that are to be reviewed. Otherwise none."""
+    recorded = [each for each in _reviews(work.run).rounds if each.agent == _AGENT_IN_A_RECORD]
+    if not work.run.data.late_change or not recorded or not recorded[-1].passed:
+        return []
+    return _changed_since(work, recorded[-1])
 
 
 def _reviews(run: Run) -> Reviews:

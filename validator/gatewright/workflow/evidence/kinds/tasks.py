@@ -15,7 +15,7 @@ from gatewright.workflow.evidence.blueprint import approved_blueprint, approved_
 from gatewright.workflow.evidence.documents import open_stop_document
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
 from gatewright.workflow.git.snapshot import sha256
-from gatewright.workflow.model import Model, field
+from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
@@ -123,6 +123,15 @@ class Tasks(EvidenceKind):
 
     def from_record(self, data: object) -> RecordedTasks:
         return RecordedTasks.from_json(data)
+
+    def commands(self, run: Run) -> list[str]:
+        return [command.text for task in approved_tasks(run) for command in task.commands]
+
+    def restore(self, run: Run, recorded: RecordedEvidence, work_snapshot: str) -> Json:
+        assert isinstance(recorded, RecordedTasks)
+        passed = {result.task for result in recorded.results if result.passed}
+        seen = TaskObservation(work_snapshot=work_snapshot, failure="")
+        return {_key(task): seen.to_json() for task in approved_tasks(run) if task.number in passed}
 
 
 def unproved_tasks(run: Run) -> list[str]:
