@@ -38,7 +38,8 @@ def test_several_runs_give_one_list_with_unique_names(project):
 
 
 def test_a_name_holds_no_path_of_the_machine(project):
-    write(project, {"test_a.py": "import pytest\n@pytest.mark.parametrize('path', [__file__])\ndef test(path): pass"})
+    marker = "@pytest.mark.parametrize('path', [__file__], ids=[__file__])"  # pytest would not use a long value
+    write(project, {"test_a.py": f"import pytest\n{marker}\ndef test(path): pass"})
     assert outcomes("pytest", project) == {"test_a.py::test[test_a.py]": "passed"}
 
 

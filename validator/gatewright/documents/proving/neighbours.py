@@ -46,6 +46,14 @@ def is_installed(path: str) -> bool:
     return any(is_within(path, folder) for folder in _INSTALLED)
 
 
+def with_its_dependencies(path: str) -> str:
+    """A package in a `node_modules` imports those beside it, so the whole of that folder is needed."""
+    before, folder, _ = path.partition(f"{os.sep}node_modules{os.sep}")
+    if not folder:
+        return path
+    return os.path.join(before, "node_modules")
+
+
 def found_above(origin: str) -> Iterator[str]:
     for folder in Path(origin).parents:
         for name in _FOUND_ABOVE:

@@ -130,7 +130,7 @@ class Selection:
             return
         self.link_targets[link] = path
         if not neighbours.is_installed(path):
-            self._consider(path)
+            self._consider(neighbours.with_its_dependencies(path))
 
     def _consider(self, path: str) -> None:
         """Set a path outside the project waiting, if it exists."""
