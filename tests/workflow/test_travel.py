@@ -11,38 +11,14 @@ from gatewright.text.validation import schema
 from support import sample_blueprint as blueprint
 from support import sample_bug as bug
 from support import sample_feature as feature
-from support.conversation import Hook
 from support.documents import change
 from support.files import commit, git, write
 from support.patch_runs import errors
 from support.released import VERSION_2, Released
 from support.sample_feature import PASSED, REVIEW, review
-from support.upstream import with_remote
+from support.upstream import Clones
 
 GRACE = "Grace <grace@example.com>"
-
-
-class Clones:
-    """The first clone is on the branch `work`. The working directory is that of whoever has the branch."""
-
-    def __init__(self, first):
-        self.first, self.second = first, with_remote(first)
-        git(first, "switch", "-qc", "work")
-        git(self.second, "config", "user.name", "Grace")
-        git(self.second, "config", "user.email", "grace@example.com")
-
-    def hand_to(self, clone):
-        self.push()
-        os.chdir(clone)
-        git(clone, "fetch", "-q")
-        git(clone, "switch", "-q", "work")
-        git(clone, "merge", "-q", "--ff-only", "origin/work")
-        return Hook(f"in-{clone.name}", clone)
-
-    def push(self):
-        git(".", "add", "-A")
-        git(".", "commit", "-q", "--allow-empty", "-m", "More work")
-        git(".", "push", "-qf", "origin", "work")
 
 
 @pytest.fixture
