@@ -26,7 +26,7 @@ def put(name, text):
 
 def test_a_pull_requests_whole_life(home, notes, cli, tmp_path, monkeypatch):
     change("gatewright.yaml", "project:", 'require: {feature or bugfix: ["notes/**"]}\nproject:')
-    commit(notes)
+    commit(write(notes, {".gitignore": "__pycache__/\n"}))
     clones = Clones(notes)
     remote, upstream = tmp_path / "remote.git", tmp_path / "upstream"
     git(tmp_path, "clone", "-q", remote, upstream)

@@ -227,6 +227,9 @@ def test_a_run_that_has_been_merged_is_over_in_every_clone(hook, clones, cli):
     bug.reproduce(hook)
     other = clones.hand_to(clones.second)
     assert "`/bugfix resume empty-file-crashes`" in told(other, "SessionStart", source="startup")[0]
+    assert [(run["name"], run["stop"]) for run in json.loads(cli("status", "--format", "json").out)["runs"]] == [
+        ("empty-file-crashes", "fix")
+    ]
     other.type("/bugfix resume")
     bug.fix(other)
     assert "is finished" in other.type("/bugfix approve")
