@@ -202,6 +202,17 @@ def test_a_strangers_command_is_shown_before_it_is_run(fixed, clones, tmp_path, 
     assert "is finished" in other.type("/bugfix approve") and (tmp_path / "ran").exists()
 
 
+def test_a_command_that_comes_back_to_the_first_clone_is_shown_too(hook, clones, tmp_path):
+    bug.reproduce(hook)
+    bug.fix(hook)
+    hook.type("/bugfix pause")
+    clones.hand_to(clones.second)
+    change(bug.DOCUMENT, bug.COMMAND, f"touch {tmp_path}/ran; {bug.COMMAND}")
+    back = clones.hand_to(clones.first)
+    back.type("/bugfix resume")
+    assert "Nothing was run" in back.type("/bugfix approve") and not (tmp_path / "ran").exists()
+
+
 def test_a_command_that_arrives_after_the_showing_is_shown_too(fixed, clones, tmp_path):
     change(bug.DOCUMENT, bug.COMMAND, f"true; {bug.COMMAND}")
     other = clones.hand_to(clones.second)

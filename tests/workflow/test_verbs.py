@@ -158,4 +158,4 @@ def test_a_sentence_that_opens_with_a_verb_starts_nothing_while_a_run_is_unfinis
 
 
 def test_a_run_that_is_stored_in_another_clone_starts_nothing(hook, cli):
-    assert "only in the clone" in hook.type("/feature resume export-notes") and "No workflow" in cli("status").out
+    assert "check out its branch" in hook.type("/feature resume export-notes") and "No workflow" in cli("status").out

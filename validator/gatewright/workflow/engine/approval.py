@@ -46,8 +46,9 @@ def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
     try:
         work = Work(run)
         _refuse_if_typed_too_early(work, actor)
-        _refuse_if_commands_are_new(run)
         found = [obstacle for obstacle in readiness.obstacles(work) if not obstacle.runs_on_approval]
+        if all(obstacle.can_be_overruled for obstacle in found):
+            _refuse_if_commands_are_new(run)
         if may_wait_for_review:
             found = [obstacle for obstacle in found if not obstacle.awaits_review]
         if _is_worth_gathering(found, anyway):

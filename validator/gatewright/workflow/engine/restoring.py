@@ -210,7 +210,7 @@ class Restoration:
         run.clear_cache()
 
     def _restore_checks(self, run: Run) -> None:
-        default = _default_branch_config(self._repository, self._root)
+        default = default_branch_config(self._repository, self._root)
         run.data.taken_up = TakenUp(default_checks=default.checks)
         run.data.rule_levels = default.rules
         commands = nearest_config(self._root).checks or default.checks
@@ -230,7 +230,7 @@ def _log_entry(stop: RecordedStop, approval: RecordedApproval) -> LogEntry:
     return entry
 
 
-def _default_branch_config(repository: Repository, root: str) -> Config:
+def default_branch_config(repository: Repository, root: str) -> Config:
     """The profile that the team has agreed on, which the branch cannot have changed."""
     branch = default_branch(repository)
     folder = root

@@ -5,7 +5,7 @@ import posixpath
 
 from gatewright.errors import RefusedError
 from gatewright.workflow.engine import holds
-from gatewright.workflow.engine.restoring import Restoration, base_of
+from gatewright.workflow.engine.restoring import Restoration, base_of, default_branch_config
 from gatewright.workflow.engine.starting import Installation
 from gatewright.workflow.git.history import position_above
 from gatewright.workflow.git.snapshot import ABSENT
@@ -14,6 +14,7 @@ from gatewright.workflow.records.identity import has_unknown_approvals, is_recor
 from gatewright.workflow.records.reading import BadRecordError, RecordedRun, parse_record, read_file
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
+from gatewright.workflow.state.models import TakenUp
 from gatewright.workflow.state.runs import Run, all_runs
 from gatewright.workflow.wording import listed
 
@@ -177,5 +178,8 @@ def _count_all_commits_as_work(local: Run, branch: Branch, recorded: RecordedRun
     if not is_committed:
         return
     position = position_above(change.repository, change.status, base_of(branch, recorded.record))
+    has_commits_of_others = not set(position.own_commits) <= set(local.data.history.own_commits)
     with local.transaction():
         local.data.history = position
+        if has_commits_of_others and not local.data.taken_up:  # they may have put a command in a document
+            local.data.taken_up = TakenUp(default_checks=default_branch_config(change.repository, local.root).checks)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gatewright.git import git_paths
-from gatewright.workflow.git.refs import default_branch
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.records.change import Change, branch_point, change_since
 from gatewright.workflow.records.comparing import Comparison
@@ -43,8 +42,8 @@ def may_have_records(repository: Repository) -> bool:
     pattern = f":(top,glob)**/{FILE_NAME}"
     if git_paths(repository.top, "ls-files", "-z", "--others", "--exclude-standard", "--", pattern):
         return True
-    base = default_branch(repository) or "HEAD"
-    return bool(git_paths(repository.top, "diff-index", "--merge-base", "--name-only", "-z", base, "--", pattern))
+    base = branch_point(repository) or "HEAD"
+    return bool(git_paths(repository.top, "diff-index", "--name-only", "-z", base, "--", pattern))
 
 
 def record_paths(repository: Repository, name: str) -> list[str]:
