@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import jsonschema
@@ -16,7 +17,7 @@ from support.files import commit, git, write
 from support.patch_runs import errors
 from support.released import VERSION_2, Released
 from support.sample_feature import PASSED, REVIEW, review
-from support.upstream import Clones
+from support.upstream import Clones, push
 
 GRACE = "Grace <grace@example.com>"
 
@@ -270,6 +271,10 @@ def test_where_git_ignores_the_plans_the_record_and_the_blueprint_go_under_the_s
     assert "1 run: 0 errors" in cli("attest").out
     assert "late change" in other.type("/implement resume") and "3 of 3 tasks" in other.type("/implement status")
 
+    os.chdir(notes)
+    change(blueprint.PLAN, "[x]", "[ ]")
+    assert "say what to do" in hook.type("/implement")
+
 
 def test_attest_knows_of_checks_that_passed_in_the_middle_of_a_run(hook, clones, cli):
     bug.reproduce(hook)
@@ -300,3 +305,54 @@ def test_a_record_of_the_first_format_is_attested_and_taken_up(notes, clones, cl
         assert "phase 2 of 2" in other.type("/bugfix resume")
     assert "is finished" in other.type("/bugfix approve") and cli("attest").status == 0
     assert [stop["by"] for stop in stops_of(bug.RECORD)] == ["evidence", GRACE]
+
+
+def test_giving_a_late_change_up_does_not_erase_its_failed_review(implemented, hook):
+    change("notes/export.py", "import re", "import re  # for names")
+    hook.type("/implement approve")
+    review(hook, REVIEW.format("High", "fail"), role="reviewer")
+    hook.type("/implement abort")
+    assert "The reviewer failed this work" in hook.type("/implement approve")
+
+
+def test_a_run_is_over_on_its_old_branch_after_a_squash(fixed, hook, clones):
+    git(clones.second, "fetch", "-q")
+    git(clones.second, "merge", "--squash", "origin/work")
+    commit(clones.second)
+    git(clones.second, "push", "-q")
+    git(".", "fetch", "-q")
+    change("notes/store.py", "import json", "import json  # late")
+    assert told(Hook("new", clones.first), "SessionStart", source="startup") == ("", "")
+    assert "has been merged" in hook.type("/bugfix approve") and "has been merged" in hook.type("/bugfix resume")
+
+
+def test_a_run_that_another_clone_finished_no_longer_holds_the_first(hook, clones):
+    bug.reproduce(hook)
+    other = clones.hand_to(clones.second)
+    other.type("/bugfix resume")
+    bug.fix(other)
+    other.type("/bugfix approve")
+    clones.hand_to(clones.first)
+    assert "was finished in another clone" in told(hook, "UserPromptSubmit", prompt="What is next?")[0]
+    assert hook.refusal("Bash", command="gh pr ready") == ""
+
+
+def test_nothing_is_taken_up_in_the_middle_of_a_rebase(fixed, hook, clones):
+    push(clones.second, {"notes/store.py": "Rewritten\n"})
+    with pytest.raises(subprocess.CalledProcessError):
+        git(".", "pull", "--rebase", "origin", "main")
+    assert told(Hook("new", clones.first), "SessionStart", source="startup") == ("", "")
+    assert all("stopped in a rebase" in hook.type(f"/bugfix {verb}") for verb in ("resume", "approve"))
+
+
+def test_a_stray_file_is_named_at_the_approval_and_can_be_taken_out_again(hook, clones, cli):
+    bug.reproduce(hook)
+    bug.fix(hook)
+    write(Path.cwd(), {"mine.txt": "My notes\n"})
+    assert "Its record covers mine.txt" in hook.type("/bugfix approve")
+    git(".", "add", "notes/store.py", "tests/test_empty.py", "specs")
+    git(".", "commit", "-m", "Fix")
+    assert "judge otherwise: mine.txt." in cli("attest").out
+    Path("mine.txt").unlink()
+    assert "was part of empty-file-crashes, and is missing" in cli("attest").out
+    assert "is finished" in hook.type("/bugfix approve") and cli("attest").status == 0

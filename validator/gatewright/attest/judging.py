@@ -9,10 +9,13 @@ from gatewright.errors import GitError, UsageError
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.workflow.git.refs import commit_of, default_branch, git_line
+from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.records.change import Change, change_since
 from gatewright.workflow.records.comparing import Comparison
 from gatewright.workflow.records.reading import RecordedRun, read_records
 from gatewright.workflow.repository import Repository
+
+_HOW_TO_MEND_A_RECORD = "Restore it as the run wrote it. After a conflict, keep either side and approve again."
 
 
 @dataclass
@@ -28,6 +31,8 @@ class Attestation:
     """The changed files that no finished run covers, and that none has to."""
     moved_bases: dict[str, list[str]] = field(default_factory=dict)
     """For each run whose base has moved, by its record's path: those of its files that upstream changed too."""
+    uncommitted: list[str] = field(default_factory=list)
+    """The runs' files that count here, and that another clone would not have."""
     was_rerun: bool = False
     is_strict: bool = False
     """Whether a warning fails it too."""
@@ -65,7 +70,7 @@ def _judge(change: Change, base_ref: str) -> Attestation:
     records = read_records(change)
     result = Attestation(change.repository, base_ref, change.base, change.files, records.runs)
     for path, problem in records.problems.items():
-        result.add_error(path, rules.RECORD_UNREADABLE, f"This record {problem}.", "Restore it as the run wrote it.")
+        result.add_error(path, rules.RECORD_UNREADABLE, f"This record {problem}.", _HOW_TO_MEND_A_RECORD)
 
     comparison = Comparison(change, records.runs)
     for run in records.runs:
@@ -75,16 +80,21 @@ def _judge(change: Change, base_ref: str) -> Attestation:
         for name in comparison.changed_documents(run):
             _report_mismatch(result, run, name, rules.DOCUMENT_CHANGED, "approved")
         for name, what_was_done in comparison.changed_work(run).items():
-            _report_mismatch(result, run, name, rules.WORK_CHANGED, what_was_done)
+            if change.entry_now(name) == ABSENT:
+                _report_missing_file(result, run, name)
+            else:
+                _report_mismatch(result, run, name, rules.WORK_CHANGED, what_was_done)
         if comparison.has_base_moved(run):
             result.moved_bases[run.path] = comparison.changed_upstream(run)
     _report_missing_runs(result, comparison)
+    of_runs = {name for run in records.runs for name in (run.path, *run.record.documents, *run.record.files)}
+    result.uncommitted = sorted(of_runs.intersection(change.status.dirty))
     return result
 
 
 def _report_unfinished(result: Attestation, run: RecordedRun) -> None:
     record = run.record
-    help = f"Finish it with `/{record.workflow} resume {record.name}`, or leave its record out of the change."
+    help = f"Finish it with `/{record.workflow} resume {record.name}` and commit its record, or leave that out."
     result.add_error(run.path, rules.RUN_UNFINISHED, f"The run {record.name} is not finished.", help)
 
 
@@ -93,6 +103,13 @@ def _report_mismatch(result: Attestation, run: RecordedRun, name: str, rule: Rul
     message = f"This is not the file that was {what_was_done} in {record.name}."
     help = f"If the edit is wanted, type `/{record.workflow} approve` on this branch, in any clone, and commit."
     result.add_error(name, rule, message, help)
+
+
+def _report_missing_file(result: Attestation, run: RecordedRun, name: str) -> None:
+    record = run.record
+    message = f"This file was part of {record.name}, and is missing."
+    help = f"Commit it. If it does not belong, type `/{record.workflow} approve` in a clone that lacks it, and commit."
+    result.add_error(name, rules.WORK_CHANGED, message, help)
 
 
 def _report_missing_runs(result: Attestation, comparison: Comparison) -> None:
@@ -111,11 +128,17 @@ def _report_missing_runs(result: Attestation, comparison: Comparison) -> None:
         if not required and not covering:
             result.uncovered.append(name)
         for requirement in _unmet(required, {run.record.workflow for run in covering}):
-            workflows = " or ".join(f"/{workflow}" for workflow in requirement)
-            message = f"A change here needs a finished {workflows}, and none covers all that has changed in this file."
-            result.add_error(
-                name, rules.RUN_REQUIRED, message, f"Make the change with {workflows}, and commit its record."
-            )
+            _report_missing_run(result, name, requirement, finished)
+
+
+def _report_missing_run(result: Attestation, name: str, requirement: Requirement, finished: list[RecordedRun]) -> None:
+    workflows = " or ".join(f"/{workflow}" for workflow in requirement)
+    message = f"A change here needs a finished {workflows}, and none covers all that has changed in this file."
+    help = f"Make the change with {workflows}, and commit its record."
+    fitting = [run.record for run in finished if run.record.workflow in requirement]
+    if fitting:
+        help += f" If it is a late change to {fitting[-1].name}, type `/{fitting[-1].workflow} approve`."
+    result.add_error(name, rules.RUN_REQUIRED, message, help)
 
 
 def _run_with_companion(name: str, by_folder: dict[str, RecordedRun]) -> RecordedRun | None:

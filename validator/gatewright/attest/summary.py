@@ -25,6 +25,8 @@ def as_text(result: Attestation) -> str:
         for row in _rows(result, run):
             label = f"{row.title}:"
             lines.append(f"  {label:<14}{row.text}")
+    if result.uncommitted:
+        lines.append(f"Not committed, so another clone would judge otherwise: {listed(result.uncommitted)}.")
     lines += _closing_sentences(result, escape=str)
     return "\n".join(map(one_line, lines))
 
@@ -73,6 +75,8 @@ def failures(result: Attestation) -> list[Finding]:
 def _rows(result: Attestation, run: RecordedRun) -> list[SummaryRow]:
     record = run.record
     rows = [SummaryRow("Stops", _who_passed(record)), SummaryRow("Work", listed(list(record.files)) or "none")]
+    if not record.is_finished:
+        rows.append(SummaryRow("Recorded", "at its last stop or check, so any later work is not shown"))
     if run.path in result.moved_bases:
         rows.append(SummaryRow("Base", _how_base_moved(result.moved_bases[run.path])))
     # The checks come first, and have a row even if there were none.
@@ -123,7 +127,7 @@ def _closing_sentences(result: Attestation, escape: Callable[[str], str]) -> lis
         found += f", {counted(len(failures(result)) - len(result.errors), 'warning')}"
     totals = f"{files} since {escape(result.base_ref)}, {runs}: {found}."
     if result.runs and result.was_rerun:
-        totals += " The checks and proofs were run again."
+        totals += " The checks and proofs were run again. The rest is from the records, which are unsigned."
     elif result.runs:
         totals += " The records are unsigned."
     return [*sentences, totals]

@@ -10,7 +10,7 @@ from gatewright.workflow.commands import reports
 from gatewright.workflow.commands.phrases import split_off_remark
 from gatewright.workflow.commands.slash_command import takes_argument
 from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, verbs_of
-from gatewright.workflow.engine.merged_runs import end_merged_runs
+from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.engine.starting import Installation
 from gatewright.workflow.engine.taking_up import RecordedRuns
 from gatewright.workflow.events import Reply
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     argument = argument.lower()
     moves_the_run = verb.argument in ("approval", "stop")
     name = args.name if moves_the_run else args.name or argument
-    for sentence in end_merged_runs(repository):
+    for sentence in end_runs_finished_elsewhere(repository):
         _print(sentence)
     chosen = _run_from_record(repository, args.workflow, name, verb)
     chosen = chosen or _choose_run(repository, args.workflow, name, verb)

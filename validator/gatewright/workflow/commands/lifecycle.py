@@ -6,7 +6,7 @@ from typing import Literal
 from gatewright.errors import DamagedError, RefusedError
 from gatewright.workflow.commands.verbs import Request
 from gatewright.workflow.engine import approval, holds, record_file, turns, worktrees
-from gatewright.workflow.engine.merged_runs import is_merged
+from gatewright.workflow.engine.finished_elsewhere import is_merged
 from gatewright.workflow.engine.starting import take_conversation
 from gatewright.workflow.engine.taking_up import merged_message
 from gatewright.workflow.orchestrate import messages as orchestration_messages

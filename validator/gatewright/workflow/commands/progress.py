@@ -8,7 +8,7 @@ from gatewright.text.terminal import clipped, counted
 from gatewright.workflow.artifacts import preview, verdicts
 from gatewright.workflow.engine import readiness
 from gatewright.workflow.engine.branch_report import Notice, report_on_branch
-from gatewright.workflow.engine.merged_runs import end_merged_runs
+from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.model import Json
 from gatewright.workflow.orchestrate import messages as orchestration_messages
 from gatewright.workflow.repository import Repository
@@ -27,7 +27,7 @@ _TASKS_SHOWN = 6
 
 
 def as_text(repository: Repository, *, everything: bool) -> str:
-    merged = end_merged_runs(repository)
+    merged = end_runs_finished_elsewhere(repository)
     state = store.read(repository)
     runs = all_runs(repository, state)
     lines = _run_lines(repository, runs, everything=everything)
@@ -50,7 +50,7 @@ def of_workflow(repository: Repository, workflow: str, command: str, *, everythi
 
 
 def as_json(repository: Repository, *, everything: bool) -> str:
-    end_merged_runs(repository)
+    end_runs_finished_elsewhere(repository)
     runs = [_run_as_json(run) for run in all_runs(repository, store.read(repository)) if run.is_running or everything]
     notices = report_on_branch(repository).notices
     runs += [_recorded_run_as_json(notice) for notice in notices if not notice.run.record.is_finished]

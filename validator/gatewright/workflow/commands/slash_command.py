@@ -12,8 +12,8 @@ from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, 
 from gatewright.workflow.engine import approval, holds, messages
 from gatewright.workflow.engine.branch_report import report_on_branch
 from gatewright.workflow.engine.driver import follow_conversation
+from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.engine.given_document import given_document, named_file
-from gatewright.workflow.engine.merged_runs import end_merged_runs
 from gatewright.workflow.engine.starting import Installation, start_orchestration, start_run, take_conversation
 from gatewright.workflow.engine.taking_up import RecordedRuns
 from gatewright.workflow.events import Event, Reply
@@ -49,7 +49,7 @@ class SlashCommand:
         self.command = f"/{event.typed_command}"
         self.verbs = typed_words(workflow)
 
-        for sentence in end_merged_runs(repository, event.session):
+        for sentence in end_runs_finished_elsewhere(repository, event.session):
             reply.tell_both(f"Gatewright: {sentence}")
         state = store.read(repository)
         self.stored = all_runs(repository, state, workflow)
@@ -243,6 +243,8 @@ class SlashCommand:
             return None
         run = self._recorded_runs().run_with_late_change()
         if run:
+            while run.announcements:  # what has changed comes before what became of it
+                self.reply.tell_both(f"Gatewright: {run.announcements.pop(0)}")
             with run.transaction():
                 run.log("resumed", self.actor.name)
                 take_conversation(run, self.actor.session, self.actor, self.reply)

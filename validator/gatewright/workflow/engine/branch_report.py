@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gatewright.text.terminal import one_line
 from gatewright.workflow.engine.taking_up import is_a_run_under_way
 from gatewright.workflow.records.branch import current_branch_of, may_have_records
-from gatewright.workflow.records.identity import is_record_of
+from gatewright.workflow.records.identity import has_been_merged, is_record_of
 from gatewright.workflow.records.reading import RecordedRun
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
@@ -37,12 +37,16 @@ def report_on_branch(repository: Repository, prefix: str = "") -> BranchReport:
         return report
     stored = [run for run in all_runs(repository, store.read(repository)) if isinstance(run, Run)]
     with current_branch_of(repository) as branch:
-        is_busy = bool(branch.change.status.operation) or is_a_run_under_way(branch, stored)
+        if branch.change.status.operation:  # the records may be those of any earlier commit
+            return report
+        is_busy = is_a_run_under_way(branch, stored)
         for run in branch.runs:
             record = run.record
             if record.status == "aborted" or any(
                 each.is_running and is_record_of(each.data, record) for each in stored
             ):
+                continue
+            if has_been_merged(repository, run):
                 continue
             report.files.append(run.path)
             command = f"/{prefix}{record.workflow}" if record.workflow in HELD else f"/{record.workflow}"

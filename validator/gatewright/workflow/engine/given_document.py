@@ -1,5 +1,6 @@
 """A first stop that `may-be-given` takes a document that exists already. Naming it is the person's approval of it."""
 
+import glob
 import os
 import re
 import shlex
@@ -27,7 +28,7 @@ def given_document(repository: Repository, stop: Stop, description: str, command
     folder_name = os.path.dirname(stop.document).replace("{plans}", config.plans).replace("{specs}", config.specs)
     folder = profile_root(repository) / folder_name
     if not description:
-        return _only_waiting_document(repository, stop, folder, command)
+        return _only_waiting_document(repository, stop, folder, profile_root(repository) / config.specs, command)
     path = named_file(repository, description, str(folder))
     if not path and re.fullmatch(r"@?\S+\.md", description):
         raise RefusedError(f"nothing was started, as {description} does not exist.")
@@ -50,13 +51,15 @@ def named_file(repository: Repository, description: str, *other_folders: str) ->
     return ""
 
 
-def _only_waiting_document(repository: Repository, stop: Stop, folder: Path, command: str) -> str:
+def _only_waiting_document(repository: Repository, stop: Stop, folder: Path, specs: Path, command: str) -> str:
     files = [path for path in folder.glob("*.md") if path.is_file()]
     files.sort(key=os.path.getmtime, reverse=True)
     waiting = []
     for path in files[:_NEWEST_FILES_TRIED]:
-        document = _open_if_of_kind(str(path), stop)
-        if document and not _is_carried_out(document):
+        # If git ignores it, another clone may have carried out its copy.
+        versions = [path, *specs.glob(f"*/*/{glob.escape(path.name)}")]
+        documents = [_open_if_of_kind(str(version), stop) for version in versions]
+        if documents[0] and not any(document and _is_carried_out(document) for document in documents):
             waiting.append(os.path.realpath(path))
     if not waiting:
         raise RefusedError(f"say what to do: `{command} FILE`, or a request.")

@@ -12,7 +12,7 @@ from gatewright.workflow.evidence.documents import document_errors, document_obs
 from gatewright.workflow.evidence.kinds.checks import checks_frozen_by_approving
 from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.evidence.work_notes import work_notes
-from gatewright.workflow.records.identity import is_behind_its_record
+from gatewright.workflow.records.identity import newer_record
 from gatewright.workflow.state.definition import Stop
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
@@ -26,7 +26,7 @@ def obstacles(work: Work) -> list[Obstacle]:
     conflict = work.conflict_message()
     if conflict:
         return [Obstacle(conflict, can_be_overruled=False)]
-    if is_behind_its_record(work.run):
+    if newer_record(work.run):
         text = f"The record has approvals from another clone. `{work.run.command} resume` takes the run up from it."
         return [Obstacle(text, can_be_overruled=False, agent_can_mend=False)]
     found = document_obstacles(work.run)

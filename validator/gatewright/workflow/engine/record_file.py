@@ -15,7 +15,7 @@ from gatewright.workflow.model import Json
 from gatewright.workflow.records.change import branch_point, change_since
 from gatewright.workflow.records.comparing import document_hash
 from gatewright.workflow.records.describing import Description
-from gatewright.workflow.records.identity import is_behind_its_record
+from gatewright.workflow.records.identity import newer_record
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.definition import Stop
 from gatewright.workflow.state.documents import shared_record_folder
@@ -67,8 +67,10 @@ def refresh(run: Run) -> None:
     taken further.
     """
     has_record = any(entry.passes_a_stop for entry in run.data.log)
-    if has_record and not run.data.late_change and not is_behind_its_record(run):
-        write(Work(run))
+    if has_record and not run.data.late_change and not newer_record(run):
+        work = Work(run)
+        if not work.status.operation:  # a changed file would keep git from going on
+            write(work)
 
 
 def choose_folder(run: Run) -> None:

@@ -22,7 +22,7 @@ from gatewright.workflow.git.refs import default_branch, is_ancestor
 from gatewright.workflow.git.snapshot import Snapshot, content_hash
 from gatewright.workflow.records.branch import Branch
 from gatewright.workflow.records.comparing import Comparison, recorded_base
-from gatewright.workflow.records.identity import is_in_log
+from gatewright.workflow.records.identity import has_unknown_approvals, is_in_log
 from gatewright.workflow.records.reading import RecordedRun
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.approved_text import cited_files
@@ -82,6 +82,7 @@ class Restoration:
             start_snapshot=save_snapshot(self._start),
         )
         data.id = record.id or data.id
+        data.description = "what its documents describe, since the record does not keep the request"
         data.turn_snapshot = save_snapshot(self._tree)
         data.last_stop_snapshot = self._snapshot_as_seen(record.files)
         data.work_paths = sorted(record.files)
@@ -98,6 +99,8 @@ class Restoration:
             part = KINDS[name].restore(run, evidence, self._snapshot_as_seen(evidence.files or {}))
             if part is not None:
                 data.evidence[name] = part
+        if self._local and self._local.late_change and not has_unknown_approvals(self._local, record):
+            data.evidence = self._local.evidence  # or giving a late change up would erase its failed review
         return data
 
     def added_files(self) -> list[str]:

@@ -101,7 +101,7 @@ def new_run_data(
         prefix=installation.prefix,
         can_witness=installation.can_witness,
         slug=slug,
-        description=slug.replace("-", " "),
+        description=slug,
         status="running",
         sessions=[],
         last_sessions=[],

@@ -10,7 +10,7 @@ from gatewright.workflow.engine.starting import Installation
 from gatewright.workflow.git.history import position_above
 from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.records.branch import Branch, current_branch_of, may_have_records, record_paths
-from gatewright.workflow.records.identity import has_unknown_approvals, is_record_of
+from gatewright.workflow.records.identity import has_been_merged, has_unknown_approvals, is_record_of
 from gatewright.workflow.records.reading import BadRecordError, RecordedRun, parse_record, read_file
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
@@ -34,11 +34,14 @@ class RecordedRuns:
         if not may_have_records(self._repository) and not record_paths(self._repository, name):
             return None
         with current_branch_of(self._repository) as branch:
-            if branch.change.status.operation:
+            if not any(run.is_running and run.workflow == self._workflow for run in self._stored):
+                _require_git_at_rest(branch)
+            elif branch.change.status.operation:
                 return None
             recorded = self._named(branch, name) if name else self._only_unfinished_or_last(branch)
             if not recorded:
                 return None
+            self._refuse_if_merged(recorded)
             local = self._stored_as(recorded)
             if not local or _is_outdated(local, recorded):
                 return self._store(Restoration(branch, recorded, local.data if local else None))
@@ -48,16 +51,26 @@ class RecordedRuns:
 
     def run_with_late_change(self, name: str = "") -> Run | None:
         """The finished run that has been changed since, or the one that was approved last if there are several."""
+        is_another_running = any(
+            run.is_running and run.workflow == self._workflow and not run.data.late_change for run in self._stored
+        )
         if not may_have_records(self._repository):
             return None
         with current_branch_of(self._repository) as branch:
             finished = [run for run in self._own(branch) if run.record.is_finished and name in ("", run.record.name)]
+            if is_another_running and (branch.problems or branch.change.status.operation):
+                return None  # the approval is likelier to be meant for that one
+            _require_git_at_rest(branch)
+            for path, problem in branch.problems.items():
+                raise RefusedError(
+                    f"{path} {problem}. Restore it, or keep either side of a conflict, and approve again."
+                )
             if not finished or is_a_run_under_way(branch, self._stored):
                 return None
-            if branch.change.status.operation:
-                raise RefusedError(f"finish the {branch.change.status.operation} first.")
-            changed = [run for run in finished if branch.late_changes(run)]
-            recorded = (changed or finished)[-1]
+            unmerged = [run for run in finished if not has_been_merged(self._repository, run)]
+            changed = [run for run in unmerged if branch.late_changes(run)]
+            recorded = (changed or unmerged or finished)[-1]
+            self._refuse_if_merged(recorded)
             local = self._stored_as(recorded)
             if local and local.is_running and not _is_outdated(local, recorded):
                 return local
@@ -82,6 +95,10 @@ class RecordedRuns:
                 if name in run.record.documents or any(stop.document == name for stop in run.record.stops):
                     return run.record.name
         return ""
+
+    def _refuse_if_merged(self, recorded: RecordedRun) -> None:
+        if has_been_merged(self._repository, recorded):
+            raise RefusedError(merged_message(recorded.record.name, self._command))
 
     def _own(self, branch: Branch) -> list[RecordedRun]:
         return [run for run in branch.runs if run.record.workflow == self._workflow]
@@ -162,6 +179,13 @@ def is_a_run_under_way(branch: Branch, stored: list[Run]) -> bool:
 
 def merged_message(name: str, command: str) -> str:
     return f"{name} has been merged, so it is over. `{command} new DESCRIPTION` starts another run."
+
+
+def _require_git_at_rest(branch: Branch) -> None:
+    """In the middle of a rebase, the record may be that of any earlier commit."""
+    operation = branch.change.status.operation
+    if operation:
+        raise RefusedError(f"git has stopped in a {operation}. Finish that first, or run `git {operation} --abort`.")
 
 
 def _is_outdated(local: Run, recorded: RecordedRun) -> bool:

@@ -3,8 +3,9 @@
 from gatewright.workflow.actor import IN_A_TERMINAL
 from gatewright.workflow.assent import sounds_like_assent
 from gatewright.workflow.engine import approval, messages, readiness, sending_back
-from gatewright.workflow.engine.merged_runs import end_merged_runs, is_merged
+from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.events import END_OF_TURN, SESSION_START, Event, Reply
+from gatewright.workflow.state import store
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot, save_snapshot
 from gatewright.workflow.state.work import Work
@@ -41,9 +42,10 @@ def note_persons_edits(work: Work) -> None:
 
 
 def _begin_turn(event: Event, run: Run, reply: Reply) -> None:
-    if is_merged(run):
-        for sentence in end_merged_runs(run.opened_in, event.session):
-            reply.tell_both(f"Gatewright: {sentence}")
+    for sentence in end_runs_finished_elsewhere(run.opened_in, event.session):
+        reply.tell_both(f"Gatewright: {sentence}")
+        run.state = store.read(run.opened_in)
+    if not run.is_running:
         return
     is_typed_verb = event.prompt.startswith(run.command)  # which is answered with a briefing of its own
     if not is_typed_verb:

@@ -46,9 +46,11 @@ def mention_unfinished_runs(event: Event, reply: Reply) -> None:
     """To the person alone, because with no workflow running nothing is added to the agent's context."""
     unfinished = _unfinished_runs(event.repository)
     if unfinished:
-        from gatewright.workflow.engine.merged_runs import end_merged_runs  # slow to import, and seldom needed
+        from gatewright.workflow.engine.finished_elsewhere import (
+            end_runs_finished_elsewhere,  # slow to import, and seldom needed
+        )
 
-        reply.for_person += [f"Gatewright: {sentence}" for sentence in end_merged_runs(event.repository)]
+        reply.for_person += [f"Gatewright: {sentence}" for sentence in end_runs_finished_elsewhere(event.repository)]
         unfinished = _unfinished_runs(event.repository)
     for run in unfinished[-_UNFINISHED_RUNS_LISTED:]:
         where = f", at {run.current_stop}," if isinstance(run, Run) else ""

@@ -1,6 +1,9 @@
 """Whether a record is that of a run in this clone's state, and which of the two knows more."""
 
-from gatewright.workflow.records.reading import BadRecordError, parse_record, read_file
+from gatewright.git import git
+from gatewright.workflow.git.refs import default_branch
+from gatewright.workflow.records.reading import BadRecordError, RecordedRun, parse_record, read_file
+from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.models import RunData
 from gatewright.workflow.state.record import BY_EVIDENCE, Record, RecordedApproval
 from gatewright.workflow.state.runs import Run
@@ -19,16 +22,33 @@ def has_unknown_approvals(data: RunData, record: Record) -> bool:
     return any(stop.by is not None and not is_in_log(data, stop.name, stop) for stop in record.stops)
 
 
-def is_behind_its_record(run: Run) -> bool:
-    """Whether the run has been taken further in another clone, whose record a pull has brought."""
-    content = read_file(run.documents.record_path)
-    if content is None:
+def newer_record(run: Run) -> Record | None:
+    """The run's record, if another clone has taken it further and a pull has brought that here."""
+    record = _parse(read_file(run.documents.record_path))
+    if record and is_record_of(run.data, record) and has_unknown_approvals(run.data, record):
+        return record
+    return None
+
+
+def merged_record(repository: Repository, name: str) -> Record | None:
+    """The finished record that the default branch has under this name."""
+    branch = default_branch(repository) if repository.has_git else ""
+    if not branch:
+        return None
+    record = _parse(git(repository.top, "cat-file", "blob", f"{branch}:{name}"))
+    if record and record.is_finished:
+        return record
+    return None
+
+
+def has_been_merged(repository: Repository, run: RecordedRun) -> bool:
+    """After a squash, the old branch still differs from its merge base, so only the record can tell."""
+    merged = merged_record(repository, run.path)
+    if not merged or not run.record.stops:
         return False
-    try:
-        record = parse_record("", content).record
-    except BadRecordError:  # the next stop writes it anew
-        return False
-    return is_record_of(run.data, record) and has_unknown_approvals(run.data, record)
+    if merged.id and run.record.id:
+        return merged.id == run.record.id
+    return merged.stops[0].at == run.record.stops[0].at
 
 
 def is_in_log(data: RunData, stop_name: str, approval: RecordedApproval) -> bool:
@@ -38,3 +58,12 @@ def is_in_log(data: RunData, stop_name: str, approval: RecordedApproval) -> bool
         if approval.by in (BY_EVIDENCE, entry.git_identity or "unknown"):
             return True
     return False
+
+
+def _parse(content: bytes | None) -> Record | None:
+    if content is None:
+        return None
+    try:
+        return parse_record("", content).record
+    except BadRecordError:  # `attest` reports that
+        return None

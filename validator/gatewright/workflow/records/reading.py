@@ -102,6 +102,8 @@ def _valid_json(content: bytes) -> object:
         raise BadRecordError(f"is over the limit of {_MAX_BYTES // 1_000_000} MB")
     if not content.strip():
         raise BadRecordError("is empty")
+    if b"\n<<<<<<< " in content:
+        raise BadRecordError("has the markers of a merge conflict")
     try:
         data = json.loads(content)
         if data[VERSION_KEY] > FORMAT_VERSION:
