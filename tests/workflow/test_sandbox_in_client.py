@@ -9,6 +9,7 @@ import pytest
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from support import client_rig as rig
+from support import sample_bug as bug
 from support.conversation import WITH_THE_TOOL, Conversation, bash, denied, shown
 from support.files import REPOSITORY, commit, git, write
 from support.routes import set_up
@@ -16,23 +17,6 @@ from support.sample_feature import PASSED, PLAN, REPORT, START, STEPS, with_audi
 
 pytestmark = pytest.mark.external
 
-BUG = "specs/bugs/empty-file-crashes/bug.md"
-SYMPTOM = (
-    "# Bug: An empty file\n\n## Symptom\n\nIt crashes.\n\n## Reproduction\n\n"
-    "- TEST: `python3 -m unittest tests.test_empty`\n- ERROR: `JSONDecodeError`\n"
-)
-CAUSE = "\n## Cause\n\nEmpty text is not JSON.\n\n## Fix\n\nIt counts as no notes.\n"
-FAILING_TEST = """import pathlib, tempfile, unittest
-
-from notes import store
-
-
-class EmptyTest(unittest.TestCase):
-    def test_empty(self):
-        with tempfile.NamedTemporaryFile() as file:
-            self.assertEqual(store.load(pathlib.Path(file.name)), {})
-"""
-FIX = """sed -i 's/encoding="utf-8"))/encoding="utf-8") or "{}")/' notes/store.py"""
 # `git add -A` would stop at the sandbox's own placeholders.
 COMMIT = "git add notes tests specs && git commit -m Work"
 
@@ -61,7 +45,7 @@ def test_a_whole_bugfix(home, notes, tmp_path, cli, monkeypatch, place):
         commit(write(notes, tracked | {"private/a.txt": "A\n"}))
         write(notes, {".ripgreprc": "--hidden\n", ".profile": ""})
         # While this runs, the sandbox's placeholders are on the disk for the hook to see.
-        waiting = f"for _ in $(seq 500); do grep -qs Cause {BUG} && break; sleep 0.2; done"
+        waiting = f"for _ in $(seq 500); do grep -qs Cause {bug.DOCUMENT} && break; sleep 0.2; done"
         first = rig.call("Bash", command=waiting, run_in_background=True)
     elif place == "subfolder":
         folder = notes / "app"
@@ -77,9 +61,14 @@ def test_a_whole_bugfix(home, notes, tmp_path, cli, monkeypatch, place):
     talk, reproduce = sandboxed(home, folder, unreadable), bash("gatewright bugfix reproduce")
     run = talk.type(
         "/bugfix empty file crashes",
-        *[bash(f"touch '{home}/outside'"), first, talk.write("tests/test_empty.py", FAILING_TEST)],
-        *[talk.write(BUG, SYMPTOM), reproduce, bash(FIX), bash("gatewright bugfix reproduce")],
-        *[bash("gatewright bugfix checks"), talk.write(BUG, SYMPTOM + CAUSE)],
+        *[bash(f"touch '{home}/outside'"), first, talk.write("tests/test_empty.py", bug.TEST)],
+        *[
+            talk.write(bug.DOCUMENT, bug.REPORT + bug.ERROR),
+            reproduce,
+            bash(bug.FIX),
+            bash("gatewright bugfix reproduce"),
+        ],
+        *[bash("gatewright bugfix checks"), talk.write(bug.DOCUMENT, bug.REPORT + bug.ERROR + bug.ENDING)],
     )
     assert not (home / "outside").exists() and "Read-only file system" in run.tool_results[0]["content"]
     assert denied(run) == [True] + [False] * 8, run.tool_results

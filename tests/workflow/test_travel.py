@@ -12,6 +12,7 @@ from gatewright.text.validation import schema
 from support import sample_blueprint as blueprint
 from support import sample_bug as bug
 from support import sample_feature as feature
+from support.conversation import Hook
 from support.documents import change
 from support.files import commit, git, write
 from support.patch_runs import errors
@@ -272,7 +273,6 @@ def test_where_git_ignores_the_plans_the_record_and_the_blueprint_go_under_the_s
     assert "late change" in other.type("/implement resume") and "3 of 3 tasks" in other.type("/implement status")
 
     os.chdir(notes)
-    change(blueprint.PLAN, "[x]", "[ ]")
     assert "say what to do" in hook.type("/implement")
 
 

@@ -10,7 +10,7 @@ from gatewright.workflow.commands.phrases import Description, Phrase, ShortReply
 from gatewright.workflow.commands.stops import ANYWAY
 from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, typed_words
 from gatewright.workflow.engine import approval, holds, messages
-from gatewright.workflow.engine.branch_report import report_on_branch
+from gatewright.workflow.engine.branch_report import Notice, report_on_branch
 from gatewright.workflow.engine.driver import follow_conversation
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.engine.given_document import given_document, named_file
@@ -107,7 +107,7 @@ class SlashCommand:
         needs_a_description = bool(self.definition.usage)
         if self.holding or needs_a_description:
             return VerbPhrase(VERBS["status"])
-        if self.running:
+        if self.running or any(not notice.run.record.is_finished for notice in self._notices()):
             return VerbPhrase(VERBS["resume"])
         return Description("")
 
@@ -208,7 +208,7 @@ class SlashCommand:
         self.reply.for_person += progress.of_workflow(
             self.repository, self.workflow, self.command, everything=everything
         )
-        self.reply.for_person += self._notices_of_records()
+        self.reply.for_person += [notice.sentence for notice in self._notices()]
         if not self.running:
             self.reply.for_person.append(f"{self.definition.usage or 'To start one'}: `{self.command} DESCRIPTION`.")
         elif not self.holding:
@@ -253,9 +253,10 @@ class SlashCommand:
     def _recorded_runs(self) -> RecordedRuns:
         return RecordedRuns(self.event.repository, self.workflow, Installation.of(self.event))
 
-    def _notices_of_records(self) -> list[str]:
+    def _notices(self) -> list[Notice]:
+        """Of this workflow's records on the branch."""
         notices = report_on_branch(self.event.repository, self.event.prefix).notices
-        return [notice.sentence for notice in notices if notice.run.record.workflow == self.workflow]
+        return [notice for notice in notices if notice.run.record.workflow == self.workflow]
 
     def _run_meant(self, phrase: VerbPhrase) -> AnyRun:
         verb = phrase.verb
@@ -270,7 +271,7 @@ class SlashCommand:
         if not candidates and verb.only_reads:
             candidates = self.stored[-1:]
         if verb.name == "pause" or is_about_a_stop or not candidates:
-            message = " ".join([self._not_held_here(), *self._notices_of_records()])
+            message = " ".join([self._not_held_here(), *(notice.sentence for notice in self._notices())])
             if phrase.remark:
                 message += f" `{self.command} new DESCRIPTION` starts one."
             raise RefusedError(message)

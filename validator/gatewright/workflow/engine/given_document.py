@@ -13,6 +13,7 @@ from gatewright.documents.run import open_document
 from gatewright.errors import GatewrightError, RefusedError
 from gatewright.workflow.checking import load_profile, profile_root
 from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import record
 from gatewright.workflow.state.definition import Stop
 
 _NEWEST_FILES_TRIED = 50
@@ -56,10 +57,11 @@ def _only_waiting_document(repository: Repository, stop: Stop, folder: Path, spe
     files.sort(key=os.path.getmtime, reverse=True)
     waiting = []
     for path in files[:_NEWEST_FILES_TRIED]:
-        # If git ignores it, another clone may have carried out its copy.
-        versions = [path, *specs.glob(f"*/*/{glob.escape(path.name)}")]
-        documents = [_open_if_of_kind(str(version), stop) for version in versions]
-        if documents[0] and not any(document and _is_carried_out(document) for document in documents):
+        # If git ignores it, a run has a copy beside its record, which another clone may have carried out.
+        copies = specs.glob(f"*/*/{glob.escape(path.name)}")
+        has_a_run = any((copy.parent / record.FILE_NAME).is_file() for copy in copies)
+        document = _open_if_of_kind(str(path), stop)
+        if document and not has_a_run and not _is_carried_out(document):
             waiting.append(os.path.realpath(path))
     if not waiting:
         raise RefusedError(f"say what to do: `{command} FILE`, or a request.")

@@ -44,7 +44,8 @@ def read_records(change: Change) -> Records:
         if posixpath.basename(name) != FILE_NAME or change.entry_now(name) == ABSENT:
             continue
         data = _content(change, name)
-        is_ours = VERSION_KEY.encode() in data or (not _is_json(data) and _lies_where_a_record_would(name, changed))
+        has_our_key = VERSION_KEY.encode() in data.replace(b"\0", b"")  # even if it was saved as UTF-16
+        is_ours = has_our_key or (not _is_json(data) and _lies_where_a_record_would(name, changed))
         if not is_ours:
             continue
         try:
