@@ -57,6 +57,13 @@ def test_the_persons_commits_are_never_blamed_on_the_agent(held, notes, tmp_path
     assert "early" in told and "between" not in told and "between" not in held.stop()
 
 
+def test_the_persons_commit_on_a_nested_branch_is_not_blamed_on_the_next_call(held, notes):
+    at("brief", held).run("git switch -c team/work")
+    git(write(notes, {"mine.txt": ""}), "add", "mine.txt")
+    git(notes, "commit", "-m", "Mine")
+    assert held.run("ls") == ""
+
+
 def test_a_calls_commit_is_always_named(held, notes, tmp_path):
     with_remote(notes)
     at("brief", held)
@@ -102,6 +109,7 @@ def test_git_is_not_asked_before_a_call_unless_it_has_been_at_work(held, notes, 
 
     at("brief", held)
     for _ in ("at the start", "after a call"):
+        git(notes, "status")  # as an editor does all the time
         with monkeypatch.context() as patch:
             patch.setattr(subprocess, "run", forbidden)
             assert held.refusal("Bash", command="ls") == ""

@@ -1,6 +1,7 @@
 """Quick questions about branches and HEAD, which the guard asks before a tool call."""
 
 import os
+import zlib
 
 from gatewright.git import git
 from gatewright.workflow.repository import Repository
@@ -71,14 +72,14 @@ def worktree_tops(repository: Repository) -> list[str]:
 def activity_stamp(repository: Repository) -> str:
     """Changes when git moves HEAD or a branch, and often when it does not. It says only that git must be asked again.
 
-    Git makes a lock file in one of these folders for every such move, and looking at their times takes no process.
+    Every such move replaces one of these files, or makes a lock file in one of these folders, and looking at their
+    times takes no process. The git folder itself is not among them, since even `git status` makes a lock file there.
     """
-    folders = [repository.top]  # in a plain folder, this is where a repository would appear
-    if repository.has_git:
-        folders = [
-            repository.git_dir,
-            os.path.join(repository.git_dir, "reftable"),
-            os.path.join(repository.common_dir, "reftable"),
-            os.path.join(repository.common_dir, "refs", "heads"),
-        ]
-    return " ".join(str(os.stat(folder).st_mtime_ns) for folder in folders if os.path.isdir(folder))
+    if not repository.has_git:  # this is where a repository would appear
+        return str(os.stat(repository.top).st_mtime_ns)
+    paths = [os.path.join(repository.git_dir, name) for name in ("HEAD", "logs/HEAD", "reftable")]
+    paths += [os.path.join(repository.common_dir, name) for name in ("packed-refs", "reftable")]
+    paths += [folder for folder, _, _ in os.walk(os.path.join(repository.common_dir, "refs", "heads"))]
+    statuses = [os.stat(path) for path in paths if os.path.exists(path)]
+    stamp = " ".join(f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}" for status in statuses)
+    return f"{zlib.crc32(stamp.encode()):08x}"
