@@ -8,30 +8,13 @@ import pytest
 from gatewright.hosts import OTHER_HOSTS
 from gatewright.install.folders import LAUNCHER, host_folder
 from gatewright.install.installer import install
+from support import sample_bug as bug
 from support.files import commit, git
 from support.other_conversation import OtherConversation, run_in
 from support.other_hosts import HOSTS
 from support.sample_feature import PLAN, PROOFS, REPORT, STEPS
 
 pytestmark = [pytest.mark.external, pytest.mark.parametrize("host", HOSTS)]
-
-BUG = "specs/bugs/empty-file-crashes/bug.md"
-SYMPTOM = (
-    "# Bug: An empty file\n\n## Symptom\n\nIt crashes.\n\n## Reproduction\n\n"
-    "- TEST: `python3 -m unittest tests.test_empty`\n- ERROR: `JSONDecodeError`\n"
-)
-CAUSE = "\n## Cause\n\nEmpty text is not JSON.\n\n## Fix\n\nIt counts as no notes.\n"
-FAILING_TEST = """import pathlib, tempfile, unittest
-
-from notes import store
-
-
-class EmptyTest(unittest.TestCase):
-    def test_empty(self):
-        with tempfile.NamedTemporaryFile() as file:
-            self.assertEqual(store.load(pathlib.Path(file.name)), {})
-"""
-FIX = """sed -i 's/encoding="utf-8"))/encoding="utf-8") or "{}")/' notes/store.py"""
 
 
 def installed(host, home, notes, project=None, prefix=""):
@@ -117,9 +100,12 @@ def test_implement(home, notes, cli, host):
 def test_bugfix(home, notes, cli, host):
     tool, command = installed(host, home, notes), OTHER_HOSTS[host].as_typed("bugfix")
     with OtherConversation(host, home, notes) as chat:
-        fix, reproduce = chat.shell(FIX), chat.shell(f"{tool} bugfix reproduce")
-        work = [fix, *writing(chat, {"tests/test_empty.py": FAILING_TEST, BUG: SYMPTOM}), reproduce, fix, reproduce]
-        seen = chat.type(f"{command} empty file crashes", *work, chat.shell(f"cat >> {BUG} <<'END'\n{CAUSE}END"))
+        fix, reproduce = chat.shell(bug.FIX), chat.shell(f"{tool} bugfix reproduce")
+        files = {"tests/test_empty.py": bug.TEST, bug.DOCUMENT: bug.REPORT + bug.ERROR}
+        work = [fix, *writing(chat, files), reproduce, fix, reproduce]
+        seen = chat.type(
+            f"{command} empty file crashes", *work, chat.shell(f"cat >> {bug.DOCUMENT} <<'END'\n{bug.ENDING}END")
+        )
         assert "would change `notes/store.py`" in seen and "has passed on its evidence" in seen
         assert "is finished" in chat.type(f"{command} approve")
     assert "1 of 1 failed before the fix" in attested(notes, cli)

@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 
 from gatewright.text.validation import schema
+from gatewright.workflow import actor
 from support import sample_blueprint as blueprint
 from support import sample_bug as bug
 from support import sample_feature as feature
@@ -127,6 +128,14 @@ def test_a_late_change_costs_one_typed_command_in_any_clone(fixed, clones, cli):
     assert "changed since: notes/store.py" in said and "is finished" in said, said
     assert cli("attest").status == 0 and f"by {GRACE}, and earlier by Test" in cli("attest").out
     assert "changed after its approval" in other.run("echo '# Again' >> notes/store.py")
+
+
+def test_a_late_change_is_named_before_it_is_approved_in_a_terminal(fixed, cli, monkeypatch):
+    change("notes/store.py", "import json", "import json  # late")
+    assert "Only a person" in cli("bugfix", "approve").err and "No workflow" in cli("status").out
+    monkeypatch.setattr(actor, "_has_terminal", lambda: True)
+    said = cli("bugfix", "approve").out
+    assert said.index("changed since: notes/store.py") < said.index("is finished") and cli("attest").status == 0
 
 
 def test_a_late_change_that_breaks_the_fix_is_not_approved_and_can_be_given_up(fixed, hook):

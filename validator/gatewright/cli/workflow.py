@@ -62,9 +62,6 @@ def run(args: argparse.Namespace) -> int:
     request.remark = remark
     request.timeout = args.timeout
     request.say = _print
-    for line in chosen.announcements:
-        _print(line)
-    chosen.announcements.clear()
     carry_out(verb, request)
     if moves_the_run and chosen.is_running:
         reply.for_person += reports.overview(chosen)
@@ -85,14 +82,14 @@ def _run_from_record(repository: Repository, workflow: str, name: str | None, ve
     stored = all_runs(repository, store.read(repository), workflow)
     installation = Installation(f"/{workflow}", "", can_witness=True)
     if stored:  # the next typed command corrects it, if the person has changed hosts since
-        installation = Installation(stored[-1].command, stored[-1].data.prefix, stored[-1].data.can_witness)
+        installation = Installation.last_used_by(stored[-1])
     _actor(verb, installation.command)  # nothing is taken up for an agent
     recorded_runs = RecordedRuns(repository, workflow, installation)
     if verb.name == "resume":
         return recorded_runs.run_to_resume(name or "")
     if any(each.is_running and each.data.sessions for each in stored):
         return None
-    return recorded_runs.run_with_late_change(name or "")
+    return recorded_runs.run_with_late_change(_print, name or "")
 
 
 def _choose_run(repository: Repository, workflow: str, name: str | None, verb: Verb) -> AnyRun:

@@ -1,6 +1,5 @@
 """What lies where an artifact would be installed, and whether it may be replaced."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +8,7 @@ from gatewright.errors import DamagedError
 from gatewright.lint.index import Workspace
 from gatewright.workflow.artifacts import provenance
 from gatewright.workflow.artifacts.content import Artifact
+from gatewright.workflow.git.snapshot import has_hash, text_hash
 from gatewright.workflow.state.models import State
 
 
@@ -75,7 +75,8 @@ class Destination:
     def _would_be_lost(self) -> list[str]:
         problems = []
         for name in self._edited:
-            is_edit_kept = name in self.new_files and has_hash(self.earlier_files[name], hash_of(self.new_files[name]))
+            new = self.new_files.get(name)
+            is_edit_kept = new is not None and has_hash(self.earlier_files[name], text_hash(new))
             if not is_edit_kept:
                 problems.append(
                     f"{self.target / name} has been changed since it was installed, and the change would be lost. "
@@ -99,13 +100,3 @@ class Destination:
         if namesake and Path(namesake.place.path) not in [self.target / name for name in self.earlier_files]:
             return [f"{namesake.place.path} has the same name, and would be hidden."]
         return []
-
-
-def hash_of(content: bytes) -> str:
-    """The same in every clone, whatever git does to line ends."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
-
-
-def has_hash(content: bytes, expected: str) -> bool:
-    """An earlier release stored the hash of the bytes as they were."""
-    return expected in (hash_of(content), hashlib.sha256(content).hexdigest())

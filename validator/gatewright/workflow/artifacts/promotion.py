@@ -10,7 +10,8 @@ from gatewright.errors import RefusedError, UsageError
 from gatewright.workflow.actor import IN_A_TERMINAL, Actor, is_person
 from gatewright.workflow.artifacts import provenance, verdicts
 from gatewright.workflow.artifacts.content import Artifact, freeze, load_frozen, read_files
-from gatewright.workflow.artifacts.destination import Destination, has_hash, hash_of
+from gatewright.workflow.artifacts.destination import Destination
+from gatewright.workflow.git.snapshot import has_hash, text_hash
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.models import ArtifactData, InstallRequest, State
@@ -93,7 +94,7 @@ def install(repository: Repository, artifact_id: str, request_id: str | None, ta
             data.target = str(target)
             data.replaces = destination.earlier_id
             data.was_started = False
-            data.installed_files = {name: hash_of(content) for name, content in destination.new_files.items()}
+            data.installed_files = {name: text_hash(content) for name, content in destination.new_files.items()}
         else:
             request_id = _file_request(state, data, destination)
     if not approved:

@@ -241,10 +241,8 @@ class SlashCommand:
             return self._recorded_runs().run_to_resume(name)
         if phrase.verb.name != "approve" or self.holding:
             return None
-        run = self._recorded_runs().run_with_late_change()
+        run = self._recorded_runs().run_with_late_change(lambda text: self.reply.tell_both(f"Gatewright: {text}"))
         if run:
-            while run.announcements:  # what has changed comes before what became of it
-                self.reply.tell_both(f"Gatewright: {run.announcements.pop(0)}")
             with run.transaction():
                 run.log("resumed", self.actor.name)
                 take_conversation(run, self.actor.session, self.actor, self.reply)
@@ -289,8 +287,7 @@ class SlashCommand:
 
     def _note_installation(self, run: AnyRun) -> None:
         """A run may be taken up on another host, or through an installation with another prefix."""
-        stored = (run.data.command, run.data.prefix, run.data.can_witness)
-        if stored == (self.command, self.event.prefix, self.event.can_witness):
+        if Installation.last_used_by(run) == Installation.of(self.event):
             return
         with run.transaction():
             run.data.command = self.command

@@ -30,7 +30,7 @@ def end_runs_finished_elsewhere(repository: Repository, session: str = "") -> li
 
 
 def is_merged(run: Run) -> bool:
-    if not any(entry.passes_a_stop for entry in run.data.log):  # then it has no record
+    if not run.has_record:
         return False
     record = merged_record(run.repository, run.repository.relative(run.documents.record_path))
     return record is not None and is_record_of(run.data, record)

@@ -27,6 +27,8 @@ def unapproved(run: Run, commands: list[str]) -> list[str]:
 
 def show_once(run: Run) -> list[str]:
     """The unapproved commands, if the person has yet to see any of them. Otherwise they are approved from now on."""
+    if not run.data.taken_up:  # then its documents need not be read for their commands
+        return []
     commands = unapproved(run, commands_of(run))
     if not commands:
         return []

@@ -127,9 +127,10 @@ def _details(work: Work, *, in_full: bool = False, every_obstacle: bool = False)
     lines = []
     if run.is_reopened(run.current_stop):
         lines.append(messages.reopened_document(run, in_full=in_full))
-    if run.data.late_change and run.changed_documents():
+    if run.data.late_change:
         names = [run.documents.name(stop) for stop in run.changed_documents()]
-        lines.append(f"Approving also approves the changes to {listed(names)}.")
+        if names:
+            lines.append(f"Approving also approves the changes to {listed(names)}.")
     lines += _forbidden_changes(work)
     for kind in kinds_needed_by(run.current_stop):
         lines += kind.summary(work)

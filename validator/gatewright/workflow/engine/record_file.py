@@ -61,13 +61,12 @@ def write(work: Work) -> None:
 
 
 def refresh(run: Run) -> None:
-    """Write the record again between two stops. It has one only once a stop has passed.
+    """Write the record again between two stops.
 
     The record of a finished run stays as it is until a late change is approved, and so does one that someone else has
     taken further.
     """
-    has_record = any(entry.passes_a_stop for entry in run.data.log)
-    if has_record and not run.data.late_change and not newer_record(run):
+    if run.has_record and not run.data.late_change and not newer_record(run):
         work = Work(run)
         if not work.status.operation:  # a changed file would keep git from going on
             write(work)

@@ -86,21 +86,16 @@ class Restoration:
         data.turn_snapshot = save_snapshot(self._tree)
         data.last_stop_snapshot = self._snapshot_as_seen(record.files)
         data.work_paths = sorted(record.files)
-        self._restore_log(data)
 
         # The rest is worked out with the help of a run, in a state of its own that is never saved.
         state = State.empty()
         state.runs["restored"] = data
         run = Run(self._repository, state, "restored")
+        self._restore_log(run)
         self._place_documents(run)
         self._restore_approvals(run)
         self._restore_checks(run)
-        for name, evidence in self._recorded.evidence.items():
-            part = KINDS[name].restore(run, evidence, self._snapshot_as_seen(evidence.files or {}))
-            if part is not None:
-                data.evidence[name] = part
-        if self._local and self._local.late_change and not has_unknown_approvals(self._local, record):
-            data.evidence = self._local.evidence  # or giving a late change up would erase its failed review
+        self._restore_evidence(run)
         return data
 
     def added_files(self) -> list[str]:
@@ -140,21 +135,23 @@ class Restoration:
         patches = {name: patch for name, patch in self._tree.patches.items() if name in intact}
         return save_snapshot(Snapshot(self._repository, self._base, intact | changed, patches))
 
-    def _restore_log(self, data: RunData) -> None:
+    def _restore_log(self, run: Run) -> None:
+        data = run.data
         if self._local:
             data.description = self._local.description
             data.log = list(self._local.log)
             data.last_sessions = self._local.last_sessions
             data.approved_commands = self._local.approved_commands or self._local.checks
-        for stop in self._record.stops:
-            if stop.by is None:
+        for stop, recorded in zip(run.stops, self._record.stops, strict=True):
+            if recorded.by is None:
                 continue
-            data.log += [_log_entry(stop, each) for each in stop.earlier if not is_in_log(data, stop.name, each)]
-            passings = [entry for entry in data.log if entry.passes_a_stop and entry.stop == stop.name]
-            if not is_in_log(data, stop.name, stop) or passings[-1].at != stop.at:
-                entry = _log_entry(stop, stop)
-                entry.content_hash = stop.sha256 or ""
-                entry.overruled = stop.overruled
+            unknown = [each for each in recorded.earlier if not is_in_log(data, stop.name, each)]
+            data.log += [_log_entry(recorded, each) for each in unknown]
+            last = run.last_passing(stop)
+            if not last or last.at != recorded.at or not is_in_log(data, stop.name, recorded):
+                entry = _log_entry(recorded, recorded)
+                entry.content_hash = recorded.sha256 or ""
+                entry.overruled = recorded.overruled
                 data.log.append(entry)
 
     def _place_documents(self, run: Run) -> None:
@@ -222,6 +219,15 @@ class Restoration:
         if run.data.are_checks_frozen and not commands:
             commands = validation_commands(run)
         run.data.checks = list(dict.fromkeys(commands + checks.recorded_commands(self._recorded.evidence)))
+
+    def _restore_evidence(self, run: Run) -> None:
+        if self._local and self._local.late_change and not has_unknown_approvals(self._local, self._record):
+            run.data.evidence = self._local.evidence  # or giving a late change up would erase its failed review
+            return
+        for name, evidence in self._recorded.evidence.items():
+            part = KINDS[name].restore(run, evidence, self._snapshot_as_seen(evidence.files or {}))
+            if part is not None:
+                run.data.evidence[name] = part
 
 
 def _log_entry(stop: RecordedStop, approval: RecordedApproval) -> LogEntry:

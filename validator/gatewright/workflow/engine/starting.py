@@ -42,6 +42,10 @@ class Installation(NamedTuple):
     def of(cls, event: Event) -> "Installation":
         return cls(f"/{event.typed_command}", event.prefix, event.can_witness)
 
+    @classmethod
+    def last_used_by(cls, run: AnyRun) -> "Installation":
+        return cls(run.command, run.data.prefix, run.data.can_witness)
+
 
 def start_run(event: Event, workflow: str, description: str, document: str, actor: Actor, reply: Reply) -> Run:
     """`document` is the path of one that the person gave for the first stop, or ""."""

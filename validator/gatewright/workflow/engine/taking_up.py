@@ -7,11 +7,11 @@ from gatewright.errors import RefusedError
 from gatewright.workflow.engine import holds
 from gatewright.workflow.engine.restoring import Restoration, base_of, default_branch_config
 from gatewright.workflow.engine.starting import Installation
+from gatewright.workflow.evidence.base import Printer
 from gatewright.workflow.git.history import position_above
-from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.records.branch import Branch, current_branch_of, may_have_records, record_paths
 from gatewright.workflow.records.identity import has_been_merged, has_unknown_approvals, is_record_of
-from gatewright.workflow.records.reading import BadRecordError, RecordedRun, parse_record, read_file
+from gatewright.workflow.records.reading import RecordedRun, parse_if_sound, read_file
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.models import TakenUp
@@ -28,13 +28,14 @@ class RecordedRuns:
         self._installation = installation
         self._command = installation.command
         self._stored = [run for run in all_runs(repository, store.read(repository)) if isinstance(run, Run)]
+        self._running = [run for run in self._stored if run.is_running and run.workflow == workflow]
 
     def run_to_resume(self, name: str) -> Run | None:
         """With no name, it is the one that is unfinished, or else the one that was finished last."""
         if not may_have_records(self._repository) and not record_paths(self._repository, name):
             return None
         with current_branch_of(self._repository) as branch:
-            if not any(run.is_running and run.workflow == self._workflow for run in self._stored):
+            if not self._running:
                 _require_git_at_rest(branch)
             elif branch.change.status.operation:
                 return None
@@ -49,15 +50,16 @@ class RecordedRuns:
                 _count_all_commits_as_work(local, branch, recorded)
             return local
 
-    def run_with_late_change(self, name: str = "") -> Run | None:
-        """The finished run that has been changed since, or the one that was approved last if there are several."""
-        is_another_running = any(
-            run.is_running and run.workflow == self._workflow and not run.data.late_change for run in self._stored
-        )
+    def run_with_late_change(self, say: Printer, name: str = "") -> Run | None:
+        """The finished run that has been changed since, or the one that was approved last if there are several.
+
+        `say` is told what has changed, which the person must hear before what becomes of their approval.
+        """
         if not may_have_records(self._repository):
             return None
         with current_branch_of(self._repository) as branch:
             finished = [run for run in self._own(branch) if run.record.is_finished and name in ("", run.record.name)]
+            is_another_running = any(not run.data.late_change for run in self._running)
             if is_another_running and (branch.problems or branch.change.status.operation):
                 return None  # the approval is likelier to be meant for that one
             _require_git_at_rest(branch)
@@ -68,21 +70,22 @@ class RecordedRuns:
             if not finished or is_a_run_under_way(branch, self._stored):
                 return None
             unmerged = [run for run in finished if not has_been_merged(self._repository, run)]
-            changed = [run for run in unmerged if branch.late_changes(run)]
+            changes = {run.path: branch.late_changes(run) for run in unmerged}
+            changed = [run for run in unmerged if changes[run.path]]
             recorded = (changed or unmerged or finished)[-1]
             self._refuse_if_merged(recorded)
             local = self._stored_as(recorded)
             if local and local.is_running and not _is_outdated(local, recorded):
                 return local
             restoration = Restoration(branch, recorded, local.data if local else None)
-            names = branch.late_changes(recorded) + restoration.added_files()
+            names = changes[recorded.path] + restoration.added_files()
             if not names:
                 name = recorded.record.name
                 raise RefusedError(
                     f"{name} is finished, and nothing has changed since. `{self._command} resume {name}` reopens it."
                 )
             run = self._store(restoration)
-            run.announcements.append(f"{run.slug} was finished, and these have changed since: {listed(names)}.")
+            say(f"{run.slug} was finished, and these have changed since: {listed(names)}.")
             return run
 
     def name_of_run_with(self, document: str) -> str:
@@ -107,8 +110,7 @@ class RecordedRuns:
         for run in self._own(branch):
             if run.record.name == name:
                 return run
-        is_stored = any(run.key == f"{self._workflow}/{name}" and run.is_running for run in self._stored)
-        if is_stored:
+        if any(run.slug == name for run in self._running):
             return None
         for path, problem in branch.problems.items():
             if posixpath.basename(posixpath.dirname(path)) == name:
@@ -118,11 +120,8 @@ class RecordedRuns:
     def _from_default_branch(self, name: str) -> RecordedRun | None:
         """A team may merge a run's first documents before the work begins."""
         for path in record_paths(self._repository, name):
-            try:
-                run = parse_record(path, read_file(os.path.join(self._repository.top, path)) or b"")
-            except BadRecordError:
-                continue
-            if (run.record.workflow, run.record.name) != (self._workflow, name):
+            run = parse_if_sound(path, read_file(os.path.join(self._repository.top, path)))
+            if not run or (run.record.workflow, run.record.name) != (self._workflow, name):
                 continue
             if run.record.is_finished:
                 raise RefusedError(merged_message(name, self._command))
@@ -131,7 +130,7 @@ class RecordedRuns:
 
     def _only_unfinished_or_last(self, branch: Branch) -> RecordedRun | None:
         own = self._own(branch)
-        unfinished = {run.slug for run in self._stored if run.workflow == self._workflow and run.is_running}
+        unfinished = {run.slug for run in self._running}
         unfinished.update(run.record.name for run in own if run.record.status == "running")
         if len(unfinished) > 1:
             choices = ", ".join(f"`{self._command} resume {name}`" for name in sorted(unfinished))
@@ -198,8 +197,7 @@ def _is_outdated(local: Run, recorded: RecordedRun) -> bool:
 def _count_all_commits_as_work(local: Run, branch: Branch, recorded: RecordedRun) -> None:
     """Once the record is committed, others can add to the work, and a pull must not be taken for upstream's."""
     change = branch.change
-    is_committed = recorded.path not in change.status.untracked and change.entry_now(recorded.path) != ABSENT
-    if not is_committed:
+    if recorded.path in change.status.untracked:
         return
     position = position_above(change.repository, change.status, base_of(branch, recorded.record))
     has_commits_of_others = not set(position.own_commits) <= set(local.data.history.own_commits)

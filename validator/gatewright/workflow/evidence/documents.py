@@ -51,10 +51,11 @@ def document_errors(run: Run) -> list[str]:
 def document_obstacles(run: Run) -> list[Obstacle]:
     stop = run.current_stop
     if run.data.late_change:
-        missing = [each for each in run.changed_documents() if not os.path.isfile(run.documents.path(each))]
+        changed = run.changed_documents()
+        missing = [each for each in changed if not os.path.isfile(run.documents.path(each))]
         if missing:
             return [Obstacle(f"{run.documents.name(each)} does not exist.") for each in missing]
-        if not any(each.index == stop.index for each in run.changed_documents()):
+        if not any(each.index == stop.index for each in changed):
             return []  # it was checked when it was approved, and describes the code as it then was
     if not stop.document:
         return []

@@ -69,6 +69,16 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def text_hash(content: bytes) -> str:
+    """The same in every clone, whatever git does to line ends."""
+    return sha256(content.replace(b"\r\n", b"\n"))
+
+
+def has_hash(content: bytes, expected: str) -> bool:
+    """As text or byte for byte, since earlier releases stored the latter for some files."""
+    return expected in (text_hash(content), sha256(content))
+
+
 def content_hash(repository: Repository, name: str) -> str:
     """A hash of a file that is the same in every clone, whatever git does to line ends."""
     path = os.path.join(repository.top, name)
@@ -118,7 +128,7 @@ def _regular_file_hash(path: str) -> str:
         file.seek(0)
         if is_binary:
             return hashlib.file_digest(file, "sha256").hexdigest()
-        return sha256(file.read().replace(b"\r\n", b"\n"))
+        return text_hash(file.read())
 
 
 def _submodule_hash(submodule: Repository) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from gatewright.git import require_git
-from gatewright.workflow.git.refs import git_line
+from gatewright.workflow.git.refs import commit_of
 from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
@@ -90,7 +90,7 @@ class Staging:
         large = []
         for name in status.untracked:
             path = os.path.join(self.repository.top, name)
-            if os.path.isdir(path) and not os.path.islink(path) and not _has_a_commit(path):
+            if os.path.isdir(path) and not os.path.islink(path) and not commit_of(Repository(path), "HEAD"):
                 continue  # git cannot add it either
             if os.lstat(path).st_size > MAX_BLOB_BYTES:
                 large.append(name)
@@ -159,10 +159,6 @@ def _scratch_store(repository: Repository, scratch: str) -> dict[str, str]:
     if os.path.exists(index):
         shutil.copy2(index, os.path.join(scratch, "index"))  # with its time, by which git knows what it may trust
     return {"GIT_INDEX_FILE": os.path.join(scratch, "index"), "GIT_OBJECT_DIRECTORY": os.path.join(scratch, "objects")}
-
-
-def _has_a_commit(folder: str) -> bool:
-    return bool(git_line(Repository(folder), "rev-parse", "--quiet", "--verify", "HEAD"))
 
 
 def _one_a_line(objects: Iterable[str]) -> bytes:

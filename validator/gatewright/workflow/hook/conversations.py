@@ -46,9 +46,8 @@ def mention_unfinished_runs(event: Event, reply: Reply) -> None:
     """To the person alone, because with no workflow running nothing is added to the agent's context."""
     unfinished = _unfinished_runs(event.repository)
     if unfinished:
-        from gatewright.workflow.engine.finished_elsewhere import (
-            end_runs_finished_elsewhere,  # slow to import, and seldom needed
-        )
+        # This is slow to import, and most conversations start with no unfinished run.
+        from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 
         reply.for_person += [f"Gatewright: {sentence}" for sentence in end_runs_finished_elsewhere(event.repository)]
         unfinished = _unfinished_runs(event.repository)

@@ -9,7 +9,7 @@ from gatewright.git import git_paths
 from gatewright.workflow.evidence.registry import KINDS
 from gatewright.workflow.git import hunks
 from gatewright.workflow.git.refs import commit_of, git_line, is_ancestor
-from gatewright.workflow.git.snapshot import ABSENT, content_hash, sha256
+from gatewright.workflow.git.snapshot import ABSENT, content_hash, has_hash, sha256
 from gatewright.workflow.git.staging import DIRTY_SUBMODULE_MODE, SUBMODULE_MODE, mode_of, object_of
 from gatewright.workflow.records.change import Change
 from gatewright.workflow.records.reading import RecordedRun
@@ -72,7 +72,7 @@ class Comparison:
         """The same, for any version of the file."""
         if file.is_whole:
             content = self.change.staging.content(entry)
-            return content is not None and file.after in (sha256(content), sha256(content.replace(b"\r\n", b"\n")))
+            return content is not None and has_hash(content, file.after)
         if self._is_same(file, entry):
             return True
         return self._explains(file.edit, file, entry) or self._explains(file.edit.with_earlier, file, entry)

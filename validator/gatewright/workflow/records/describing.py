@@ -25,12 +25,12 @@ class Description:
         others = [other for other in read_records(change).runs if other.path != own_record]
         self._others = Comparison(change, others)
         # Another run may rewrite its record and its documents at any time, which must not undo this one.
-        self.left_out = {other.path for other in others}
+        left_out = {other.path for other in others}
         for other in others:
             if self._came_during_the_run(other.path):
-                self.left_out.update(other.record.documents)
+                left_out.update(other.record.documents)
 
-        self.files = {name: change.entry_now(name) for name in work.paths if name not in self.left_out}
+        self.files = {name: change.entry_now(name) for name in work.paths if name not in left_out}
         """The entry of each file of the work."""
 
     def edits(self) -> dict[str, Edit]:

@@ -2,7 +2,7 @@
 
 from gatewright.git import git
 from gatewright.workflow.git.refs import default_branch
-from gatewright.workflow.records.reading import BadRecordError, RecordedRun, parse_record, read_file
+from gatewright.workflow.records.reading import RecordedRun, parse_if_sound, read_file
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.models import RunData
 from gatewright.workflow.state.record import BY_EVIDENCE, Record, RecordedApproval
@@ -24,9 +24,10 @@ def has_unknown_approvals(data: RunData, record: Record) -> bool:
 
 def newer_record(run: Run) -> Record | None:
     """The run's record, if another clone has taken it further and a pull has brought that here."""
-    record = _parse(read_file(run.documents.record_path))
-    if record and is_record_of(run.data, record) and has_unknown_approvals(run.data, record):
-        return record
+    path = run.documents.record_path
+    found = parse_if_sound(run.repository.relative(path), read_file(path))
+    if found and is_record_of(run.data, found.record) and has_unknown_approvals(run.data, found.record):
+        return found.record
     return None
 
 
@@ -35,9 +36,9 @@ def merged_record(repository: Repository, name: str) -> Record | None:
     branch = default_branch(repository) if repository.has_git else ""
     if not branch:
         return None
-    record = _parse(git(repository.top, "cat-file", "blob", f"{branch}:{name}"))
-    if record and record.is_finished:
-        return record
+    found = parse_if_sound(name, git(repository.top, "cat-file", "blob", f"{branch}:{name}"))
+    if found and found.record.is_finished:
+        return found.record
     return None
 
 
@@ -58,12 +59,3 @@ def is_in_log(data: RunData, stop_name: str, approval: RecordedApproval) -> bool
         if approval.by in (BY_EVIDENCE, entry.git_identity or "unknown"):
             return True
     return False
-
-
-def _parse(content: bytes | None) -> Record | None:
-    if content is None:
-        return None
-    try:
-        return parse_record("", content).record
-    except BadRecordError:  # `attest` reports that
-        return None

@@ -66,6 +66,16 @@ def parse_record(name: str, data: bytes) -> RecordedRun:
     return run
 
 
+def parse_if_sound(name: str, data: bytes | None) -> RecordedRun | None:
+    """None for a record that is missing or cannot be read, which `attest` reports."""
+    if data is None:
+        return None
+    try:
+        return parse_record(name, data)
+    except BadRecordError:
+        return None
+
+
 def read_file(path: str) -> bytes | None:
     """A record on disk, or None if no plain file is there."""
     if not os.path.isfile(path) or os.path.islink(path):

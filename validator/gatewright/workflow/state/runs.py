@@ -155,6 +155,11 @@ class Run(BaseRun):
             return True
         return self.last_passing(self.stops[stop.index - 1]) is not None
 
+    @property
+    def has_record(self) -> bool:
+        """A run has one from the time when its first stop is passed."""
+        return any(entry.passes_a_stop for entry in self.data.log)
+
     def last_passing(self, stop: Stop) -> LogEntry | None:
         """The latest entry of the log in which this stop was passed."""
         for entry in reversed(self.data.log):
@@ -213,9 +218,7 @@ class Run(BaseRun):
 
     def binding_lines(self, stop: Stop, text: str, cited_files: list[str]) -> list[str]:
         """What remains of a stop's document without all that the rest of the run may change in it."""
-        text = approved_text.without_cited_lines(text, cited_files)
-        if stop.document_kind in ("", "blueprint"):
-            text = approved_text.without_ticks(text)
+        text = _without_progress(stop, text, cited_files)
         if self.documents.spec_number:
             text = approved_text.without_spec_numbers(text, {*self.data.spec_numbers, self.documents.spec_number})
         for later in self.stops_after(stop):
@@ -235,9 +238,7 @@ class Run(BaseRun):
         return changed
 
     def _without_routine_edits(self, stop: Stop, text: str) -> str:
-        text = approved_text.without_cited_lines(text, self.data.approvals[stop.name].cited_files)
-        if stop.document_kind in ("", "blueprint"):
-            text = approved_text.without_ticks(text)
+        text = _without_progress(stop, text, self.data.approvals[stop.name].cited_files)
         numbers = {*self.data.spec_numbers, self.documents.spec_number} - {""}
         if len(numbers) > 1:
             text = approved_text.without_spec_numbers(text, numbers)
@@ -283,6 +284,14 @@ def run_of_document(document: str, belongs_to: Callable[[Run, str], bool]) -> Ru
     except DamagedError:  # the hook reports that, and no stop passes meanwhile
         pass
     return None
+
+
+def _without_progress(stop: Stop, text: str, cited_files: list[str]) -> str:
+    """Doing the work moves the lines that a document cites, and ticks its tasks."""
+    text = approved_text.without_cited_lines(text, cited_files)
+    if stop.document_kind in ("", "blueprint"):
+        text = approved_text.without_ticks(text)
+    return text
 
 
 def _last_touched(data: BaseRunData) -> str:
