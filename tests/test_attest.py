@@ -128,7 +128,7 @@ def test_upstream_may_change_a_file_of_the_work_and_the_run_may_be_approved_agai
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('"stops"', '"steps"'), ('record": 2', 'record": 3'), ("{", ""), ('"README.md"', '"../secret"')]
+    ("old", "new"), [('"stops"', '"steps"'), ('record": 3', 'record": 4'), ("{", ""), ('"README.md"', '"../secret"')]
 )
 def test_a_record_that_cannot_be_read_fails(finished, notes, attest, old, new):
     Path(RECORD).write_text(Path(RECORD).read_text().replace(old, new))

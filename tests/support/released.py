@@ -10,6 +10,7 @@ from support.files import REPOSITORY
 
 VERSION_1 = "0f37901"
 VERSION_2 = "0a2fa67"
+WITH_LONG_RECORDS = "bf41a33"
 
 
 class Released:

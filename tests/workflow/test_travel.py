@@ -17,7 +17,7 @@ from support.conversation import Hook
 from support.documents import change
 from support.files import commit, git, write
 from support.patch_runs import errors
-from support.released import VERSION_2, Released
+from support.released import VERSION_2, WITH_LONG_RECORDS, Released
 from support.sample_feature import PASSED, REVIEW, review
 from support.upstream import Clones, push
 
@@ -237,7 +237,7 @@ def test_a_command_that_arrives_after_the_showing_is_shown_too(fixed, clones, tm
     [
         ('"reproduce"', '"other"', "other stops"),
         ('"stops"', '"steps"', "is damaged"),
-        ('"root": "."', '"root": ".."', "outside"),
+        ('"stops"', '"root": "..", "stops"', "outside"),
     ],
 )
 def test_a_record_that_does_not_fit_is_refused(fixed, clones, old, new, said):
@@ -287,14 +287,17 @@ def test_where_git_ignores_the_plans_the_record_and_the_blueprint_go_under_the_s
 
 def test_attest_knows_of_checks_that_passed_in_the_middle_of_a_run(hook, clones, cli):
     bug.reproduce(hook)
-    assert "not recorded yet" in cli("attest").out
+    assert "Checks:" not in cli("attest").out
     bug.fix(hook)
     assert cli("bugfix", "checks").status == 0 and "discover -s tests passed" in cli("attest").out
 
 
 @pytest.mark.parametrize("is_finished", [True, False])
-def test_a_record_of_the_first_format_is_attested_and_taken_up(notes, clones, cli, tmp_path, is_finished):
-    released = Released(tmp_path / "released", commit=VERSION_2)
+@pytest.mark.parametrize(("release", "version"), [(VERSION_2, 1), (WITH_LONG_RECORDS, 2)])
+def test_a_record_of_an_earlier_format_is_attested_and_taken_up(
+    notes, clones, cli, tmp_path, is_finished, release, version
+):
+    released = Released(tmp_path / "released", commit=release)
     released.type(bug.START)
     write(notes, {bug.DOCUMENT: bug.REPORT + bug.ERROR, "tests/test_empty.py": bug.TEST})
     released.run("bugfix", "reproduce")
@@ -303,7 +306,7 @@ def test_a_record_of_the_first_format_is_attested_and_taken_up(notes, clones, cl
     write(notes, {bug.DOCUMENT: bug.REPORT + bug.ERROR + bug.ENDING})
     if is_finished:
         assert "is finished" in released.type("/bugfix approve")
-    assert json.loads(Path(bug.RECORD).read_text())["gatewright-record"] == 1
+    assert json.loads(Path(bug.RECORD).read_text())["gatewright-record"] == version
 
     other = clones.hand_to(clones.second)
     if is_finished:

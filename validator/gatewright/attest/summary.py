@@ -74,17 +74,19 @@ def failures(result: Attestation) -> list[Finding]:
 
 def _rows(result: Attestation, run: RecordedRun) -> list[SummaryRow]:
     record = run.record
-    rows = [SummaryRow("Stops", _who_passed(record)), SummaryRow("Work", listed(list(record.files)) or "none")]
+    rows = [SummaryRow("Stops", _who_passed(record))]
+    if record.files:
+        rows.append(SummaryRow("Work", listed(list(record.files))))
     if not record.is_finished:
         rows.append(SummaryRow("Recorded", "at its last stop or check, so any later work is not shown"))
     if run.path in result.moved_bases:
         rows.append(SummaryRow("Base", _how_base_moved(result.moved_bases[run.path])))
-    # The checks come first, and have a row even if there were none.
+    # The checks come first. That a finished run had none is worth a row.
     evidence = dict(run.evidence)
     if checks.NAME in evidence:
         rows += evidence.pop(checks.NAME).summary_rows()
-    else:
-        rows.append(SummaryRow("Checks", "none was run" if record.is_finished else "not recorded yet"))
+    elif record.is_finished:
+        rows.append(SummaryRow("Checks", "none was run"))
     for part in evidence.values():
         rows += part.summary_rows()
     written_later = {name for part in run.evidence.values() for name in part.written_later}

@@ -1,6 +1,5 @@
 """Writes record.json, which takes a run's approvals and evidence to whoever reviews it or carries it on."""
 
-import json
 import os
 
 from gatewright.atomic import write_atomically
@@ -12,7 +11,9 @@ from gatewright.workflow.evidence.work_notes import work_notes
 from gatewright.workflow.git.refs import git_line
 from gatewright.workflow.git.snapshot import ABSENT, content_hash, sha256
 from gatewright.workflow.model import Json
+from gatewright.workflow.records import layout
 from gatewright.workflow.records.change import branch_point, change_since
+from gatewright.workflow.records.compacting import FIRST_COMPACT_FORMAT, compacted
 from gatewright.workflow.records.comparing import document_hash
 from gatewright.workflow.records.describing import Description
 from gatewright.workflow.records.identity import newer_record
@@ -56,8 +57,10 @@ def write(work: Work) -> None:
     else:
         record.documents = {name: content_hash(run.repository, name) for name in _approved_documents(run)}
     record.evidence = _recorded_evidence(work, record)
-    text = json.dumps(record.to_json(), indent=2, ensure_ascii=False) + "\n"
-    write_atomically(run.documents.record_path, text.encode(errors="replace"))
+    data = record.to_json()
+    if record.version >= FIRST_COMPACT_FORMAT:
+        data = compacted(data)
+    write_atomically(run.documents.record_path, layout.as_text(data).encode(errors="replace"))
 
 
 def refresh(run: Run) -> None:

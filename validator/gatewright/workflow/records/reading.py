@@ -12,6 +12,7 @@ from gatewright.workflow.evidence.registry import read_recorded
 from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.model import ShapeError
 from gatewright.workflow.records.change import Change
+from gatewright.workflow.records.compacting import FIRST_COMPACT_FORMAT, expanded
 from gatewright.workflow.state.record import FILE_NAME, FORMAT_VERSION, VERSION_KEY, Record, RecordedEvidence
 
 _MAX_BYTES = 200_000_000
@@ -109,6 +110,7 @@ def _is_json(content: bytes) -> bool:
 
 
 def _valid_json(content: bytes) -> object:
+    """In the long form, whichever format the file has."""
     if len(content) > _MAX_BYTES:
         raise BadRecordError(f"is over the limit of {_MAX_BYTES // 1_000_000} MB")
     if not content.strip():
@@ -121,6 +123,8 @@ def _valid_json(content: bytes) -> object:
             raise BadRecordError("needs a newer gatewright")
         for violation in violations(data, "record"):
             raise BadRecordError(f"is damaged: {violation.problem}")
+        if data[VERSION_KEY] >= FIRST_COMPACT_FORMAT:
+            return expanded(data)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise BadRecordError("is damaged: it is not JSON of the right shape") from None
     return data

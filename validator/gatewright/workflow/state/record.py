@@ -1,4 +1,4 @@
-"""The contents of record.json, which is committed with the work. schema/record.schema.json has the same format."""
+"""The contents of record.json, which is committed with the work. records/compacting.py shortens them for the file."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from gatewright.workflow.state.models import RunStatus
 FILE_NAME = "record.json"
 VERSION_KEY = "gatewright-record"
 BY_EVIDENCE = "evidence"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FORMAT_WITHOUT_GIT = 1
 """Format 1 has a SHA-256 of each whole file, which is all that a folder with no git can give."""
 
