@@ -78,6 +78,14 @@ class Config:
         return _as_list(self.project.get("test-report", []))
 
     @property
+    def requires_proofs(self) -> bool:
+        return self.project.get("proofs") == "required"
+
+    @property
+    def reviewer_model(self) -> str:
+        return str(self.project.get("reviewer-model", ""))
+
+    @property
     def invariants(self) -> list[str]:
         return [invariant["id"] for invariant in self.project.get("invariants", [])]
 

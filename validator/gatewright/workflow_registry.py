@@ -26,6 +26,8 @@ EVIDENCE_KINDS = {
     "checks": FROM_A_COMMAND,
     "proofs": FROM_A_COMMAND,
     "review": FROM_THE_HOST,
+    "repairs": FROM_A_COMMAND,
+    "new-tests": FROM_A_COMMAND,
 }
 """What a stop can list under `needs`, in the order of gathering. Each is a file in workflow/evidence/kinds/.
 

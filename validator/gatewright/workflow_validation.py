@@ -14,6 +14,7 @@ _StopSettings = dict[str, Any]
 _NAME = r"[a-z\d][\w-]*"
 _OUTSIDE_THE_PROJECT = r"^[/~]|^\w:|\\|(?:^|/)\.(?:\.|git)/"
 _KEYS_ABOUT_A_DOCUMENT = ("kind", "sections", "completes", "shows", "status", "may-be-given")
+_NEEDS_ANOTHER = {"new-tests": "checks", "repairs": "review"}
 _PLACEHOLDERS = {
     "document": ("slug", "specs", "plans", "number"),
     "may-write": ("slug", "specs", "plans", "prose", "tests"),
@@ -72,6 +73,12 @@ def _need_problems(stop: _StopSettings, earlier: list[_StopSettings]) -> Iterato
             yield "needs", "`tasks` needs a stop, this one or an earlier, whose document has `kind: blueprint`."
         elif need in ("proofs", "reproduction") and not has_document:
             yield "needs", f"`{need}` needs a stop, this one or an earlier, with a document to hold the test."
+    for need, other in _NEEDS_ANOTHER.items():
+        if need in needs and other not in needs:
+            yield "needs", f"`{need}` needs `{other}` at the same stop."
+    for need in stop.get("optional", []):
+        if need not in needs:
+            yield "optional", f"`{need}` is not among this stop's needs."
     if stop.get("passed-by") == "evidence" and not needs and not stop.get("document"):
         yield "passed-by", "With no document and no needs, this stop would pass at once."
     if stop.get("may-be-given") and earlier:

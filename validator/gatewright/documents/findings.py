@@ -59,6 +59,8 @@ class ReviewFinding(NamedTuple):
     severity: str
     text: str
     is_fixed: bool
+    shown_by: str = ""
+    """The test or the command that a reviewer gave for it."""
 
     @property
     def blocks(self) -> bool:
@@ -116,7 +118,7 @@ def _row_finding(cells: list[str], titles: list[str]) -> ReviewFinding | None:
     resolution = _resolution(cells, titles)
     is_fixed = bool(resolution and re.match(_FIXED, resolution) and _is_done(resolution))
     text = _column("finding", cells, titles) or max(other_cells, key=len)
-    return ReviewFinding(severity, text, is_fixed)
+    return ReviewFinding(severity, text, is_fixed, _column("shown|test", cells, titles))
 
 
 def _is_threat_table(titles: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """The verbs that the agent runs in its shell as part of the work: `checks`, `reproduce`, `number` and `renumber`."""
 
 import os
+import time
 
 from gatewright.workflow.checking import load_profile, profile_root
 from gatewright.workflow.commands.verbs import Request
@@ -8,17 +9,22 @@ from gatewright.workflow.engine import record_file
 from gatewright.workflow.engine.numbering import next_spec_number, renumber_spec
 from gatewright.workflow.evidence.kinds import checks as checks_evidence
 from gatewright.workflow.evidence.kinds import reproduction
+from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.state import store
 from gatewright.workflow.state.work import Work
 
 
 def checks(request: Request) -> None:
     run = request.run_with_stops
+    deadline = time.monotonic() + request.timeout
     checks_evidence.run_checks(run, request.say, request.timeout)
-    record_file.refresh(run)
     work = Work(run)
-    request.reply.for_person += checks_evidence.KIND.summary(work)
+    for line in checks_evidence.KIND.summary(work):
+        request.say(line)
     request.has_failed = bool(checks_evidence.KIND.obstacles(work))
+    for kind in kinds_needed_by(run.current_stop):
+        kind.follow_checks(work, request.say, deadline)
+    record_file.refresh(run)
 
 
 def reproduce(request: Request) -> None:

@@ -16,6 +16,7 @@ stops:
     completes: [Departures, Proofs]
     shows: [Departures]
     may-write: ["**"]
-    needs: [tasks, checks, proofs, review]
+    needs: [tasks, checks, proofs, review, repairs, new-tests]
+    optional: [proofs]
     reviewer: gatewright-reviewer
     send-back: 3

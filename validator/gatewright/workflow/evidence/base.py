@@ -65,6 +65,9 @@ class EvidenceKind(ABC):
     def from_record(self, data: object) -> RecordedEvidence:
         """Read that part back, for `attest`."""
 
+    def follow_checks(self, work: Work, say: Printer, deadline: float) -> None:  # noqa: B027
+        """The agent has just run the checks. What is gathered now saves it another command."""
+
     def commands(self, run: Run) -> list[str]:
         """Every command of the project's that gathering this evidence could run."""
         return []

@@ -1,5 +1,6 @@
 """What the person and the pull request's reviewer should know of the work, though it blocks no stop."""
 
+from gatewright.documents.document import says_nothing
 from gatewright.text.terminal import clipped
 from gatewright.workflow.evidence.blueprint import planned_paths
 from gatewright.workflow.evidence.documents import open_stop_document
@@ -32,8 +33,8 @@ def _shown_sections(run: Run) -> list[str]:
         if not document:
             continue
         for title in stop.shows:
-            text = " ".join(document.body(document.section(title)).split())
-            if text:
+            text = " ".join(document.body(document.section(title)).split()).removeprefix("- ")
+            if not says_nothing(text):
                 lines.append(f"{title}: {clipped(text, _SECTION_CHARACTERS_SHOWN)}")
     return lines
 

@@ -34,6 +34,8 @@ class Stop(Model):
     may_be_given: bool = field(default=False, key="may-be-given")
     may_write: list[str] = field(factory=list, key="may-write")
     needs: list[str] = field(factory=list)
+    optional: list[str] = field(factory=list)
+    """Those of its needs that count only if the agent has written them."""
     reviewer: str = ""
     send_back: int = field(default=0, key="send-back")
     passed_by: str = field(default="person", key="passed-by")
@@ -94,6 +96,8 @@ class Definition(Model):
     stops: list[Stop]
     test_patterns: list[str] = field(factory=list, key="tests")
     """The profile's `project.tests` when the run began, so that the agent cannot widen it."""
+    reviewer_model: str = field(default="", key="reviewer-model")
+    """The profile's `project.reviewer-model` when the run began."""
 
     @classmethod
     def from_json(cls, data: object) -> Self:

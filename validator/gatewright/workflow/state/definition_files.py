@@ -27,6 +27,10 @@ def freeze(definition: Definition, slug: str, config: Config) -> Definition:
     values = {"{slug}": slug, "{specs}": config.specs.rstrip("/"), "{plans}": config.plans.rstrip("/")}
     frozen = Definition.from_json(_fill_in(definition.to_json(), values))
     frozen.test_patterns = config.tests
+    frozen.reviewer_model = config.reviewer_model
+    if config.requires_proofs:
+        for stop in frozen.stops:
+            stop.optional = [need for need in stop.optional if need != "proofs"]
     return frozen
 
 

@@ -1,5 +1,6 @@
 """The code as it was before a run. Git has most of it. What the person had not committed is kept in the state."""
 
+import json
 import os
 import shutil
 from contextlib import suppress
@@ -11,7 +12,7 @@ from gatewright.workflow.git.refs import git_line
 from gatewright.workflow.git.snapshot import ABSENT, Snapshot
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
-from gatewright.workflow.state.models import RunData, State
+from gatewright.workflow.state.models import State
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot
 
@@ -19,21 +20,22 @@ _MAX_FILE_BYTES = 2_000_000
 _MAX_TOTAL_BYTES = 50_000_000
 
 
-def keep_uncommitted_files(start: Snapshot, snapshot_name: str) -> None:
-    """Copy the files that differ from the base as a run starts, since the run may change one of them further."""
+def keep_uncommitted_files(snapshot: Snapshot, snapshot_name: str) -> None:
+    """Copy the files of a snapshot that has just been taken, since the run may change one of them further."""
     room = _MAX_TOTAL_BYTES
-    for name, content_hash in start.files.items():
-        path = os.path.join(start.repository.top, name)
+    for name, content_hash in snapshot.files.items():
+        path = os.path.join(snapshot.repository.top, name)
         if not os.path.isfile(path) or os.path.islink(path) or os.path.getsize(path) > min(_MAX_FILE_BYTES, room):
             continue
         with open(path, "rb") as file:
             data = file.read()
         room -= len(data)
-        write_atomically(os.path.join(_folder(start.repository), snapshot_name, content_hash), data, 0o600)
+        write_atomically(os.path.join(_folder(snapshot.repository), snapshot_name, content_hash), data, 0o600)
 
 
 def remove_unused_originals(repository: Repository, state: State, older_than: float) -> None:
-    in_use = {run.start_snapshot for run in state.runs.values() if isinstance(run, RunData) and run.status == "running"}
+    # Any kind of evidence may name a snapshot, so the runs are searched as text.
+    in_use = json.dumps([run.to_json() for run in state.runs.values() if run.status == "running"])
     with suppress(OSError):
         for entry in os.scandir(_folder(repository)):
             if entry.name not in in_use and entry.stat().st_mtime < older_than:
@@ -54,13 +56,18 @@ def original_contents(run: Run, names: list[str]) -> dict[str, bytes | None]:
 
 def uncommitted_originals(run: Run, names: list[str]) -> dict[str, bytes | None]:
     """The same, for only those of the files that the person had changed before the run, and that were kept."""
-    start = load_snapshot(run.repository, run.data.start_snapshot)
+    return kept_contents(run.repository, run.data.start_snapshot, names)
+
+
+def kept_contents(repository: Repository, snapshot_name: str, names: list[str]) -> dict[str, bytes | None]:
+    """Those of the files that `keep_uncommitted_files` kept for this snapshot."""
+    snapshot = load_snapshot(repository, snapshot_name)
     contents: dict[str, bytes | None] = {}
     for name in names:
-        if name not in start.files:
+        if name not in snapshot.files:
             continue
-        kept = os.path.join(_folder(run.repository), run.data.start_snapshot, start.files[name])
-        if start.files[name] == ABSENT:
+        kept = os.path.join(_folder(repository), snapshot_name, snapshot.files[name])
+        if snapshot.files[name] == ABSENT:
             contents[name] = None
         elif os.path.isfile(kept):
             with open(kept, "rb") as file:

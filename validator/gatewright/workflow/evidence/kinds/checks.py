@@ -33,6 +33,8 @@ class CheckResult(Model):
     """None if the time ran out."""
     output: str
     ran_no_test: bool = field(key="is_empty")
+    gave_report: bool = False
+    """Whether a test runner said what became of each test."""
 
     @property
     def passed(self) -> bool:
@@ -175,7 +177,9 @@ def run_checks(run: Run, say: Printer, seconds: float) -> None:
             outcome = run_tests(command, run.root, seconds_until(deadline), report_patterns=report_patterns)
             output = outcome.output[-_OUTPUT_KEPT:]
             ran_no_test = outcome.ran_no_test and outcome.status is not None
-            results.append(CheckResult(command=command, status=outcome.status, output=output, ran_no_test=ran_no_test))
+            result = CheckResult(command=command, status=outcome.status, output=output, ran_no_test=ran_no_test)
+            result.gave_report = bool(outcome.results)
+            results.append(result)
             say(f"$ {command}\n{output.rstrip()}")
 
     seen = ChecksObservation(results=results, failed_before=[])
@@ -187,6 +191,16 @@ def run_checks(run: Run, say: Printer, seconds: float) -> None:
         elif earlier:
             seen.failed_before = earlier.failed_before
         run.data.evidence[NAME] = seen.to_json()
+
+
+def settled_results(work: Work) -> list[CheckResult]:
+    """The results on this tree, if the work has made no check fail. Otherwise there are none."""
+    seen = _seen_on_this_tree(work)
+    if not seen or seen.void_reason:
+        return []
+    if all(result.passed or result.command in seen.failed_before for result in seen.results):
+        return seen.results
+    return []
 
 
 def _last_seen(run: Run) -> ChecksObservation | None:

@@ -73,7 +73,7 @@ class Proofs(EvidenceKind):
 
     def instructions(self, run: Run) -> str:
         stop = _stop_with_proofs(run)
-        if not stop:
+        if not stop or not _are_required(run):
             return ""
         return f"Write the proofs, and run `gatewright prove {run.documents.name(stop)}`."
 
@@ -96,7 +96,7 @@ class Proofs(EvidenceKind):
         name = run.documents.name(stop)
         found = []
         missing = _claims_without_proof(run)
-        if missing:
+        if missing and _are_required(run):
             form = "a TEST and a break, or UNPROVED and the reason"
             text = f"There is no proof for {', '.join(missing)}. Under Proofs in {name}, give each {form}."
             found.append(Obstacle(text))
@@ -212,6 +212,11 @@ def run_proofs(run: Run, say: Printer, seconds: float, deadline: float | None = 
     with run.transaction():
         run.data.evidence[NAME] = seen.to_json()
     return verdicts
+
+
+def _are_required(run: Run) -> bool:
+    """If not, those that are written must still hold."""
+    return any(NAME not in stop.optional for stop in run.stops_needing(NAME))
 
 
 def _stop_with_proofs(run: Run) -> Stop | None:

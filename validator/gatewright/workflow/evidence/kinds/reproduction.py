@@ -188,10 +188,6 @@ def reproduce(run: Run, say: Printer, seconds: float) -> str:
             attempt.test_names = sorted(names or ())[:_NAMES_KEPT]
         except (NotShownError, RefusedError) as problem:
             attempt.problem = str(problem)
-        except TimeoutError:
-            attempt.problem = "The time ran out while the project was being copied. Raise --timeout."
-        except OSError as error:
-            attempt.problem = f"The scratch copy failed: {error.strerror}. Check the folder that TMPDIR names."
     watcher.stamp(attempt)
     if attempt.void_reason:
         attempt.problem = f"That run does not count: {attempt.void_reason}"
@@ -210,8 +206,8 @@ def reproduce(run: Run, say: Printer, seconds: float) -> str:
 def _show_bug(work: Work, named: NamedTest, say: Printer, seconds: float) -> set[str] | None:
     files = old_code(work)
     if files:  # after `back`, the fix is there already
-        with copy_of_work(work, named.command, say, seconds) as copy:
-            runs = copy.runs_on_old_code(files, _RUNS_TO_SHOW_BUG)
+        with copy_of_work(work, say, seconds) as copy:
+            runs = copy.runs_with(files, named.command, _RUNS_TO_SHOW_BUG)
     else:
         runs = _runs_in_place(work.run, named.command, seconds)
     _show_output(runs[-1], say)
@@ -226,19 +222,19 @@ def _show_fix(work: Work, named: NamedTest, say: Printer, seconds: float) -> set
     if not files:
         raise NotShownError("Nothing but tests has changed, so there is no fix to show. Fix the cause in the code.")
     # The runs without the fix come between those with it, so that a test cannot pass by changing its mind once.
-    with copy_of_work(work, named.command, say, seconds) as copy:
-        with_fix = [copy.run_on_new_code()]
+    with copy_of_work(work, say, seconds) as copy:
+        with_fix = [copy.run_on_new_code(named.command)]
         say("With the fix, in a copy of the project:")
         _show_output(with_fix[0], say)
         bug_test.require_pass(with_fix[0])
 
-        without_fix = copy.runs_on_old_code(files, _RUNS_ON_EACH_SIDE)
+        without_fix = copy.runs_with(files, named.command, _RUNS_ON_EACH_SIDE)
         say("Without it:")
         _show_output(without_fix[-1], say)
         failed_before = bug_test.tests_showing_bug(without_fix, named.error)
 
         while len(with_fix) < _RUNS_ON_EACH_SIDE:
-            with_fix.append(copy.run_on_new_code())
+            with_fix.append(copy.run_on_new_code(named.command))
     return bug_test.tests_showing_fix(failed_before, with_fix)
 
 

@@ -5,10 +5,13 @@ from collections import Counter
 from gatewright.documents.findings import SERIOUS, review_findings
 from gatewright.documents.verdict_lines import UNCLEAR, review_verdict
 from gatewright.workflow.events import BEFORE_TOOL, SUBAGENT_END, SUBAGENT_START, Event, Reply
-from gatewright.workflow.evidence.base import EvidenceKind, Obstacle, note_files_covered, read_part
+from gatewright.workflow.evidence import review_rounds
+from gatewright.workflow.evidence.base import EvidenceKind, Obstacle, note_files_covered
+from gatewright.workflow.evidence.kinds import repairs
 from gatewright.workflow.evidence.kinds.proofs import written_proofs
 from gatewright.workflow.evidence.review_context import review_context
-from gatewright.workflow.model import Json, Model, field
+from gatewright.workflow.evidence.review_rounds import Reviews, Round, reviews_of, standing_failures, valid_rounds
+from gatewright.workflow.model import Json, Model
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
 from gatewright.workflow.state.runs import Run
@@ -16,53 +19,12 @@ from gatewright.workflow.state.snapshots import save_snapshot
 from gatewright.workflow.state.work import Work
 from gatewright.workflow.wording import listed, timestamp
 
-NAME = "review"
+NAME = review_rounds.NAME
 
 _NOT_WITNESSED = "The review was not witnessed: this host does not report a subagent's reply."
 _AGENT_NOT_YET_KNOWN = ""
 _AGENT_IN_A_RECORD = "recorded"
 _LESSER_FINDINGS_KEPT = 10
-
-
-class Round(Model):
-    """One reply of a reviewer."""
-
-    at: str
-    agent: str
-    work_snapshot: str = field(key="work")
-    verdict: str
-    """"pass", "fail", or "" if the reply gave neither."""
-    unclear_verdict: str = ""
-    """The words of a verdict that was neither, such as a pass with a condition."""
-    is_void: bool
-    """The reviewer was not seen to start, worked in another tree, or the work changed under it."""
-    severity_counts: dict[str, int] = field(key="counts")
-    lesser_findings: list[str] = field(key="lesser")
-    serious_findings: list[str] = field(key="open")
-    is_answered: bool = False
-    """The person has read it and gone back."""
-    was_on_same_work: bool | None = None
-    """For a round from a record, which no longer has a snapshot of its own: whether the one before saw the same."""
-
-    @property
-    def outcome(self) -> str:
-        if self.unclear_verdict:
-            return f"no plain verdict (\u201c{self.unclear_verdict}\u201d)"
-        return self.verdict or "no verdict"
-
-    @property
-    def failed(self) -> bool:
-        return self.verdict == "fail" or bool(self.serious_findings)
-
-    @property
-    def passed(self) -> bool:
-        return self.verdict == "pass" and not self.failed
-
-
-class Reviews(Model):
-    started: dict[str, str]
-    """For each reviewer that is at work, a snapshot of the work that it started on."""
-    rounds: list[Round]
 
 
 class RecordedRound(Model):
@@ -103,15 +65,17 @@ class Review(EvidenceKind):
         if not run.data.can_witness:
             return []
         request = f"Have the `{_reviewer_name(run)}` agent review the work"
-        rounds = _reviews(run).rounds
+        rounds = reviews_of(run).rounds
         if not rounds:
             return [Obstacle(f"No review has been witnessed. {request}, and wait for its reply.", awaits_review=True)]
+        if repairs.replace_a_review(work):
+            return []
         current = [each for each in rounds if not each.is_void and not _changed_since(work, each)]
         if not current:
             changed = listed(_changed_since(work, rounds[-1])) or "the tree"
             text = f"The work is not what the reviewer started on: {changed} changed. {request} again."
             return [Obstacle(text, awaits_review=True)]
-        failures = _standing_failures(current)
+        failures = standing_failures(current)
         if failures:
             return [_failed_review(run, failures)]
         if current[-1].unclear_verdict:
@@ -123,7 +87,7 @@ class Review(EvidenceKind):
     def summary(self, work: Work) -> list[str]:
         if not work.run.data.can_witness:
             return [_NOT_WITNESSED]
-        rounds = _reviews(work.run).rounds
+        rounds = reviews_of(work.run).rounds
         if not rounds:
             return []
         outcomes = [f"{each.outcome}, with {_counted(each.severity_counts)}" for each in rounds]
@@ -131,7 +95,7 @@ class Review(EvidenceKind):
         return [f"Review: {'; then '.join(outcomes)}.", *findings]
 
     def to_record(self, work: Work) -> RecordedReview:
-        rounds = [each for each in _reviews(work.run).rounds if not each.is_void]
+        rounds = valid_rounds(work.run)
         if not rounds:
             return RecordedReview(witnessed=False, results=[])
         recorded = RecordedReview(witnessed=True, at=rounds[-1].at, results=[])
@@ -144,7 +108,7 @@ class Review(EvidenceKind):
                 RecordedRound(passed=each.passed, findings=each.severity_counts, unchanged=unchanged)
             )
             previous_work = each.work_snapshot
-        note_files_covered(recorded, work, NAME, rounds[-1].work_snapshot)
+        note_files_covered(recorded, work, NAME, repairs.confirmed_snapshot(work.run) or rounds[-1].work_snapshot)
         return recorded
 
     def from_record(self, data: object) -> RecordedReview:
@@ -179,9 +143,14 @@ def witness(event: Event, run: Run, reply: Reply) -> None:
     if event.name == BEFORE_TOOL:
         context = review_context(work, written_proofs(run), _changed_since_recorded_pass(work))
         reply.new_tool_input = event.tool_input | {"prompt": f"{event.subagent_prompt}\n\n{context}"}
+        if run.data.definition.reviewer_model:
+            reply.new_tool_input["model"] = run.data.definition.reviewer_model
     snapshot = save_snapshot(work.snapshot)
+    tests = None
+    if event.name == SUBAGENT_END:
+        tests = repairs.keep_what_confirms_them(event.last_message, work, snapshot)
     with run.transaction():
-        reviews = _reviews(run)
+        reviews = reviews_of(run)
         if event.name == BEFORE_TOOL:
             reviews.started[_AGENT_NOT_YET_KNOWN] = snapshot
         elif event.name == SUBAGENT_START:
@@ -189,13 +158,15 @@ def witness(event: Event, run: Run, reply: Reply) -> None:
         elif event.name == SUBAGENT_END:
             at_delegation = reviews.started.pop(_AGENT_NOT_YET_KNOWN, "")
             started_on = reviews.started.pop(event.agent_id, at_delegation)
-            reviews.rounds.append(_round(event, work, started_on, snapshot))
+            finished = _round(event, work, started_on, snapshot)
+            finished.tests = tests
+            reviews.rounds.append(finished)
         run.data.evidence[NAME] = reviews.to_json()
 
 
 def mark_failures_answered(run: Run) -> None:
     """Within a transaction. The person has gone back, so a new review of even the same work may now pass it."""
-    reviews = _reviews(run)
+    reviews = reviews_of(run)
     if not reviews.rounds:
         return
     for each in reviews.rounds:
@@ -231,14 +202,10 @@ def _changed_since(work: Work, review: Round) -> list[str]:
 
 def _changed_since_recorded_pass(work: Work) -> list[str]:
     """In a late change to work that had passed its review, the files that are to be reviewed. Otherwise none."""
-    recorded = [each for each in _reviews(work.run).rounds if each.agent == _AGENT_IN_A_RECORD]
+    recorded = [each for each in reviews_of(work.run).rounds if each.agent == _AGENT_IN_A_RECORD]
     if not work.run.data.late_change or not recorded or not recorded[-1].passed:
         return []
     return _changed_since(work, recorded[-1])
-
-
-def _reviews(run: Run) -> Reviews:
-    return read_part(Reviews, run.data.evidence.get(NAME)) or Reviews(started={}, rounds=[])
 
 
 def _reviewer_name(run: Run) -> str:
@@ -254,16 +221,12 @@ def _is_reviewer(run: Run, agent_type: str) -> bool:
     return False
 
 
-def _standing_failures(rounds: list[Round]) -> list[Round]:
-    """Each reviewer's last word counts, so asking another reviewer does not clear what the first one found."""
-    last_word = {each.agent: each for each in rounds if each.verdict or each.serious_findings}
-    return [each for each in last_word.values() if each.failed and not each.is_answered]
-
-
 def _failed_review(run: Run, failures: list[Round]) -> Obstacle:
     code_is_open = run.current_stop.allows_every_file
     repair = "Repair it" if code_is_open else f"`{run.command} back` reopens the code; repair it"
     lead = f"The reviewer failed this work. {repair} and have it reviewed again, or have that reviewer withdraw it."
+    if repairs.round_to_confirm(run):
+        lead = f"The reviewer failed this work. {repairs.KIND.instructions(run)}"
     serious = [finding for each in failures for finding in each.serious_findings]
     return Obstacle("\n".join([lead, *serious]), can_be_overruled=not serious, agent_can_mend=code_is_open)
 
