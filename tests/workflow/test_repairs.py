@@ -129,7 +129,7 @@ def test_a_second_clone_takes_the_confirmation_from_the_record(built, hook, note
 
 
 def test_the_profile_chooses_the_reviewers_model(talk, notes):
-    change("gatewright.yaml", "project:\n", "project:\n  reviewer-model: haiku\n")
+    change("gatewright.yaml", "project:\n", "project:\n  reviewer-model: claude-haiku-4-5\n")
     commit(notes)
     talk.type(START, rig.say("Blocked: not yet."))
     run = talk.type("Review it?", model=with_auditor([rig.say(PASSED)], role="reviewer"))

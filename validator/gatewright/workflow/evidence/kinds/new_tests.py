@@ -7,7 +7,7 @@ import re
 import time
 
 from gatewright.errors import GatewrightError
-from gatewright.runners import BY_STATUS_ALONE, TestRun
+from gatewright.runners import BY_STATUS_ALONE, TestResult, TestRun
 from gatewright.workflow.evidence.base import EvidenceKind, Obstacle, Printer, print_nothing, read_part, seconds_until
 from gatewright.workflow.evidence.before_and_after import CopyOfWork, OldCode, copy_of_work, old_code
 from gatewright.workflow.evidence.bug_test import NotShownError
@@ -24,6 +24,11 @@ NAME = "new-tests"
 _NAMES_KEPT = 3
 _SECONDS_AT_AN_APPROVAL = 120  # the person is waiting, and for something that cannot change the outcome
 _LOOKS_LIKE_TESTS = r"(?i)test|spec"
+# What a compiler would have refused, in the languages that find it only when the test runs.
+_UNKNOWN_NAME = (
+    r"TypeError: .*(?:is not a (?:function|constructor)|got an unexpected keyword argument)"
+    r"|AttributeError: (?!'NoneType').* has no attribute|NoMethodError"
+)
 
 
 class Outcome(Model):
@@ -172,7 +177,7 @@ def _compare(copy: CopyOfWork, files: OldCode, command: str, outcome: Outcome) -
         raise NotShownError(f"`{command}` fails in a copy of the project even with the change.")
 
     failures = [result for result in before.results or [] if result.is_failure and result.name in passed]
-    names = sorted(result.name for result in failures if not result.load_failure)
+    names = sorted(result.name for result in failures if not _uses_something_new(result))
     outcome.failed_before += len(names)
     outcome.names = [*outcome.names, *names][:_NAMES_KEPT]
     did_not_load = len(names) < len(failures) or (bool(before.load_failure) and not after.load_failure)
@@ -182,6 +187,10 @@ def _compare(copy: CopyOfWork, files: OldCode, command: str, outcome: Outcome) -
             outcome.by_status_alone = True
         else:  # what failed is no test that exists now, but a file that could not be run
             outcome.did_not_load = True
+
+
+def _uses_something_new(result: TestResult) -> bool:
+    return bool(result.load_failure or re.search(_UNKNOWN_NAME, result.message))
 
 
 def _finished(test_run: TestRun) -> TestRun:

@@ -25,6 +25,7 @@ _NOT_WITNESSED = "The review was not witnessed: this host does not report a suba
 _AGENT_NOT_YET_KNOWN = ""
 _AGENT_IN_A_RECORD = "recorded"
 _LESSER_FINDINGS_KEPT = 10
+_MODEL_FAMILIES = ("sonnet", "opus", "haiku", "fable")
 
 
 class RecordedRound(Model):
@@ -143,8 +144,7 @@ def witness(event: Event, run: Run, reply: Reply) -> None:
     if event.name == BEFORE_TOOL:
         context = review_context(work, written_proofs(run), _changed_since_recorded_pass(work))
         reply.new_tool_input = event.tool_input | {"prompt": f"{event.subagent_prompt}\n\n{context}"}
-        if run.data.definition.reviewer_model:
-            reply.new_tool_input["model"] = run.data.definition.reviewer_model
+        _choose_model(run, reply.new_tool_input, reply)
     snapshot = save_snapshot(work.snapshot)
     tests = None
     if event.name == SUBAGENT_END:
@@ -172,6 +172,20 @@ def mark_failures_answered(run: Run) -> None:
     for each in reviews.rounds:
         each.is_answered = True
     run.data.evidence[NAME] = reviews.to_json()
+
+
+def _choose_model(run: Run, tool_input: Json, reply: Reply) -> None:
+    """The host takes only a family's name here, and fails the call on any other."""
+    wanted = run.data.definition.reviewer_model
+    if wanted in ("", "inherit"):
+        return
+    for family in _MODEL_FAMILIES:
+        if family in wanted.lower():
+            tool_input["model"] = family
+            return
+    reply.for_person.append(
+        f"Gatewright: `reviewer-model: {wanted}` is not one of {', '.join(_MODEL_FAMILIES)}, so it is not used."
+    )
 
 
 def _round(event: Event, work: Work, started_on: str, ended_on: str) -> Round:
