@@ -9,8 +9,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from gatewright.text.patterns import lazy_pattern
+from gatewright.text.terminal import clipped
 
 SERIOUS = ("Critical", "High")
+
+_CHARACTERS_SHOWN = 140
 
 # Reviewers have words of their own, and a finding must not vanish for that.
 _SEVERITIES = {
@@ -67,7 +70,7 @@ class ReviewFinding(NamedTuple):
         return self.severity in SERIOUS and not self.is_fixed
 
     def __str__(self) -> str:
-        return f"{self.severity}: {self.text[:100]}"
+        return f"{self.severity}: {clipped(self.text, _CHARACTERS_SHOWN)}"
 
 
 def review_findings(text: str) -> list[ReviewFinding]:

@@ -58,8 +58,8 @@ def test_file_name(run: Run, tests: ReviewersTests) -> str:
     return ""
 
 
-def try_tests(work: Work, tests: ReviewersTests, reviewed_snapshot: str, say: Printer, seconds: float) -> list[str]:
-    """The tests that failed on the reviewed work and pass now. Raises NotShownError unless each finding has one."""
+def try_tests(work: Work, tests: ReviewersTests, reviewed_snapshot: str, say: Printer, seconds: float) -> None:
+    """Raises NotShownError unless each finding's test fails on the reviewed work and passes now."""
     test_file: OldCode = {test_file_name(work.run, tests): tests.content.encode(errors="replace")}
     as_reviewed = _as_reviewed(work, reviewed_snapshot) | test_file
     with copy_of_work(work, say, seconds) as copy:
@@ -76,7 +76,6 @@ def try_tests(work: Work, tests: ReviewersTests, reviewed_snapshot: str, say: Pr
     unmatched = [name for name in tests.names if not any(_is_named(test, name) for test in shown)]
     if unmatched:
         raise NotShownError(f"No test called {listed(unmatched)} fails on the reviewed work and passes now.")
-    return sorted(shown)
 
 
 def _as_reviewed(work: Work, snapshot_name: str) -> OldCode:

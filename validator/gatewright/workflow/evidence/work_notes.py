@@ -1,6 +1,8 @@
 """What the person and the pull request's reviewer should know of the work, though it blocks no stop."""
 
-from gatewright.documents.document import says_nothing
+import re
+
+from gatewright.documents.document import BULLET, says_nothing
 from gatewright.text.terminal import clipped
 from gatewright.workflow.evidence.blueprint import planned_paths
 from gatewright.workflow.evidence.documents import open_stop_document
@@ -33,7 +35,8 @@ def _shown_sections(run: Run) -> list[str]:
         if not document:
             continue
         for title in stop.shows:
-            text = " ".join(document.body(document.section(title)).split()).removeprefix("- ")
+            without_bullets = re.sub(rf"(?m)^{BULLET}\s", "", document.body(document.section(title)))
+            text = " ".join(without_bullets.split())
             if not says_nothing(text):
                 lines.append(f"{title}: {clipped(text, _SECTION_CHARACTERS_SHOWN)}")
     return lines

@@ -25,8 +25,9 @@ def slug_of(description: str) -> str:
 def _first_phrase(text: str) -> list[str]:
     """For example, "mark options as secret so that they ..." gives mark, options and secret."""
     with_camel_case_split = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    without_possessives = re.sub(r"['\u2019]s\b", "", with_camel_case_split)
     words: list[str] = []
-    for word in re.findall(_WORD, with_camel_case_split.lower()):
+    for word in re.findall(_WORD, without_possessives.lower()):
         if word in _CONNECTIVES and len(words) > 2:
             break
         if word not in _FILLERS and word not in _CONNECTIVES:

@@ -30,8 +30,6 @@ from gatewright.workflow.wording import listed
 
 NAME = "repairs"
 
-_NAMES_KEPT = 20
-
 
 class Confirmation(Observation):
     round_number: int = field(key="round")
@@ -174,8 +172,8 @@ def _confirm(work: Work, say: Printer, deadline: float) -> None:
         try:
             if not checks.settled_results(work):
                 raise NotShownError("The checks do not pass.")
-            names = try_tests(watcher.work, review.tests, review.work_snapshot, say, seconds_until(deadline))
-            seen.tests = names[:_NAMES_KEPT]
+            try_tests(watcher.work, review.tests, review.work_snapshot, say, seconds_until(deadline))
+            seen.tests = review.tests.names
             seen.repaired_files = watcher.work.changed_since(review.work_snapshot)
         except (NotShownError, GatewrightError) as error:
             seen.problem = str(error)
@@ -201,7 +199,8 @@ def _confirmed(run: Run) -> Confirmation | None:
 
 
 def _account(tests: list[str], files: list[str]) -> str:
-    return f"the reviewer's failing tests now pass ({listed(tests)}). Not reviewed again: {listed(files)}"
+    confirmed = f"each Medium finding is repaired, as the reviewer's own tests show ({listed(tests)})"
+    return f"{confirmed}. Not reviewed again: {listed(files)}"
 
 
 KIND = Repairs()
