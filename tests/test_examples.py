@@ -61,6 +61,11 @@ def test_the_finished_plans_commands_all_pass(hours, cli):
     assert outcome.status == 0, outcome
 
 
+def test_the_reports_proofs_hold(hours, cli):
+    outcome = cli("prove", f"{FEATURE}/tests.md")
+    assert outcome.status == 0 and outcome.out.endswith("3 of 3 proofs held.\n"), outcome
+
+
 def test_the_index_links_to_every_example_and_nothing_missing():
     links = {EXAMPLES / link for link in re.findall(r"\]\((.+?)\)", (EXAMPLES / "README.md").read_text())}
     assert links >= {*(EXAMPLES / "hours" / name for name in DOCUMENTS), *EXAMPLES.glob("**/gatewright.yaml")}

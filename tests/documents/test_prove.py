@@ -337,3 +337,13 @@ def test_a_write_to_an_absolute_path_is_named(project, cli):
     assert "changed" not in cli("prove", "report.md").out
     report((f"bash save.sh && {SHELL_TEST}", SHELL_BREAK))
     assert "changed while the tests ran in a copy:\n  dev.db\n" in cli("prove", "report.md").out
+
+
+def test_a_proof_that_holds_takes_a_line_and_failures_come_last(project, cli):
+    write(project, SHELL)
+    noisy = f"seq 50; {SHELL_TEST}"
+    report(("seq 30; false", SHELL_BREAK), (noisy, SHELL_BREAK), (noisy, SHELL_BREAK))
+    lines = cli("prove", "report.md").out.splitlines()
+    assert [line[:15] for line in lines[:2]] == ["holds: 2: Claim", "holds: 3: Claim"]
+    assert lines[3:5] == ["does not hold: 1: Claim", "  $ seq 30; false"] and len(lines) == 27
+    assert lines[-3:] == ["  | 30", "  TEST fails without the break. Make it pass first.", "2 of 3 proofs held."]

@@ -79,22 +79,30 @@ def test_orchestrate_makes_sense_with_the_agents_that_are_there(host):
     assert "The builder" not in orchestrate
     named = set(
         re.findall(
-            r"`(gatewright-\w+)`", orchestrate + text_of(files, "feature-audit") + text_of(files, "implement-guide")
+            r"`(gatewright-[\w-]+)`", orchestrate + text_of(files, "feature-audit") + text_of(files, "implement-guide")
         )
     )
     assert named == {path[7:].partition(".")[0] for path in files if path.startswith("agents/")}
 
 
-def test_the_auditor_cannot_write(host):
-    auditor = text_of(converted_pack(host, "", "tool"), "gatewright-auditor")
+def test_the_auditor_of_an_orchestration_cannot_write_or_run(host):
+    files = converted_pack(host, "", "tool")
+    auditor, guide = text_of(files, "gatewright-artifact-auditor"), text_of(files, "orchestrate-guide")
+    assert "`gatewright-artifact-auditor`" in guide and "gatewright-auditor" not in guide
     assert "Write" not in (REPOSITORY / "agents/gatewright-auditor.md").read_text().split("---")[1]
     limit = {
         "codex": 'sandbox_mode = "read-only"',
         "gemini": "tools:\n- read_file",
-        "opencode": "edit: deny",
+        "opencode": "bash: deny",
         "copilot": "tools:\n- read\n- search\n",
     }[host]
     assert limit in auditor and "write_file" not in auditor and "- edit" not in auditor
+    shell = {"gemini": "run_shell_command", "copilot": "- execute"}.get(host)
+    of_a_feature = text_of(files, "gatewright-auditor")
+    if shell:
+        assert shell in of_a_feature and shell not in auditor
+    else:
+        assert limit not in of_a_feature and "bash: deny" not in of_a_feature
 
 
 @pytest.mark.parametrize("launcher", ["'/it'\"'\"'s/gatewright'", "'''\\1/gatewright"])

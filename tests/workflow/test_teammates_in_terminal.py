@@ -56,8 +56,6 @@ def verdicts(notes):
 def test_a_named_reviewer_is_witnessed_and_a_namesake_is_not(home, notes, session):
     at("audit", Hook(session))
     write(notes, STEPS["audit"])
-    auditor = home / ".claude/agents/gatewright-auditor.md"  # as shipped, it has no tool that writes
-    auditor.write_text(auditor.read_text().replace("tools: ", "tools: Bash, "))
     teammates = {
         "gatewright-auditor": rig.script(rig.say(PASSED)),
         "ann": rig.script(bash("echo x > notes/ann.py"), rig.say(FAILED), rig.say(PASSED)),

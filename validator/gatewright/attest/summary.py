@@ -112,6 +112,8 @@ def _who_passed(record: Record) -> str:
     names_by_outcome: dict[str, list[str]] = {}
     for stop in record.stops:
         outcome = "not passed" if stop.by is None else f"by {stop.by}"
+        if stop.until:
+            outcome += f", on the word of {stop.on_word_of} (approve until {stop.until})"
         if stop.earlier:
             outcome += f", and earlier by {', '.join(str(approval.by) for approval in stop.earlier)}"
         names_by_outcome.setdefault(outcome, []).append(stop.name)

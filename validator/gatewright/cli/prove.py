@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from gatewright.documents.proofs import proofs
+from gatewright.documents.proofs import proofs, unproved_apart
 from gatewright.documents.proving import prove
 from gatewright.documents.run import open_document
 from gatewright.errors import NothingToCheckError
@@ -22,6 +22,10 @@ def run(args: argparse.Namespace) -> int:
     if not written:
         raise NothingToCheckError(f"{args.document} has no proofs. Add a Proofs section, with a heading for each.")
 
+    unproved = [proof for proof in written if proof.unproved]
+    for proof in unproved:
+        _say(f"no proof: {proof.title} (UNPROVED: {proof.unproved})")
+
     owning_run = None
     if not args.root:
         owning_run = run_of_document(args.document, has_proofs_of)
@@ -30,14 +34,8 @@ def run(args: argparse.Namespace) -> int:
     else:
         verdicts = prove(document, _say, args.timeout)
 
-    unproved = [proof for proof in written if proof.unproved]
-    for proof in unproved:
-        _say(f"{proof.title}\n  UNPROVED: {proof.unproved}")
     held = [verdict for verdict in verdicts if verdict.holds]
-    totals = f"{len(held)} of {counted(len(verdicts), 'proof')} held"
-    if unproved:
-        totals += f", and {len(unproved)} UNPROVED"
-    _say(f"{totals}.")
+    _say(f"{len(held)} of {counted(len(verdicts), 'proof')} held{unproved_apart(len(unproved))}.")
     return 0 if len(held) == len(verdicts) else 1
 
 

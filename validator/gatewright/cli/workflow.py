@@ -19,7 +19,7 @@ from gatewright.workflow.state import store
 from gatewright.workflow.state.runs import AnyRun, all_runs
 from gatewright.workflow_registry import ORCHESTRATE
 
-_ARGUMENT_NAMES = {"approval": "anyway | ID, REMARK", "stop": "STOP", "run": "SLUG", "none": "SLUG"}
+_ARGUMENT_NAMES = {"approval": "anyway | until STOP | ID, REMARK", "stop": "STOP", "run": "SLUG", "none": "SLUG"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

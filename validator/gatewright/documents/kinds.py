@@ -32,6 +32,7 @@ class Kind(NamedTuple):
 
     `fits` is given a document and the share of `sections` that it has, from 0 to 1.
     `rules` is given a document and the others that are checked with it.
+    `spared` gives those of `sections` that a document may leave out, because they would repeat what is written already.
     """
 
     name: str
@@ -39,12 +40,14 @@ class Kind(NamedTuple):
     sections: tuple[str, ...]
     fits: Callable[[Document, float], bool]
     rules: Callable[[Document, Sequence[Document]], Iterator[Finding]]
+    spared: Callable[[Document], Sequence[str]] = lambda _: ()
 
     def check(self, document: Document, others: Sequence[Document], *, repairing: bool) -> Iterator[Finding]:
         yield from placeholders.check(document, own_format=self is not ANY_PLAN)
         yield from ticks.check(document, self.name)
         yield from check_citations(document, self.name, repairing)
-        yield from require_sections(document.markdown, self.sections)
+        spared = self.spared(document)
+        yield from require_sections(document.markdown, [title for title in self.sections if title not in spared])
         yield from self.rules(document, others)
 
 
@@ -87,7 +90,19 @@ def _is_approach(document: Document, share: float) -> bool:
 def _is_blueprint(document: Document, share: float) -> bool:
     if share == 1:
         return True
+    if document.section("Step-by-Step Tasks") and specs.spec_of(document):
+        return True
     return share > 0.6 and bool(_CRITERION_LINE.search(document.text))
+
+
+def _said_by_the_spec(document: Document) -> Sequence[str]:
+    """A feature's plan needs only its tasks, and the checks if the profile does not list them."""
+    if not specs.spec_of(document):
+        return ()
+    needed = ["Step-by-Step Tasks"]
+    if not document.config.checks:
+        needed.append("Validation Commands")
+    return [title for title in KINDS["blueprint"].sections if title not in needed]
 
 
 def _is_task_list(document: Document, _: float) -> bool:
@@ -104,8 +119,15 @@ def _is_task_list(document: Document, _: float) -> bool:
     return False
 
 
-def _is_test_report(document: Document, share: float) -> bool:
-    return share > 0.5 and _is_titled(document, "test report")
+def _is_test_report(document: Document, _: float) -> bool:
+    share = _share(document, (*KINDS["test-report"].sections, "Proofs"))
+    return share >= 0.5 and _is_titled(document, "test report")
+
+
+def _said_by_the_proofs(document: Document) -> Sequence[str]:
+    if document.section("Proofs"):
+        return ("Vector tests",)
+    return ()
 
 
 def _is_audit(document: Document, share: float) -> bool:
@@ -142,7 +164,7 @@ _KINDS = (
             "Open questions",
         ),
         fits=_is_brief,
-        rules=lambda document, _: threats.check_vectors(document, "Proposed mitigations"),
+        rules=lambda document, _: threats.check_brief(document),
     ),
     Kind(
         name="approach",
@@ -180,6 +202,7 @@ _KINDS = (
         ),
         fits=_is_blueprint,
         rules=lambda document, _: chain(blueprint.check(document), proofs.check(document)),
+        spared=_said_by_the_spec,
     ),
     Kind(
         name="tasks",
@@ -194,6 +217,7 @@ _KINDS = (
         sections=("Results", "Coverage", "Vector tests"),
         fits=_is_test_report,
         rules=lambda document, _: chain(threats.check_report(document), proofs.check(document)),
+        spared=_said_by_the_proofs,
     ),
     Kind(
         name="audit",

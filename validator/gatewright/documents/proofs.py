@@ -87,6 +87,13 @@ def proofs(document: Document) -> list[Proof]:
     return found
 
 
+def unproved_apart(unproved: int) -> str:
+    """Ends each count of proofs. A claim that is UNPROVED has no proof to hold or fail, so it is counted apart."""
+    if not unproved:
+        return ""
+    return f", and {unproved} UNPROVED"
+
+
 def test_commands(document: Document, section: Section) -> list[str]:
     """The command of each TEST label in a section, which is empty for a label that has none."""
     labels = document.labelled("test", section)
@@ -119,12 +126,12 @@ def _has_proof_parts(document: Document, section: Section) -> bool:
 
 def _is_proof_section(document: Document, section: Section) -> bool:
     """Whether the heading names a claim, and does not merely group other headings that do."""
-    if not _claims_in(section.heading.title):
+    if not claims_in(section.heading.title):
         return False
-    return not any(_claims_in(inner.heading.title) for inner in document.inside(section))
+    return not any(claims_in(inner.heading.title) for inner in document.inside(section))
 
 
-def _claims_in(title: str) -> tuple[str, ...]:
+def claims_in(title: str) -> tuple[str, ...]:
     """The claims that a heading begins with: "1" for an attack vector, and "AC1" for a criterion."""
     text = re.sub(r"[*_`]", "", title).lstrip("[( ")
     claims = []
@@ -146,7 +153,7 @@ def _claims_in(title: str) -> tuple[str, ...]:
 
 
 def _read_proof(document: Document, section: Section) -> Proof:
-    claims = _claims_in(section.heading.title)
+    claims = claims_in(section.heading.title)
     commands = test_commands(document, section)
     reasons = [line.text for line in document.labelled("unproved", section)]
     diff = "\n".join(fence.content.rstrip("\n") for fence in _diff_fences(document, section))

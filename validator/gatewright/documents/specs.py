@@ -97,17 +97,35 @@ def brief_for(document: Document, others: Sequence[Document]) -> Document | None
     return _linked_brief(document) or _brief_with_same_title(document, others)
 
 
-def _governing_adr(document: Document, kind: str) -> Document | None:
-    # The working documents of specs/0007-rate-limits.md are in specs/features/rate-limits/.
-    if document.path and document.path.parent.parent.name == "features":
-        slug = document.path.parent.name
-        for path in document.path.parents[2].glob("*.md"):
-            if path.stem.partition("-")[2] == slug:
-                return open_beside(document, path)
+def feature_folder(document: Document, kind: str) -> Path | None:
+    """The working documents of specs/0007-rate-limits.md are in specs/features/rate-limits/."""
+    if not document.path:
         return None
+    if _is_working_document(document):
+        return document.path.parent
     if kind == "adr":
-        return document
+        return document.path.parent / "features" / document.path.stem.partition("-")[2]
     return None
+
+
+def spec_of(document: Document) -> Document | None:
+    """The ADR of the feature in whose folder this document lies."""
+    if not document.path or not _is_working_document(document):
+        return None
+    for path in sorted(document.path.parents[2].glob("*.md"), reverse=True):  # of two with one name, the later
+        if path.stem.partition("-")[2] == document.path.parent.name:
+            return open_beside(document, path)
+    return None
+
+
+def _is_working_document(document: Document) -> bool:
+    return document.path is not None and document.path.parent.parent.name == "features"
+
+
+def _governing_adr(document: Document, kind: str) -> Document | None:
+    if kind == "adr" and not _is_working_document(document):
+        return document
+    return spec_of(document)
 
 
 def _template(document: Document) -> Document | None:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from gatewright.documents.document import Document, TableRow
 from gatewright.text.markdown import plain_title
 
+ORDINARY_USES = "Ordinary uses"
+"""A brief's section. Briefs from before it existed lack it, so it is not required."""
+
 SEVERITIES = ("Critical", "High", "Medium", "Low")
 FINDING_SEVERITIES = (*SEVERITIES, "Note")
 

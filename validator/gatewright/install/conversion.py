@@ -5,8 +5,10 @@ import frontmatter
 from gatewright.hosts import OTHER_HOSTS
 from gatewright.hosts.forms import Files, Part, skill
 from gatewright.install.sources import name_of, renamed_pack
-from gatewright.install.wording import AGENTS_LEFT_OUT, Wording
+from gatewright.install.wording import AGENTS_LEFT_OUT, ARTIFACT_AUDITOR, AUDITOR, Wording
 from gatewright.workflow_registry import WITH_STOPS
+
+_TOOLS_THAT_READ = {"Read", "Grep", "Glob"}
 
 
 def converted_pack(host: str, prefix: str, launcher: str) -> Files:
@@ -43,7 +45,14 @@ def _convert_definition(path: str, text: str, wording: Wording) -> Files:
         if unprefixed_name in AGENTS_LEFT_OUT:
             return {}
         tools = {tool.strip() for tool in str(keys["tools"]).split(",")}
+        if unprefixed_name == AUDITOR:
+            return forms.agent(part, tools) | forms.agent(_artifact_auditor(part, wording), _TOOLS_THAT_READ)
         return forms.agent(part, tools)
     if keys.get("disable-model-invocation"):
         return forms.for_a_person(part)
     return skill(part)
+
+
+def _artifact_auditor(auditor: Part, wording: Wording) -> Part:
+    description = wording.rewrite_mentions("Audits for /orchestrate, and runs nothing.")
+    return auditor._replace(name=auditor.name.replace(AUDITOR, ARTIFACT_AUDITOR), description=description)

@@ -12,6 +12,9 @@ from gatewright.workflow_registry import WITH_STOPS
 
 # The builder relies on Claude Code's reports from subagents, and the planner must start subagents of its own.
 AGENTS_LEFT_OUT = ("gatewright-builder", "gatewright-planner")
+# No hook holds /orchestrate on these hosts, so it gets a copy of the auditor to which the host gives no shell.
+AUDITOR = "gatewright-auditor"
+ARTIFACT_AUDITOR = "gatewright-artifact-auditor"
 
 # The program's name in a command such as `gatewright check`.
 _PROGRAM_NAME = re.compile(r"(?<=`)gatewright(?= [a-z])")
@@ -59,6 +62,7 @@ class Wording:
         text = _CLAUDE_CODE_TOOL.sub("", text)
         if name == f"{self.prefix}orchestrate-guide":
             text = _replace_section(text, _PROMOTION_TITLE, _PROMOTION_BY_HAND)
+            text = text.replace(AUDITOR, ARTIFACT_AUDITOR)
         arguments = self.host.forms.arguments.format(command=f"`/{name}`")
         text = text.replace("$ARGUMENTS", arguments)
 

@@ -18,6 +18,7 @@ from gatewright.text.terminal import one_line, printable
 
 Say = Callable[[str], None]
 
+_LINES_SHOWN = 20
 _NOT_RUN = (126, 127)  # the shell's statuses for a program that is not executable, or not found
 _OUT_OF_TIME = "The time for all proofs ran out. Run `gatewright prove` on the document, or name quicker tests."
 _NO_TEST_FAILED = "With the break TEST fails, but no test that passed does. Make a test assert the claim."
@@ -41,7 +42,10 @@ class Verdict(NamedTuple):
 
 
 def prove(document: Document, say: Say, seconds: float, *, deadline: float | None = None) -> list[Verdict]:
-    """A verdict for each proof that is not UNPROVED. `seconds` limits a command, and `deadline` the whole run."""
+    """A verdict for each proof that is not UNPROVED. `seconds` limits a command, and `deadline` the whole run.
+
+    A proof that holds is said at once, in a line. The others are said last and in full, where they will be seen.
+    """
     if not seconds > 0:  # this refuses NaN too
         raise UsageError("--timeout must be more than 0.")
     chosen = [proof for proof in proofs(document) if not proof.unproved]
@@ -50,7 +54,10 @@ def prove(document: Document, say: Say, seconds: float, *, deadline: float | Non
     config = nearest_config(document.project.root)
     with scratch_copy(document.project.root, deadline, say) as scratch:
         trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline, config)
-        return [trial.judge(proof) for proof in chosen]
+        verdicts = [trial.judge(proof) for proof in chosen]
+    for line in trial.failure_lines:
+        say(printable(line))
+    return verdicts
 
 
 class _Trial:
@@ -63,9 +70,12 @@ class _Trial:
         self._deadline = deadline
         self._config = config
         self._unbroken_outcomes: dict[str, TestRun] = {}
+        self._details: list[str] = []
+        """What would explain a failure of the proof that is being run."""
+        self.failure_lines: list[str] = []
 
     def judge(self, proof: Proof) -> Verdict:
-        self._say(proof.title)
+        self._details = []
         try:
             witnesses = self._run_proof(proof)
         except UnsoundError as error:
@@ -73,19 +83,19 @@ class _Trial:
         except TimeoutError:
             reason = _OUT_OF_TIME
         except OSError as error:
-            self._say(f"  | {error}")
+            self._details.append(f"  | {error}")
             reason = f"The scratch copy failed: {error.strerror}. Check the temporary folder, which TMPDIR names."
         else:
-            self._say(f"  holds: it passes, and fails with the break ({_name_some(witnesses) or BY_STATUS_ALONE})")
+            self._say(f"holds: {proof.title} ({_name_some(witnesses) or BY_STATUS_ALONE})")
             return Verdict(proof, True, "", by_status_alone=not witnesses)
-        self._say(f"  does not hold. {reason}")
+        self.failure_lines += ["", f"does not hold: {proof.title}", *self._details, f"  {reason}"]
         return Verdict(proof, False, reason)
 
     def _run_proof(self, proof: Proof) -> set[str]:
         """Raise UnsoundError unless the proof holds. Return the tests that show it, or none if there is no report."""
         if proof.fault:
             raise UnsoundError(proof.fault)
-        self._say(f"  $ {proof.command}")
+        self._details.append(f"  $ {proof.command}")
         refuse_text_search(proof)
         self._check_deadline()
         self._scratch.reset()
@@ -110,7 +120,6 @@ class _Trial:
         witnesses = unbroken.names("passed") & (broken.names("failed") | broken.names("errored"))
         if unbroken.results is not None and not witnesses:
             raise self._reject(broken, _NO_TEST_FAILED)
-        self._show_output(broken, 5)
         self._require_passing_again(proof.command, witnesses)
         return witnesses
 
@@ -159,17 +168,12 @@ class _Trial:
         return min(left, self._seconds)
 
     def _reject(self, outcome: TestRun, reason: str) -> UnsoundError:
-        """Show the end of a command's output, and return the error to raise."""
-        self._show_output(outcome, 20)
-        return UnsoundError(reason)
-
-    def _show_output(self, outcome: TestRun, count: int) -> None:
-        """Show the last lines of a command's output, with the project's paths in place of the copy's."""
+        """Keep the end of a command's output, with the project's paths in place of the copy's. Returns the error."""
         copy = self._scratch.copy
         output = outcome.output.replace(str(copy.top), str(copy.origin))
         lines = [line for line in output.splitlines() if line.strip()]
-        for line in lines[-count:]:
-            self._say(f"  | {line[:400]}")
+        self._details += [f"  | {line[:400]}" for line in lines[-_LINES_SHOWN:]]
+        return UnsoundError(reason)
 
 
 def _reported_load_failure(run: TestRun) -> str:

@@ -10,6 +10,7 @@ from gatewright.documents.blueprint import Step, steps
 from gatewright.documents.citations import Citation, citations, symbol_beside
 from gatewright.documents.claims import Claim, Claims
 from gatewright.documents.document import Document
+from gatewright.documents.feature_work import FeatureWork, feature_work
 from gatewright.documents.rules import (
     adr,
     approach,
@@ -35,9 +36,11 @@ def check_citations(document: Document, kind: str, repairing: bool) -> Iterator[
     blueprint_steps = steps(document) if kind == "blueprint" else []
     cited = _without_step_targets(citations(document), blueprint_steps)
     all_claims = Claims(document)
+    work = feature_work(document, kind)
+    removed = _files_removed_by(work, document, cited)
     cited_paths = paths.CitedPaths(
         document,
-        cited,
+        [citation for citation in cited if citation.path not in removed],
         own_format=own_format,
         declared_new=_files_created_by(blueprint_steps),
         said_to_exist={claim.path.offset for claim in all_claims.made if claim.path and claim.is_sure},
@@ -53,20 +56,39 @@ def check_citations(document: Document, kind: str, repairing: bool) -> Iterator[
 
     yield from softened(cited_paths.check())
     claims_to_check = _without_names_beside_lines(document, all_claims.made, cited)
-    yield from softened(claims.check(document, all_claims, cited_paths, claims_to_check))
+    yield from softened(claims.check(document, all_claims, cited_paths, claims_to_check, work))
     yield from lines.check_base(document)
 
     changed = _files_changed_by_done_steps(document, blueprint_steps)
     for citation in cited:
         if not citation.ranges:
             continue
-        path = cited_paths.resolve(citation)
+        path = removed.get(citation.path) or cited_paths.resolve(citation)
         if not path:
             continue
-        for finding in softened(lines.check(document, citation, path, own_format=own_format)):
-            # The plan's own work is expected to disturb the lines that it cites.
-            if path not in changed or (repairing and finding.fixable):
-                yield finding
+        findings = list(lines.check(document, citation, path, own_format=own_format))
+        # A document's own work is expected to disturb the lines that it cites.
+        repairs = [finding for finding in findings if repairing and finding.fixable]
+        if work and work.has_changed(path):
+            findings = [
+                *repairs,
+                *lines.check_changed_by_own_work(document, citation, path, work, own_format=own_format),
+            ]
+        elif path in changed:
+            findings = repairs
+        yield from softened(findings)
+
+
+def _files_removed_by(work: FeatureWork | None, document: Document, cited: list[Citation]) -> dict[str, Path]:
+    """By the path as it is cited."""
+    if not work:
+        return {}
+    removed = {}
+    for citation in cited:
+        path = work.removed_file(citation.path)
+        if path and not document.project.find(citation.path):
+            removed[citation.path] = path
+    return removed
 
 
 def _without_step_targets(cited: list[Citation], blueprint_steps: list[Step]) -> list[Citation]:

@@ -5,16 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from gatewright.documents import specs
 from gatewright.documents.blueprint import ACTIONS, CRITERIA_NAMED, Step, criteria, steps
 from gatewright.documents.document import Document
+from gatewright.documents.feature_work import feature_work
+from gatewright.documents.proofs import claims_in
 from gatewright.documents.rules.examples import specimen
 from gatewright.documents.rules.paths import OUTSIDE
+from gatewright.documents.threats import vectors
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.markdown import starting_between
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.shell import Command, split_commands
 from gatewright.text.similar import did_you_mean
+from gatewright.text.terminal import clipped
 
 MAX_LINES = 500
 _THREE_PHASES = ("1. The writer.", "1. The writer.\n2. The command.\n3. The manual.")
@@ -49,7 +54,8 @@ WRONG_TARGET = Rule(
 UNCOVERED = Rule(
     "criterion-not-covered",
     "error",
-    "No task covers an acceptance criterion, or a task covers one that does not exist.",
+    "No task covers an acceptance criterion, or a task covers one that does not exist. A feature's plan with no "
+    "criteria covers the vectors of its spec instead.",
     bad=specimen("blueprint", "- AC1: Two", "- AC2: Names are safe.\n- AC1: Two"),
     good=specimen("blueprint", "- AC1: Two", "- AC2: Names are safe.\n- AC1: Two", "Covers: AC1", "Covers: AC1-AC2"),
     command="check",
@@ -74,6 +80,7 @@ TOO_LONG = Rule(
 )
 
 _CHECKLIST_ITEM = lazy_pattern(r"(?m)^\W*\d*\W*\[[ xX]\]")
+_VECTOR_WORD = lazy_pattern(r"(?i)\b(?:vectors?|v)[ #-]*\d")
 
 
 def check(document: Document) -> Iterator[Finding]:
@@ -85,6 +92,7 @@ def check(document: Document) -> Iterator[Finding]:
         yield BAD_TASK.at(source, section.heading.start, message, "Write ### 1. CREATE `path`.")
     yield from _check_tasks(document, tasks)
     yield from _check_coverage(document, tasks)
+    yield from _check_coverage_of_spec(document, tasks)
     yield from _check_backlog(document)
     if len(source.lines) > MAX_LINES:
         help = "Record decisions and interfaces, not bodies, or split it with /plan."
@@ -160,6 +168,8 @@ def _check_target(
         return
 
     path = repository.find(target)
+    if not step.is_done and _is_under_way(document, target):
+        return
     earlier = starting_between(same_target, 0, offset, lambda other: other.section.heading.start)
     if step.is_done:
         if not path and not _is_removed_by_any(same_target):
@@ -173,6 +183,12 @@ def _check_target(
         message = f"`{target}` does not exist, and no earlier task creates it."
         help = did_you_mean(target, repository.files) or "Correct the path, or CREATE it first."
         yield WRONG_TARGET.at(source, offset, message, help, doubtful=step.action == "ADD")
+
+
+def _is_under_way(document: Document, target: str) -> bool:
+    """Whether the feature's own work has made or removed the file since the plan passed its check."""
+    work = feature_work(document, "blueprint")
+    return work is not None and work.is_as_checked and work.has_changed(document.project.root / target)
 
 
 def _check_creation(document: Document, step: Step, path: Path | None, earlier: list[Step]) -> Iterator[Finding]:
@@ -223,6 +239,32 @@ def _check_coverage(document: Document, tasks: list[Step]) -> Iterator[Finding]:
         if number not in covered:
             message = f"No task covers AC{number}, so the plan can be finished without meeting it."
             yield UNCOVERED.at(document.source, offset, message, f"Add `Covers: AC{number}` to the task that does.")
+
+
+def _check_coverage_of_spec(document: Document, tasks: list[Step]) -> Iterator[Finding]:
+    """A feature's plan that has no criteria of its own covers the vectors of its spec."""
+    spec = specs.spec_of(document)
+    if not spec or not tasks or criteria(document):
+        return
+    known = {vector.number: vector for vector in vectors(spec)}
+    covered: set[int] = set()
+    for step in tasks:
+        for line in document.labelled("covers", step.section):
+            numbers = _vectors_named_in(line.text)
+            covered |= numbers
+            for number in sorted(numbers - known.keys()):
+                yield UNCOVERED.at(document.source, line.offset, f"The spec has no vector {number}.", "Correct it.")
+    for number, vector in known.items():
+        if number not in covered:
+            message = f"No task covers vector {number}, “{clipped(vector.name)}”, so its mitigation may not be built."
+            help = f"Add `Covers: V{number}` to the task that builds it."
+            yield UNCOVERED.at(document.source, tasks[0].section.heading.start, message, help)
+
+
+def _vectors_named_in(text: str) -> set[int]:
+    """The numbers in a text such as "V1, V3-V5" or "U2 and vectors 1, 2"."""
+    lists = [text, *(text[word.start() :] for word in _VECTOR_WORD.finditer(text))]
+    return {int(claim) for each in lists for claim in claims_in(each) if claim.isdigit()}
 
 
 def _criteria_named_in(text: str) -> set[int]:

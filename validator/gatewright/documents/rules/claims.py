@@ -10,6 +10,7 @@ from gatewright.documents.citations import Citation
 from gatewright.documents.claims import Claim, Claims
 from gatewright.documents.code import is_comment, lines_with
 from gatewright.documents.document import Document
+from gatewright.documents.feature_work import FeatureWork
 from gatewright.documents.rules.examples import plan
 from gatewright.documents.rules.paths import CitedPaths
 from gatewright.report.finding import Finding
@@ -59,8 +60,10 @@ _STARTS_WITH_CLASS = lazy_pattern(r"[A-Z]\w*\W")  # Store.load
 _MAX_BASE_FILES = 20
 
 
-def check(document: Document, claims: Claims, paths: CitedPaths, to_check: list[Claim]) -> Iterator[Finding]:
-    unconfirmed = _unconfirmed_claims(document, claims, paths, to_check)
+def check(
+    document: Document, claims: Claims, paths: CitedPaths, to_check: list[Claim], work: FeatureWork | None
+) -> Iterator[Finding]:
+    unconfirmed = _unconfirmed_claims(document, claims, paths, to_check, work)
     files_by_name = document.project.files_with({_last_name(claim) for claim, _ in unconfirmed})
     for claim, path in unconfirmed:
         holders = files_by_name.get(_last_name(claim), ())
@@ -72,10 +75,10 @@ def check(document: Document, claims: Claims, paths: CitedPaths, to_check: list[
 
 
 def _unconfirmed_claims(
-    document: Document, claims: Claims, paths: CitedPaths, to_check: list[Claim]
+    document: Document, claims: Claims, paths: CitedPaths, to_check: list[Claim], work: FeatureWork | None
 ) -> list[tuple[Claim, Path | None]]:
     """The claims that call for a search of the repository, each with the file that it names, if any."""
-    versions = _FileVersions(document)
+    versions = _FileVersions(document, work)
     unconfirmed = []
     for claim in to_check:
         if claim.path:
@@ -83,7 +86,8 @@ def _unconfirmed_claims(
             needs_search = path is not None and versions.all_lack(claim, path)
         else:
             path = None
-            needs_search = bool(_SNAKE_OR_CAMEL_CASE.fullmatch(claim.name.text))
+            is_a_name = bool(_SNAKE_OR_CAMEL_CASE.fullmatch(claim.name.text))
+            needs_search = is_a_name and not versions.was_taken_away(claim)
         if needs_search and not claims.is_planned(_last_name(claim)):
             unconfirmed.append((claim, path))
     return unconfirmed
@@ -127,14 +131,17 @@ class _FileVersions:
     A plan stays true when its own work, or later work, takes a name away.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, work: FeatureWork | None) -> None:
         self._document = document
+        self._work = work
         self._repository = document.project
 
     def all_lack(self, claim: Claim, path: Path) -> bool:
         """Whether the file can be read, and no version of it has the claimed name."""
         now = self._repository.lines(path)
         if now is None or _has_name(claim, path, now):
+            return False
+        if self._work and self._work.is_as_checked and self._work.has_changed(path):
             return False
         for commit in self._commits:
             if self._repository.differs(path, commit):
@@ -143,11 +150,22 @@ class _FileVersions:
                     return False
         return True
 
+    def was_taken_away(self, claim: Claim) -> bool:
+        """Whether a file that the document's own feature has changed had the name before."""
+        work = self._work
+        if not work or not work.base:
+            return False
+        paths = [self._repository.root / name for name in self._repository.changed_since(work.base) or ()]
+        own_paths = [path for path in paths if work.has_changed(path)]
+        return any(_has_name(claim, path, self._repository.lines(path, work.base) or []) for path in own_paths)
+
     @cached_property
     def _commits(self) -> list[str]:
         """The commits at which the plan may have been written."""
         if self._document.base_commit:
             return [self._document.base_commit[1]]
+        if self._work and self._work.base:
+            return [self._work.base, "HEAD"]
         if self._document.path:
             first_version = self._repository.first_version(self._document.path)
             if first_version:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gatewright.documents.citations import Citation, Lines, format_ranges, parse_ranges, pins, symbol_beside
 from gatewright.documents.code import has_symbol, last_name, lines_with
 from gatewright.documents.document import Document
+from gatewright.documents.feature_work import FeatureWork
 from gatewright.documents.relocation import relocate
 from gatewright.documents.rules import excerpts
 from gatewright.documents.rules.examples import STORE, plan
@@ -95,6 +96,29 @@ def check(document: Document, citation: Citation, path: Path, *, own_format: boo
     elif faults_now:
         # It must be wrong today too. Otherwise it was written against work that was not yet committed.
         yield from faults_then
+
+
+def check_changed_by_own_work(
+    document: Document, citation: Citation, path: Path, work: FeatureWork, *, own_format: bool
+) -> Iterator[Finding]:
+    """Check a citation of a file that the document's own feature has changed. Only one that never was right counts."""
+    if work.is_as_checked:
+        return
+    project = document.project
+    origin = _origin(document, citation)
+    versions = [(citation.ranges, project.lines(path))]
+    if work.base:
+        versions.append((citation.ranges, project.lines(path, work.base)))
+    if origin.commit:
+        versions.append((origin.ranges, project.lines(path, origin.commit)))
+    faults: list[Finding] = []
+    for ranges, lines in versions:
+        if lines is None:
+            continue
+        faults = _faults(document, citation, ranges, lines, own_format)
+        if not faults:
+            return
+    yield from faults
 
 
 def _origin(document: Document, citation: Citation) -> _Origin:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from gatewright.documents.code import defines_test
 from gatewright.documents.document import Document, TableRow, says_nothing
+from gatewright.documents.proofs import proofs
 from gatewright.documents.rules.examples import specimen
-from gatewright.documents.specs import open_beside
+from gatewright.documents.specs import open_beside, spec_of
 from gatewright.documents.threats import (
     FINDING_SEVERITIES,
+    ORDINARY_USES,
     SEVERITIES,
     Vector,
     audit_rows,
@@ -19,6 +21,7 @@ from gatewright.documents.threats import (
 )
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.report.sections import require_sections
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.sections import Section
 from gatewright.text.terminal import clipped
@@ -57,7 +60,8 @@ ORPHAN = Rule(
 UNTESTED = Rule(
     "vector-not-tested",
     "error",
-    "In an Implemented ADR or a test report, a vector names no test, or one that does not exist. Write `path::name`.",
+    "In an Implemented ADR or a test report, a vector names no test, or one that does not exist. Write `path::name`. "
+    "In a test report, a proof for each vector takes the place of the table.",
     bad=specimen("adr", *_IMPLEMENTED) | {"test.py": "# test_slash\n"},
     good=specimen("adr", *_IMPLEMENTED) | {"test.py": "def test_slash(): ...\n"},
     command="check",
@@ -111,17 +115,29 @@ def check_vectors(document: Document, mitigations_title: str) -> Iterator[Findin
         earlier_numbers.add(vector.number)
 
 
+def check_brief(document: Document) -> Iterator[Finding]:
+    yield from check_vectors(document, "Proposed mitigations")
+    if document.section(ORDINARY_USES):
+        yield from require_sections(document.markdown, [ORDINARY_USES])
+
+
 def check_report(document: Document) -> Iterator[Finding]:
-    """Check a test report against the vectors of the brief that lies beside it."""
-    section = document.section("Vector tests")
-    if not section:
+    """Check that a test report has a test for each vector: in its table if it has one, and otherwise in its proofs."""
+    brief = open_beside(document, document.path.with_name("brief.md")) if document.path else None
+    table = document.section("Vector tests")
+    if table:
+        yield from check_tests(document, table, vectors(brief) if brief else [])
         return
-    known = []
-    if document.path:
-        brief = open_beside(document, document.path.with_name("brief.md"))
-        if brief:
-            known = vectors(brief)
-    yield from check_tests(document, section, known)
+    section = document.section("Proofs")
+    threat_model = spec_of(document) or brief
+    if not section or not threat_model:
+        return
+    proved = {claim for proof in proofs(document) for claim in proof.claims}
+    for vector in vectors(threat_model):
+        if str(vector.number) not in proved:
+            message = f"Vector {vector.number}, “{clipped(vector.name)}”, has no proof."
+            help = f"Add `### {vector.number}: ...` with a TEST and a break, or with UNPROVED and the reason."
+            yield UNTESTED.at(document.source, section.heading.start, message, help)
 
 
 def check_tests(document: Document, section: Section, known: list[Vector]) -> Iterator[Finding]:

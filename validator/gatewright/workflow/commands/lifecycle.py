@@ -5,7 +5,7 @@ from typing import Literal
 
 from gatewright.errors import DamagedError, RefusedError
 from gatewright.workflow.commands.verbs import Request
-from gatewright.workflow.engine import approval, holds, record_file, turns, worktrees
+from gatewright.workflow.engine import approval, holds, record_file, turns, until, worktrees
 from gatewright.workflow.engine.finished_elsewhere import is_merged
 from gatewright.workflow.engine.starting import take_conversation
 from gatewright.workflow.engine.taking_up import merged_message
@@ -21,6 +21,7 @@ def pause(request: Request) -> None:
     work_paths = _work_paths_if_known(run)
     if isinstance(run, Run):
         approval.withdraw_waiting_approval(run)
+        until.end(run, "the run is paused", request.reply)
     with run.transaction():
         if isinstance(run, Run) and work_paths is not None:
             run.data.work_paths = work_paths
@@ -50,6 +51,8 @@ def resume(request: Request) -> None:
     if is_merged(run):
         raise RefusedError(merged_message(run.slug, run.command))
     approval.withdraw_waiting_approval(run)
+    if request.actor.session not in run.data.sessions:
+        until.end(run, "the run was put down in between", request.reply)
     _work_paths_if_known(run)  # this follows HEAD first, so that commits made during the pause are judged as such
     _hold_again(request)
     if was_finished:
@@ -62,6 +65,8 @@ def resume(request: Request) -> None:
 
 def abort(request: Request) -> None:
     run = request.run
+    if isinstance(run, Run):
+        until.end(run, "the run is aborted", request.reply)
     _end(request, "aborted")
     message = f"Gatewright: {run.slug} is aborted, and nothing is held."
     if isinstance(run, Run) and run.data.late_change:

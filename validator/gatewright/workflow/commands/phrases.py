@@ -58,6 +58,15 @@ def split_off_remark(text: str) -> tuple[str, str]:
     return head.strip(), remark.strip()
 
 
+def stop_after_until(argument: str) -> str | None:
+    """The name in an argument such as `until the audit`, which may be empty. None if it is some other argument."""
+    found = re.fullmatch(r"(anyway )?(?:until|till)\b(.*)", argument)
+    if not found:
+        return None
+    name = re.sub(_AROUND_A_STOPS_NAME, "", found[2].strip()).strip("`'\"")
+    return f"{found[1] or ''}{name}"
+
+
 def _as_verb(
     head: str, remark: str, verbs: Mapping[str, Verb], takes: Callable[[Verb, str], bool]
 ) -> VerbPhrase | None:

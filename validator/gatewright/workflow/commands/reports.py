@@ -2,7 +2,7 @@
 
 from gatewright.workflow.artifacts import preview
 from gatewright.workflow.commands.verbs import Request
-from gatewright.workflow.engine import readiness
+from gatewright.workflow.engine import messages, readiness
 from gatewright.workflow.orchestrate import messages as orchestration_messages
 from gatewright.workflow.state.runs import AnyRun, Orchestration
 
@@ -16,7 +16,7 @@ def log(request: Request) -> None:
         line = f"{entry.at} {entry.event} {entry.stop or request.run.slug}"
         if entry.overruled:
             line += " anyway"
-        line += f": {entry.by}"
+        line += f": {messages.who(entry)}"
         if entry.remark:
             line += f" “{entry.remark}”"
         request.reply.for_person.append(line)

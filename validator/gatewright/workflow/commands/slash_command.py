@@ -6,7 +6,14 @@ from gatewright.errors import RefusedError
 from gatewright.workflow.actor import require_persons_client, typed_actor
 from gatewright.workflow.assent import sounds_like_assent
 from gatewright.workflow.commands import progress, reports
-from gatewright.workflow.commands.phrases import Description, Phrase, ShortReply, VerbPhrase, parse_phrase
+from gatewright.workflow.commands.phrases import (
+    Description,
+    Phrase,
+    ShortReply,
+    VerbPhrase,
+    parse_phrase,
+    stop_after_until,
+)
 from gatewright.workflow.commands.stops import ANYWAY
 from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, typed_words
 from gatewright.workflow.engine import approval, holds, messages
@@ -33,6 +40,8 @@ def takes_argument(verb: Verb, definition: Definition, argument: str) -> bool:
         return definition.stop_named(argument) is not None
     if verb.argument != "approval":
         return False
+    if stop_after_until(argument) is not None:
+        return True
     if definition.stops:
         return argument == ANYWAY
     return " " not in argument  # a request's id

@@ -2,19 +2,22 @@
 
 from gatewright.errors import RefusedError
 from gatewright.workflow.artifacts import preview, promotion, verdicts
+from gatewright.workflow.commands.phrases import stop_after_until
 from gatewright.workflow.commands.verbs import Request
-from gatewright.workflow.engine import approval, holds, readiness, record_file
+from gatewright.workflow.engine import approval, holds, messages, readiness, record_file, until
 from gatewright.workflow.evidence.kinds import review
 from gatewright.workflow.orchestrate import messages as orchestration_messages
 from gatewright.workflow.orchestrate.trail import add_entry
 from gatewright.workflow.state.runs import Orchestration, Run
-from gatewright.workflow.wording import listed
 
 ANYWAY = "anyway"
 
 
 def approve(request: Request) -> None:
-    if isinstance(request.run, Orchestration):
+    stop_name = stop_after_until(request.argument)
+    if stop_name is not None:
+        _approve_until(request, stop_name)
+    elif isinstance(request.run, Orchestration):
         _approve_install(request.run, request)
     else:
         _approve_stop(request.run, request)
@@ -25,7 +28,21 @@ def back(request: Request) -> None:
     if isinstance(run, Orchestration):
         raise RefusedError("an orchestration has no stops to go back to. Tell the planner what should change.")
     approval.go_back(run, request.actor, request.argument, request.remark)
+    until.end(run, "the run has gone back", request.reply)
     request.reply.for_agent.append("The person went back. Repair any open serious finding, or ask what should change.")
+    approval.tell_what_comes_next(run, request.reply)
+
+
+def _approve_until(request: Request, stop_name: str) -> None:
+    run = request.run
+    if isinstance(run, Orchestration):
+        raise RefusedError(f"an orchestration has no stops. `{run.command} approve` grants one request to install.")
+    if ANYWAY in stop_name.split():
+        raise RefusedError(
+            f"nothing was approved, as `until` never overrules. Type `{run.command} approve anyway` for this stop, "
+            f"and then `{run.command} approve until STOP`."
+        )
+    until.approve(run, request.actor, stop_name, request.remark, request.reply)
     approval.tell_what_comes_next(run, request.reply)
 
 
@@ -39,8 +56,9 @@ def _approve_stop(run: Run, request: Request) -> None:
         reply.for_agent += ["Change nothing, or the approval lapses.", review.KIND.instructions(run)]
         return
     except approval.NotApprovedError as error:
+        until.end(run, "an approval was refused", reply)
         if not request.actor.session:
-            raise
+            raise RefusedError("\n".join([str(error), *reply.for_person])) from None
         # In a conversation the command goes on to the agent, which may be able to mend what is in the way.
         task = "Mend this, then stop again." if error.agent_can_mend else "Say so in a line, and end your turn."
         reply.for_person.append(f"Gatewright: {error}")
@@ -48,7 +66,7 @@ def _approve_stop(run: Run, request: Request) -> None:
         return
     reply.tell_both(f"Gatewright: approved {stop}.")
     if entry.forbidden_changes:
-        reply.tell_both(f"Changed at that stop, outside its documents, and kept: {listed(entry.forbidden_changes)}.")
+        reply.tell_both(messages.kept_changes(entry))
     for passed in approval.pass_on_evidence(run):
         reply.tell_both(f"Gatewright: {passed} has passed on its evidence.")
     approval.tell_what_comes_next(run, reply)

@@ -24,7 +24,7 @@ class Verb(NamedTuple):
     """The module of this package that has a function of the verb's name, which takes a `Request`."""
     summary: str
     argument: Literal["none", "run", "stop", "approval"] = "none"
-    """What may follow it: the name of a run, the name of a stop, or `anyway` or a request's id."""
+    """What may follow it: the name of a run, the name of a stop, or `anyway`, `until STOP` or a request's id."""
     workflows: Literal["all", "with stops", "orchestrate"] = "all"
     open_to_agent: bool = False
     """Whether the agent may give it in its shell. If not, the hook denies that and the command line refuses it."""
@@ -55,7 +55,7 @@ def _report(name: str, summary: str) -> Verb:
 
 
 _TABLE = (
-    Verb("approve", "stops", "approve the current stop, or a request", argument="approval"),
+    Verb("approve", "stops", "approve the current stop, the stops until another, or a request", argument="approval"),
     Verb("back", "stops", "reopen an earlier stop", argument="stop"),
     _report("status", "show where it stands"),
     _report("log", "show who approved what"),

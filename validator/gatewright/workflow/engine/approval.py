@@ -4,7 +4,6 @@ import os
 import time
 
 from gatewright.errors import GitError, RefusedError
-from gatewright.text.terminal import one_line
 from gatewright.workflow.actor import Actor
 from gatewright.workflow.engine import guard, holds, messages, new_commands, readiness, record_file
 from gatewright.workflow.engine.numbering import assign_spec_number
@@ -17,7 +16,7 @@ from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.git.snapshot import content_hash, last_touched, sha256
 from gatewright.workflow.state.approved_text import cited_files
 from gatewright.workflow.state.definition import Stop
-from gatewright.workflow.state.models import Approval, LogEntry, WaitingApproval
+from gatewright.workflow.state.models import Approval, ApprovedUntil, LogEntry, WaitingApproval
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import save_snapshot
 from gatewright.workflow.state.work import Work
@@ -48,13 +47,11 @@ def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
         _refuse_if_typed_too_early(work, actor)
         found = [obstacle for obstacle in readiness.obstacles(work) if not obstacle.runs_on_approval]
         if all(obstacle.can_be_overruled for obstacle in found):
-            _refuse_if_commands_are_new(run)
+            refuse_if_commands_are_new(run)
         if may_wait_for_review:
             found = [obstacle for obstacle in found if not obstacle.awaits_review]
         if _is_worth_gathering(found, anyway):
-            deadline = time.monotonic() + _SECONDS_TO_GATHER
-            for kind in kinds_needed_by(stop):
-                kind.gather(work, deadline)
+            gather(work)
             work = Work(run)
             found = readiness.obstacles(work)
     except GitError as error:
@@ -72,6 +69,18 @@ def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
         advice = f"Have this mended, or overrule it with `{run.command} approve anyway`."
         raise NotApprovedError(stop, [*reasons, advice], agent_can_mend=agent_can_mend)
     return _pass_stop(work, stop, text, actor, overruled=reasons, remark=remark)
+
+
+def gather(work: Work) -> None:
+    """Run what the current stop still needs. Only a person's command may lead here, as nobody is asked first."""
+    deadline = time.monotonic() + _SECONDS_TO_GATHER
+    for kind in kinds_needed_by(work.run.current_stop):
+        kind.gather(work, deadline)
+
+
+def pass_on_word(work: Work, text: str | None, word: ApprovedUntil) -> LogEntry:
+    """Pass the current stop under `approve until`. `text` is its document as it was read before it was checked."""
+    return _pass_stop(work, work.run.current_stop, text, _EVIDENCE, overruled=[], remark=word.remark, word=word)
 
 
 def approve_given_document(run: Run, actor: Actor, reply: Reply) -> None:
@@ -135,6 +144,14 @@ def pass_after_review(run: Run, reply: Reply) -> None:
     _tell_finished(run, reply)
 
 
+def refuse_if_commands_are_new(run: Run, verb: str = "approve") -> None:
+    shown = new_commands.show_once(run)
+    if shown:
+        advice = f"They run with your rights. If you trust them, type `{run.command} {verb}` again."
+        raise NotApprovedError(run.current_stop, [f"Nothing was run. {shown[0]}", *shown[1:], advice])
+    new_commands.approve_shown(run)
+
+
 def withdraw_waiting_approval(run: Run) -> None:
     if run.data.late_change and run.data.late_change.waiting_approval:
         with run.transaction():
@@ -195,16 +212,6 @@ def _is_worth_gathering(found: list[Obstacle], anyway: bool) -> bool:
     return all(obstacle.reruns_on_approval or (anyway and obstacle.can_be_overruled) for obstacle in found)
 
 
-def _refuse_if_commands_are_new(run: Run) -> None:
-    commands = new_commands.show_once(run)
-    if not commands:
-        return
-    lines = ["Nothing was run. This branch names commands that the default branch's profile does not cover:"]
-    lines += [f"  $ {one_line(command)}" for command in commands]
-    lines.append(f"They run with your rights. If you trust them, type `{run.command} approve` again.")
-    raise NotApprovedError(run.current_stop, lines)
-
-
 def _keep_approval_for_review(work: Work, actor: Actor, remark: str) -> None:
     run = work.run
     waiting = WaitingApproval(
@@ -234,7 +241,14 @@ def _refuse_if_typed_too_early(work: Work, actor: Actor) -> None:
 
 
 def _pass_stop(
-    work: Work, stop: Stop, text: str | None, actor: Actor, *, overruled: list[str], remark: str = ""
+    work: Work,
+    stop: Stop,
+    text: str | None,
+    actor: Actor,
+    *,
+    overruled: list[str],
+    remark: str = "",
+    word: ApprovedUntil | None = None,
 ) -> LogEntry:
     """Store the approval and write the record. `text` is the document as it was read before it was checked."""
     run = work.run
@@ -253,6 +267,8 @@ def _pass_stop(
         is_still_current = run.is_running and run.current_stop.index == stop.index
         if not is_still_current or run.documents.read(stop) != text:
             raise NotApprovedError(stop, ["It changed while it was being checked.", "Look at it again."])
+        if word and not run.is_approved_ahead:
+            raise NotApprovedError(stop, ["`approve until` was ended while the stop was being checked."])
         if run.data.late_change:
             for earlier in run.changed_documents():
                 if earlier.is_before(stop):
@@ -267,8 +283,15 @@ def _pass_stop(
         entry.forbidden_changes = forbidden_changes[:_MAX_PATHS_LOGGED]
         entry.overruled = overruled
         entry.remark = remark
+        if word:
+            entry.until = word.stop
+            entry.on_word_of = word.by
+            entry.git_identity = word.git_identity
+            entry.is_unattended = word.is_unattended
 
         run.clear_cache()
+        if not run.is_approved_ahead:
+            run.data.approved_until = None  # the run has come to the stop that it named
         assign_spec_number(run)
         record_file.choose_folder(run)
         if all(run.is_passed(each) for each in run.stops):

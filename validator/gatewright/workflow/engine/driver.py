@@ -32,6 +32,11 @@ def handle(event: Event, run: Run, reply: Reply) -> None:
         if not run.is_running:
             return
 
+    if event.name == BEFORE_TOOL and event.tool == "AskUserQuestion" and run.data.approved_until:
+        from gatewright.workflow.engine import until
+
+        until.end(run, "the agent has a question", reply)
+
     if event.name == BEFORE_TOOL:
         _before_tool(event, run, reply)
     elif event.is_after_tool:

@@ -46,6 +46,10 @@ def after_tool(event: Event, run: Run, reply: Reply) -> None:
         from gatewright.workflow.engine.approval import pass_on_evidence_and_tell
 
         pass_on_evidence_and_tell(run, reply)
+    if run.is_approved_ahead:
+        from gatewright.workflow.engine import until
+
+        until.after_tool(event, run, reply)
 
 
 def touched_since(repository: Repository, names: list[str], time_ns: int) -> list[str]:

@@ -10,7 +10,7 @@ from gatewright.workflow.git.refs import current_branch, operation_in_progress, 
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.shell import publishing
 from gatewright.workflow.shell.writes import Write
-from gatewright.workflow.state.definition import PROSE, TESTS
+from gatewright.workflow.state.definition import DEFAULT_REVIEWERS, PROSE, TESTS
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.wording import listed
 
@@ -112,7 +112,10 @@ def _skill_of_later_stop(event: Event, run: Run) -> str:
     skill = event.skill.removeprefix(run.data.prefix)
     stops = [stop for stop in run.stops if stop.skill == skill]
     if stops and run.current_stop.is_before(stops[0]):
-        return f"`{event.skill}` belongs to {stops[0]}. `{run.command} approve` moves on, a stop at a time."
+        way_on = f"`{run.command} approve` moves on, a stop at a time."
+        if run.is_approved_ahead:
+            way_on = f"Finish {run.current_stop} first, which then passes by itself."
+        return f"`{event.skill}` belongs to {stops[0]}. {way_on}"
     return ""
 
 
@@ -201,7 +204,7 @@ def _why_closed(event: Event, run: Run, tree: Repository, write: Write) -> str:
 
 
 def _is_from_reviewer(event: Event, run: Run) -> bool:
-    return bool(event.agent_id) and event.agent_type.endswith(run.current_stop.reviewers)
+    return bool(event.agent_id) and event.agent_type.endswith((*run.current_stop.reviewers, *DEFAULT_REVIEWERS))
 
 
 def _holds_only_the_agents_edits(run: Run, name: str) -> bool:

@@ -3,8 +3,9 @@
 import os
 
 from gatewright.workflow.state.definition import Stop
+from gatewright.workflow.state.models import LogEntry
 from gatewright.workflow.state.runs import Run
-from gatewright.workflow.wording import in_backticks
+from gatewright.workflow.wording import in_backticks, listed
 from gatewright.workflow_registry import HELD
 
 _DIFF_LINES_SHOWN = 20
@@ -14,6 +15,12 @@ def position(run: Run) -> str:
     if run.data.late_change:
         return f"{run.slug} is open again for a late change"
     return f"{run.slug} is at {run.current_stop}"
+
+
+def who(entry: LogEntry) -> str:
+    if entry.until:
+        return f"{entry.by}, on the word of {entry.on_word_of} (approve until {entry.until})"
+    return entry.by
 
 
 def reminder(run: Run) -> str:
@@ -50,6 +57,10 @@ def reopened_document(run: Run, *, in_full: bool = False) -> str:
     if hidden > 0 and not in_full:
         lines = [*lines[:_DIFF_LINES_SHOWN], f"and {hidden} more lines, which `{run.command} status` shows"]
     return "\n".join([f"`{name}` has changed since it was approved, so that stop is open again:", *lines])
+
+
+def kept_changes(entry: LogEntry) -> str:
+    return f"Changed at that stop, outside its documents, and kept: {listed(entry.forbidden_changes)}."
 
 
 def commands_without_prompt(checks: list[str], stop: Stop) -> str:

@@ -19,6 +19,11 @@ from gatewright.workflow.state.work import Work
 from gatewright.workflow.wording import first_line, listed
 
 _OBSTACLES_SHOWN = 4
+_GO_STRAIGHT_ON = (
+    "The person has approved this stop ahead, so do not stop at it, whatever its skill says. It passes by itself once "
+    "its document and evidence are in order, and a note then gives you the next step. If you need the person, ask "
+    "before you write the document, and end your turn."
+)
 
 
 def obstacles(work: Work) -> list[Obstacle]:
@@ -38,7 +43,7 @@ def obstacles(work: Work) -> list[Obstacle]:
 def missing(work: Work) -> list[Obstacle]:
     """Why the stop is not ready. Where the person approves, that leaves out what approving would itself run."""
     found = obstacles(work)
-    if work.run.current_stop.passes_on_evidence:
+    if work.run.needs_no_person:
         return found
     return [obstacle for obstacle in found if not obstacle.runs_on_approval]
 
@@ -70,6 +75,8 @@ def briefing(run: Run) -> str:
         lines.append(f"Approved so far: {', '.join(dict.fromkeys(approved))}.")
     if stop.passes_on_evidence:
         ending = "It passes by itself on that evidence."
+    elif run.is_approved_ahead:
+        ending = _GO_STRAIGHT_ON
     else:
         ending = f"Then stop: only the person's `{run.command} approve` moves on."
     lines.append(f"Paths start from {run.repository.top}. {ending}")
@@ -89,7 +96,14 @@ def end_of_turn_report(work: Work) -> list[str]:
     lines = [lead]
     if run.is_reopened(run.current_stop):
         lines.append(messages.reopened_document(run))
-    return lines + _forbidden_changes(work) + work_notes(work)
+    return lines + forbidden_changes(work) + work_notes(work)
+
+
+def evidence_summary(work: Work) -> list[str]:
+    lines = []
+    for kind in kinds_needed_by(work.run.current_stop):
+        lines += kind.summary(work)
+    return lines + work_notes(work)
 
 
 def overview(run: Run, *, everything: bool = False) -> list[str]:
@@ -100,6 +114,9 @@ def overview(run: Run, *, everything: bool = False) -> list[str]:
     lines = [f"{run.workflow.capitalize()} {run.slug} ({status}): {run.data.description[:100]}"]
     if run.data.status != "finished":
         lines += [_table_row(run, stop) for stop in run.stops]
+    if run.is_approved_ahead and run.data.approved_until:
+        word = run.data.approved_until
+        lines.append(f"The stops before {word.stop} pass on their evidence, on the word of {word.by}.")
     if run.is_running:
         try:
             lines += _details(Work(run), in_full=True, every_obstacle=everything)
@@ -118,7 +135,7 @@ def _table_row(run: Run, stop: Stop) -> str:
     elif entry and run.has_approval(stop):
         mark = "x"
         how = f"{entry.event} anyway" if entry.overruled else entry.event
-        detail = f"{how} {entry.at} by {entry.by}"
+        detail = f"{how} {entry.at} by {messages.who(entry)}"
     return f"  [{mark}] {stop.phase} {stop.title:<20} {detail}".rstrip()
 
 
@@ -131,22 +148,20 @@ def _details(work: Work, *, in_full: bool = False, every_obstacle: bool = False)
         names = [run.documents.name(stop) for stop in run.changed_documents()]
         if names:
             lines.append(f"Approving also approves the changes to {listed(names)}.")
-    lines += _forbidden_changes(work)
-    for kind in kinds_needed_by(run.current_stop):
-        lines += kind.summary(work)
-    lines += work_notes(work)
+    lines += forbidden_changes(work)
+    lines += evidence_summary(work)
     if in_full:
         reasons = [f"Not ready: {obstacle.text}" for obstacle in obstacles(work) if not obstacle.runs_on_approval]
         if len(reasons) > _OBSTACLES_SHOWN and not every_obstacle:
             reasons = [*reasons[:_OBSTACLES_SHOWN], "More is missing, which `gatewright status --all` shows."]
         lines += reasons
     checks = checks_frozen_by_approving(run)
-    if checks:
+    if checks and not run.is_approved_ahead:
         lines.append(f"Once this is approved, {messages.commands_without_prompt(checks, run.current_stop)}")
     return lines
 
 
-def _forbidden_changes(work: Work) -> list[str]:
+def forbidden_changes(work: Work) -> list[str]:
     data = work.run.data
     lines = []
     if not work.status.operation:
@@ -184,10 +199,12 @@ def _nothing_to_go_by(work: Work) -> list[Obstacle]:
     """With no person to look, checks that passed before any work, or a list of none, would pass the stop at once."""
     run = work.run
     stop = run.current_stop
-    if not stop.passes_on_evidence or "reproduction" in stop.needs or run.has_approval(stop):
+    if not run.needs_no_person or "reproduction" in stop.needs or run.has_approval(stop):
         return []
     if "checks" in stop.needs and not run.data.checks:
         return [Obstacle("It passes on the checks, and gatewright.yaml listed none.", agent_can_mend=False)]
-    if stop.may_write and not work.changed_since(run.data.last_stop_snapshot):
-        return [Obstacle(f"Nothing has changed yet in {', '.join(stop.may_write)}.")]
+    has_own_document = bool(stop.document) and not stop.completes and not stop.passes_on_evidence
+    if stop.may_write and not has_own_document and not work.changed_since(run.data.last_stop_snapshot):
+        where = "the project" if stop.allows_every_file else ", ".join(stop.may_write)
+        return [Obstacle(f"Nothing has changed yet in {where}.")]
     return []

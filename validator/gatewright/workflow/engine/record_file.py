@@ -150,6 +150,9 @@ def _recorded_stop(run: Run, stop: Stop) -> RecordedStop:
     recorded.at = entry.at
     recorded.is_unattended = entry.is_unattended
     recorded.sha256 = entry.content_hash
+    if entry.until:
+        recorded.until = entry.until
+        recorded.on_word_of = entry.git_identity
     # After an obstacle's first line comes a command's output, which the record must not hold.
     recorded.overruled = [_without_machine_paths(run, first_line(text)) for text in entry.overruled]
 

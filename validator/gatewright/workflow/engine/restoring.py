@@ -152,6 +152,10 @@ class Restoration:
                 entry = _log_entry(recorded, recorded)
                 entry.content_hash = recorded.sha256 or ""
                 entry.overruled = recorded.overruled
+                if recorded.until:
+                    entry.until = recorded.until
+                    entry.on_word_of = entry.git_identity = recorded.on_word_of
+                    entry.is_unattended = recorded.is_unattended
                 data.log.append(entry)
 
     def _place_documents(self, run: Run) -> None:

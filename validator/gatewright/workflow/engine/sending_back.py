@@ -42,7 +42,7 @@ def end_turn(event: Event, work: Work, reply: Reply) -> None:
     if not run.current_stop.send_back:
         return
     waiting = tasks.unproved_tasks(run)
-    if not waiting or _gives_reason_to_stop(event.last_message):
+    if not waiting or gives_reason_to_stop(event.last_message):
         return
     earlier = run.data.sent_back or SentBack(times=0)
     if earlier.prompt_was_question and not _has_worked_this_turn(work):
@@ -57,7 +57,7 @@ def end_turn(event: Event, work: Work, reply: Reply) -> None:
     reply.refusal = f"{_SENT_BACK} {listed(waiting)}. {tasks.KIND.instructions(run)} {_HOW_TO_STOP}"
 
 
-def _gives_reason_to_stop(message: str) -> bool:
+def gives_reason_to_stop(message: str) -> bool:
     ending = message[-_END_OF_REPLY:]
     return bool(re.search(_QUESTION, ending) or re.search(_REASON_TO_STOP, ending))
 

@@ -2,7 +2,7 @@
 
 from gatewright.workflow.actor import IN_A_TERMINAL
 from gatewright.workflow.assent import sounds_like_assent
-from gatewright.workflow.engine import approval, messages, readiness, sending_back
+from gatewright.workflow.engine import approval, messages, new_commands, readiness, sending_back, until
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.events import END_OF_TURN, SESSION_START, Event, Reply
 from gatewright.workflow.state import store
@@ -50,31 +50,52 @@ def _begin_turn(event: Event, run: Run, reply: Reply) -> None:
     is_typed_verb = event.prompt.startswith(run.command)  # which is answered with a briefing of its own
     if not is_typed_verb:
         approval.withdraw_waiting_approval(run)  # the person may have changed their mind
-        if run.data.log[-1].by.endswith(IN_A_TERMINAL):  # the run has moved since the agent last heard of it
+        if _may_have_moved_unheard(run):
             reply.for_agent.append(readiness.briefing(run))
         else:
             reply.for_agent.append(messages.reminder(run))
     note_persons_edits(Work(run))
     sending_back.begin_turn(event, run, reply)
-    if sounds_like_assent(event.prompt) and not run.current_stop.passes_on_evidence:
+    if sounds_like_assent(event.prompt) and not run.needs_no_person:
         reply.tell_both(f"Gatewright: {messages.position(run)}, and only `{run.command} approve` moves on.")
+
+
+def _may_have_moved_unheard(run: Run) -> bool:
+    """The agent hears nothing of a verb that is given in a terminal."""
+    last = run.data.log[-1]
+    return run.is_approved_ahead or (last.on_word_of or last.by).endswith(IN_A_TERMINAL)
 
 
 def _end_turn(event: Event, run: Run, reply: Reply) -> None:
     if not all(task.is_shell for task in event.background_tasks):
         return  # the agent is only waiting for a subagent
-    work = Work(run)
-    sending_back.end_turn(event, work, reply)
+    if run.is_approved_ahead:
+        until.end_turn(event, run, reply)
+        work = Work(run)
+    else:
+        work = Work(run)
+        sending_back.end_turn(event, work, reply)
     if reply.refusal:
         return
     reply.for_person += readiness.end_of_turn_report(work)
     if work.status.operation:
         return
+    if not run.data.taken_up:  # a stranger's commands are never covered by the first approval
+        _show_unseen_commands(work, reply)
     _remember_work_paths(work)
     if run.data.undoable_edits:  # so that the next turn can tell whether the person has edited those files too
         snapshot = save_snapshot(work.whole_tree)
         with run.transaction():
             run.data.turn_snapshot = snapshot
+
+
+def _show_unseen_commands(work: Work, reply: Reply) -> None:
+    """Shown with the stop, they do not cost the person a refused approval."""
+    if not new_commands.may_have_unseen_commands(work.run) or readiness.missing(work):
+        return
+    shown = new_commands.show_once(work.run)
+    if shown:
+        reply.for_person += [*shown, "Approving lets them run with your rights, and with no prompt."]
 
 
 def _remember_work_paths(work: Work) -> None:

@@ -2,6 +2,7 @@
 
 from gatewright.documents.document import Document
 from gatewright.documents.proofs import Proof
+from gatewright.documents.threats import ORDINARY_USES
 from gatewright.workflow.evidence.documents import open_stop_document
 from gatewright.workflow.git.diff import file_diff
 from gatewright.workflow.git.staging import object_of
@@ -35,12 +36,22 @@ def _what_was_asked(run: Run) -> list[str]:
     parts = ["## The request", run.data.description]
     spec_stop = _first_stop_with(run, "adr")
     if spec_stop:
-        return [*parts, f"The spec is {run.documents.name(spec_stop)}."]
+        return [*parts, f"The spec is {run.documents.name(spec_stop)}.", *_ordinary_uses(run)]
     plan = open_stop_document(run, _first_stop_with(run, "blueprint"))
     if plan:
         criteria = plan.body(plan.section("Acceptance Criteria"))
         parts += [plan.title, _request_in(plan), "## Acceptance criteria", criteria]
     return parts
+
+
+def _ordinary_uses(run: Run) -> list[str]:
+    brief = open_stop_document(run, _first_stop_with(run, "brief"))
+    if not brief:
+        return []
+    uses = brief.body(brief.section(ORDINARY_USES))
+    if not uses:
+        uses = f"The brief lists none. It says what the feature does:\n\n{brief.body(brief.section('What it does'))}"
+    return ["## Ordinary uses that must work", uses]
 
 
 def _first_stop_with(run: Run, kind: str) -> Stop | None:

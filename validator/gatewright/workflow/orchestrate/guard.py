@@ -4,17 +4,18 @@ import os
 import re
 import zlib
 
+from gatewright.text.shell import Command, literal_commands
 from gatewright.workflow.artifacts import provenance
 from gatewright.workflow.engine.effects import touched_since
 from gatewright.workflow.engine.guard import is_outside_the_project, remote_change, working_tree_of
-from gatewright.workflow.events import Event, Reply
+from gatewright.workflow.events import SHELL_TOOLS, Event, Reply
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.orchestrate.code_detection import why_code
 from gatewright.workflow.orchestrate.trail import REPAIR_ROUNDS, ROLES, delegations, failed_rounds
 from gatewright.workflow.shell.writes import Write
 from gatewright.workflow.state.documents import read_text
 from gatewright.workflow.state.event_files import read_call_start
-from gatewright.workflow.state.runs import Orchestration
+from gatewright.workflow.state.runs import Orchestration, Run, runs_holding
 from gatewright.workflow.wording import listed
 
 FIELDS = ("delegated_role", "delegation_reason", "expected_outputs", "parent_goal", "reply_to_agent_id")
@@ -23,6 +24,8 @@ _FOLDER_THAT_HOST_LOADS = r"/\.claude/(?:agents|skills|commands|agent-files)(?:/
 _AFTER_FIELD_NAME = r"""["'`*]*[ \t]*[:=]"""
 _FIELD_VALUE = r"\**[ \t]*(?:\n[ \t]*[-*] +|\n[ \t]+)?(.*)"  # on the same line, or as a list on the next
 _MAX_VALUE_LENGTH = 300
+# The host gives an agent that has a shell no tool to list or search files. None of these can start another program.
+_PROGRAMS_THAT_READ = ("ls", "cat", "grep", "head", "tail", "wc")
 
 
 def denial_reason(event: Event, run: Orchestration) -> str:
@@ -31,6 +34,8 @@ def denial_reason(event: Event, run: Orchestration) -> str:
     reason = _untested_artifact(event, run, role)
     if not reason and role == "planner":
         reason = _not_for_the_planner(event, run)
+    if not reason and role == "auditor":
+        reason = _not_for_the_auditor(event, run)
     for write in event.writes:
         reason = reason or _forbidden_write(event, run, role, write)
     if reason:
@@ -121,6 +126,33 @@ def _not_for_the_planner(event: Event, run: Orchestration) -> str:
     if command:
         return f"`{command}` would reach a remote. Type `{run.command} finish` or `pause` first."
     return ""
+
+
+def _not_for_the_auditor(event: Event, run: Orchestration) -> str:
+    """An artifact's code is unreviewed until the auditor has read it, so here its shell is only for reading."""
+    if event.tool not in SHELL_TOOLS or _is_reviewing_a_run(event, run):
+        return ""
+    commands = literal_commands(event.shell_command) if event.tool == "Bash" else None
+    if commands and all(_only_reads(command) for command in commands):
+        return ""
+    return (
+        "in an orchestration the auditor runs nothing, since an artifact is judged by reading. "
+        f"Use the Read tool, or one plain {', '.join(_PROGRAMS_THAT_READ)} or `gatewright artifact inspect`."
+    )
+
+
+def _is_reviewing_a_run(event: Event, run: Orchestration) -> bool:
+    """The conversation may also hold a /feature that is at its audit. A waiting artifact leaves that in doubt."""
+    if any(artifact.status == "built" for artifact in run.state.artifacts.values()):
+        return False
+    holding = runs_holding(run.opened_in, run.state, event.session)
+    return any(isinstance(other, Run) and other.current_stop.reviewer == "gatewright-auditor" for other in holding)
+
+
+def _only_reads(command: Command) -> bool:
+    if command.assignments or command.writes or not command.words:
+        return False
+    return command.words[0] in _PROGRAMS_THAT_READ or command.words[:3] == ["gatewright", "artifact", "inspect"]
 
 
 def _forbidden_write(event: Event, run: Orchestration, role: str, write: Write) -> str:

@@ -13,7 +13,7 @@ EVERYTHING = "**"
 PROSE = "{prose}"
 TESTS = "{tests}"
 
-_DEFAULT_REVIEWERS = ("gatewright-reviewer", "gatewright-auditor")
+DEFAULT_REVIEWERS = ("gatewright-reviewer", "gatewright-auditor")
 
 
 class Stop(Model):
@@ -56,7 +56,7 @@ class Stop(Model):
     def reviewers(self) -> tuple[str, ...]:
         if self.reviewer:
             return (self.reviewer,)
-        return _DEFAULT_REVIEWERS
+        return DEFAULT_REVIEWERS
 
     @property
     def passes_on_evidence(self) -> bool:

@@ -30,6 +30,10 @@ class LogEntry(Model):
     """Files that had changed although the stop did not allow it."""
     request: str = ""
     """In an orchestration, the request to install that was approved."""
+    until: str = ""
+    """If the stop passed under `approve until`, the stop that this named."""
+    on_word_of: str = ""
+    """Who gave that `approve until`, in the form of `by`. `git_identity` is then theirs too."""
 
     @property
     def passes_a_stop(self) -> bool:
@@ -65,6 +69,21 @@ class WaitingApproval(Model):
     """Of the whole tree, with the documents."""
 
 
+class ApprovedUntil(Model):
+    """A person's word that the stops before `stop` may pass on their evidence."""
+
+    stop: str
+    by: str
+    git_identity: str = field(key="identity")
+    is_unattended: bool = field(key="unattended")
+    remark: str = ""
+    """It waits here for the first stop that passes, and is logged with that."""
+    last_unseen_stop: str = ""
+    """The last stop that passed while the agent worked. No person has read its document, so it may still be revised."""
+    times_sent_back: int = 0
+    """At the current stop."""
+
+
 class LateChange(Model):
     """A finished run has been taken up again. Its last stop now stands for all of them."""
 
@@ -78,7 +97,6 @@ class TakenUp(Model):
 
     default_checks: list[str] = field(key="checks")
     """Those in the default branch's profile."""
-    shown_commands: list[str] = field(factory=list, key="shown")
 
 
 class BaseRunData(Model):
@@ -158,6 +176,9 @@ class RunData(BaseRunData):
     """From `root`, if it is not the usual one beside the documents."""
     approved_commands: list[str] = field(factory=list)
     """Those that a person in this clone has let an approval run."""
+    shown_commands: list[str] = field(factory=list)
+    """Those that no person has approved, and that the next approval covers because they have been shown."""
+    approved_until: ApprovedUntil | None = None
     taken_up: TakenUp | None = None
     late_change: LateChange | None = None
 

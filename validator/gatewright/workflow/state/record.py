@@ -34,6 +34,10 @@ class RecordedStop(RecordedApproval):
     overruled: list[str] = field(factory=list)
     earlier: list[RecordedApproval] = field(factory=list)
     """The approvals by other people that this one has replaced."""
+    until: str = ""
+    """If it passed under `approve until`, the stop that this named."""
+    on_word_of: str = field(default="", key="on-word-of")
+    """The git identity of whoever gave that `approve until`."""
     document: str = ""
     binding_hash: str = field(default="", key="binding")
     """While the run is unfinished, a hash of those lines of the document that the work may not change."""

@@ -185,6 +185,19 @@ class Run(BaseRun):
         """Whether a file, which is named from the top of the tree, is a test or a test's fixture."""
         return self.data.definition.is_test_file(self.documents.from_root(os.path.join(self.repository.top, name)))
 
+    @property
+    def is_approved_ahead(self) -> bool:
+        """Whether `approve until` lets the current stop pass on its evidence."""
+        until = self.data.approved_until
+        if not until or not self.is_running:
+            return False
+        return any(stop.name == until.stop for stop in self.stops_after(self.current_stop))
+
+    @property
+    def needs_no_person(self) -> bool:
+        """Whether the current stop passes on its evidence, by its definition or on a person's word."""
+        return self.current_stop.passes_on_evidence or self.is_approved_ahead
+
     def has_approval(self, stop: Stop) -> bool:
         return stop.name in self.data.approvals
 

@@ -3,7 +3,7 @@
 import re
 
 from gatewright.documents.blueprint import criteria
-from gatewright.documents.proofs import Proof, proofs
+from gatewright.documents.proofs import Proof, proofs, unproved_apart
 from gatewright.documents.proving import Verdict, prove
 from gatewright.documents.threats import referred_to, vectors
 from gatewright.runners import BY_STATUS_ALONE
@@ -59,7 +59,9 @@ class RecordedProofs(RecordedEvidence):
         if not self.results:
             return []
         held = [result for result in self.results if result.passed]
-        rows = [SummaryRow("Proofs", f"{len(held)} of {len(self.results)} held")]
+        tested = [result for result in self.results if result.unproved is None]
+        rest = unproved_apart(len(self.results) - len(tested))
+        rows = [SummaryRow("Proofs", f"{len(held)} of {len(tested)} held{rest}")]
         for result in self.results:
             if result.unproved is not None:
                 rows.append(SummaryRow("Unproved", f"{result.claim} ({result.unproved})"))
@@ -121,7 +123,8 @@ class Proofs(EvidenceKind):
         tested = _proofs_with_tests(work.run)
         waiting = _not_yet_holding(work)
         if tested:
-            lines.append(f"{len(tested) - len(waiting)} of {len(tested)} proofs hold on this tree.")
+            rest = unproved_apart(len(written_proofs(work.run)) - len(tested))
+            lines.append(f"{len(tested) - len(waiting)} of {len(tested)} proofs hold on this tree{rest}.")
         commands = sorted({proof.command for proof in waiting if proof.command})
         if commands:
             lines.append(f"Approving runs {in_backticks(commands)}, with and without the breaks.")
