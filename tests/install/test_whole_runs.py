@@ -109,3 +109,13 @@ def test_bugfix(home, notes, cli, host):
         assert "would change `notes/store.py`" in seen and "has passed on its evidence" in seen
         assert "is finished" in chat.type(f"{command} approve")
     assert "1 of 1 failed before the fix" in attested(notes, cli)
+
+
+@pytest.mark.slow
+def test_quick(home, notes, cli, host):
+    tool, command = installed(host, home, notes, prefix="gw-"), OTHER_HOSTS[host].as_typed("gw-implement")
+    with OtherConversation(host, home, notes) as chat:
+        work = [chat.shell(bug.FIX), chat.shell(f"{tool} implement checks")]
+        assert "This run is quick" in chat.type(f"{command} --quick load an empty file", *work)
+        assert "is finished" in chat.type(f"{command} approve")
+    assert "/implement --quick load-empty-file: finished" in attested(notes, cli)

@@ -11,7 +11,7 @@ from gatewright.text.validation import violations
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.definition_files import load_definition
 from gatewright.workflow.state.slugs import slug_of
-from gatewright.workflow_registry import HELD
+from gatewright.workflow_registry import HELD, VARIANTS
 from gatewright.workflow_validation import workflow_problems
 from support.conversation import Hook
 from support.files import REPOSITORY, write
@@ -45,8 +45,15 @@ def test_each_registered_workflow_has_its_command_and_definition(workflow):
     assert not definition["stops"] or list(workflow_problems("ours", definition["stops"])) == []
 
 
+@pytest.mark.parametrize(("variant", "workflow"), VARIANTS.items())
+def test_a_variant_is_written_as_a_project_could_write_it(variant, workflow):
+    definition = load_definition(workflow, Repository("."), variant).to_json()
+    assert list(violations({"workflows": {"ours": definition}}, "config")) == []
+    assert list(workflow_problems("ours", definition["stops"])) == []
+
+
 def test_every_definition_is_registered():
-    assert {path.stem for path in REPOSITORY.glob("validator/gatewright/workflow/definitions/*")} == set(HELD)
+    assert {path.stem for path in REPOSITORY.glob("validator/gatewright/workflow/definitions/*")} == {*HELD, *VARIANTS}
 
 
 @pytest.mark.parametrize("workflow", HELD)

@@ -13,7 +13,7 @@ from gatewright.text.similar import did_you_mean
 from gatewright.text.source import Source, UnreadableError
 from gatewright.text.validation import violations
 from gatewright.text.yaml_values import KeyPath, Parsed, Position, YamlError, parse_yaml
-from gatewright.workflow_registry import WITH_STOPS
+from gatewright.workflow_registry import VARIANTS, WITH_STOPS, full_name
 from gatewright.workflow_validation import workflow_problems
 
 FILE_NAME = "gatewright.yaml"
@@ -187,8 +187,11 @@ def _problems_beyond_the_schema(settings: dict[str, Any]) -> Iterator[tuple[KeyP
 
     # A name that is unlike any known one may be a workflow that another folder of a monorepo declares.
     known = {*workflows, *WITH_STOPS}
+    variants = {*VARIANTS, *(full_name(workflow, variant) for variant, workflow in VARIANTS.items())}
     for key in settings.get("require") or ():
         for name in alternatives(key):
+            if name in variants:
+                continue
             hint = did_you_mean(name, known)
             if re.search(r"[\s,|]", name):
                 yield ("require", key), "Join the names of workflows with `or`, as in `feature or bugfix`."

@@ -6,6 +6,12 @@ The idle hook and the configuration's checks both read this, so it imports nothi
 WITH_STOPS = ("feature", "implement", "bugfix")
 """The pack's workflows that are a list of stops. Each has a command, and a file in workflow/definitions/."""
 
+VARIANTS = {"quick": "implement"}
+"""Other lists of stops for a workflow, each started by a flag: `/implement --quick`. Each has a file in definitions/.
+
+A variant has no command of its own, so a project's workflow may have the same name.
+"""
+
 ORCHESTRATE = "orchestrate"
 
 HELD = (*WITH_STOPS, ORCHESTRATE)
@@ -33,3 +39,10 @@ EVIDENCE_KINDS = {
 
 The value says who may record it. A command that the agent runs can record only the kinds marked FROM_A_COMMAND.
 """
+
+
+def full_name(workflow: str, variant: str) -> str:
+    """As it is typed to start a run, without the slash."""
+    if variant:
+        return f"{workflow} --{variant}"
+    return workflow

@@ -127,7 +127,7 @@ def _report_missing_runs(result: Attestation, comparison: Comparison) -> None:
             covering = [owner]
         if not required and not covering:
             result.uncovered.append(name)
-        for requirement in _unmet(required, {run.record.workflow for run in covering}):
+        for requirement in _unmet(required, {run.record.full_workflow for run in covering}):
             _report_missing_run(result, name, requirement, finished)
 
 
@@ -135,7 +135,7 @@ def _report_missing_run(result: Attestation, name: str, requirement: Requirement
     workflows = " or ".join(f"/{workflow}" for workflow in requirement)
     message = f"A change here needs a finished {workflows}, and none covers all that has changed in this file."
     help = f"Make the change with {workflows}, and commit its record."
-    fitting = [run.record for run in finished if run.record.workflow in requirement]
+    fitting = [run.record for run in finished if run.record.full_workflow in requirement]
     if fitting:
         help += f" If it is a late change to {fitting[-1].name}, type `/{fitting[-1].workflow} approve`."
     result.add_error(name, rules.RUN_REQUIRED, message, help)

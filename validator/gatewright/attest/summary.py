@@ -8,20 +8,21 @@ from gatewright.attest import rules
 from gatewright.attest.judging import Attestation
 from gatewright.report.finding import Finding, Report
 from gatewright.report.formats import render
-from gatewright.text.terminal import counted, one_line
+from gatewright.text.terminal import clipped, counted, one_line
 from gatewright.workflow.evidence.kinds import checks
 from gatewright.workflow.records.reading import RecordedRun
 from gatewright.workflow.state.record import Record, SummaryRow
 from gatewright.workflow.wording import listed
 
 _ERRORS_SHOWN = 10
+_REQUEST_SHOWN = 300
 _WARNING_RULES = {"Unproved": rules.UNPROVED, "Overruled": rules.OVERRULED, "Unattended": rules.APPROVED_UNATTENDED}
 
 
 def as_text(result: Attestation) -> str:
     lines = [f"{each.path}: {each.severity} [{each.rule}] {each.message} {each.help}" for each in failures(result)]
     for run in result.runs:
-        lines.append(f"/{run.record.workflow} {run.record.name}: {run.record.status} ({run.path})")
+        lines.append(f"/{run.record.full_workflow} {run.record.name}: {run.record.status} ({run.path})")
         for row in _rows(result, run):
             label = f"{row.title}:"
             lines.append(f"  {label:<14}{row.text}")
@@ -74,7 +75,10 @@ def failures(result: Attestation) -> list[Finding]:
 
 def _rows(result: Attestation, run: RecordedRun) -> list[SummaryRow]:
     record = run.record
-    rows = [SummaryRow("Stops", _who_passed(record))]
+    rows = []
+    if record.request:
+        rows.append(SummaryRow("Request", clipped(record.request, _REQUEST_SHOWN)))
+    rows.append(SummaryRow("Stops", _who_passed(record)))
     if record.files:
         rows.append(SummaryRow("Work", listed(list(record.files))))
     if not record.is_finished:
@@ -148,7 +152,7 @@ def _markdown_errors(errors: list[Finding]) -> str:
 
 
 def _markdown_table(result: Attestation, run: RecordedRun) -> str:
-    title = _escape_markdown(f"/{run.record.workflow} {run.record.name}")
+    title = _escape_markdown(f"/{run.record.full_workflow} {run.record.name}")
     lines = [f"| {title} | {run.record.status} |", "| --- | --- |"]
     lines += [f"| {row.title} | {_escape_markdown(row.text)} |" for row in _rows(result, run)]
     return "\n".join(lines)

@@ -6,6 +6,7 @@ from gatewright.errors import RefusedError
 from gatewright.workflow.actor import require_persons_client, typed_actor
 from gatewright.workflow.assent import sounds_like_assent
 from gatewright.workflow.commands import progress, reports
+from gatewright.workflow.commands.flags import split_off_variant
 from gatewright.workflow.commands.phrases import (
     Description,
     Phrase,
@@ -15,7 +16,7 @@ from gatewright.workflow.commands.phrases import (
     stop_after_until,
 )
 from gatewright.workflow.commands.stops import ANYWAY
-from gatewright.workflow.commands.verbs import VERBS, Request, Verb, carry_out, typed_words
+from gatewright.workflow.commands.verbs import NEW, VERBS, Request, Verb, carry_out, typed_words
 from gatewright.workflow.engine import approval, holds, messages
 from gatewright.workflow.engine.branch_report import Notice, report_on_branch
 from gatewright.workflow.engine.driver import follow_conversation
@@ -82,9 +83,10 @@ class SlashCommand:
 
     def answer(self) -> AnyRun | None:
         """Returns the run that the command concerned."""
-        phrase = self._phrase(self.event.typed_arguments.strip())
-        if isinstance(phrase, Description) and (phrase.is_marked_new or not self.holding):
-            return self._start(phrase)
+        variant, text = split_off_variant(self.event.typed_arguments.strip(), self.workflow, self.command)
+        phrase = self._phrase_after_flag(text, variant) if variant else self._phrase(text)
+        if isinstance(phrase, Description) and (variant or phrase.is_marked_new or not self.holding):
+            return self._start(phrase, variant)
         if not isinstance(phrase, VerbPhrase):
             return self._pass_on_as_remark(phrase)
         is_about_one_run = phrase.argument != progress.ALL and (phrase.argument or self.holding)
@@ -96,8 +98,7 @@ class SlashCommand:
     def _phrase(self, text: str) -> Phrase:
         if not text:
             return self._meaning_of_bare_command()
-        stop_words = re.findall(r"\w+", " ".join(stop.name.lower() for stop in self.definition.stops))
-        phrase = parse_phrase(text, self.verbs, self._takes, stop_words)
+        phrase = self._parsed(text)
         if not isinstance(phrase, Description) or phrase.is_marked_new or not self.running:
             return phrase
 
@@ -111,6 +112,20 @@ class SlashCommand:
         if sounds_like_assent(text[:60]):
             return ShortReply(remark=text)
         return phrase
+
+    def _phrase_after_flag(self, text: str, variant: str) -> Phrase:
+        """With a flag, text that is no verb is a request, whatever else is under way."""
+        if text.lower() in ("", NEW):
+            raise RefusedError(f"nothing was started. Say what to change: `{self.command} --{variant} REQUEST`.")
+        phrase = self._parsed(text)
+        is_marked_new = isinstance(phrase, Description) and phrase.is_marked_new
+        if is_marked_new and not self.event.typed_arguments.lstrip().lower().startswith(NEW):
+            return Description(text)  # as in `--quick new line at the end`
+        return phrase
+
+    def _parsed(self, text: str) -> Phrase:
+        stop_words = re.findall(r"\w+", " ".join(stop.name.lower() for stop in self.definition.stops))
+        return parse_phrase(text, self.verbs, self._takes, stop_words)
 
     def _meaning_of_bare_command(self) -> Phrase:
         needs_a_description = bool(self.definition.usage)
@@ -149,22 +164,22 @@ class SlashCommand:
                 return run
         return None
 
-    def _start(self, description: Description) -> AnyRun:
-        self._refuse_to_displace(description)
+    def _start(self, description: Description, variant: str) -> AnyRun:
+        self._refuse_to_displace(description, variant)
         if self.workflow == ORCHESTRATE:
             orchestration = start_orchestration(self.event, description.text, self.actor, self.reply)
             self.reply.for_agent.append(reports.briefing(orchestration))
             return orchestration
 
         repository = self.event.repository
-        first_stop = load_definition(self.workflow, repository).stops[0]
+        first_stop = load_definition(self.workflow, repository, variant).stops[0]
         document = given_document(repository, first_stop, description.text, self.command)
         if document:  # naming it approves it
             require_persons_client(repository)
         recorded_name = self._recorded_runs().name_of_run_with(document) if document else ""
         if recorded_name:
             return self._give_verb(VerbPhrase(VERBS["resume"], recorded_name))
-        run = start_run(self.event, self.workflow, description.text, document, self.actor, self.reply)
+        run = start_run(self.event, self.workflow, description.text, document, self.actor, self.reply, variant=variant)
         if document:
             approval.approve_given_document(run, self.actor, self.reply)
         if run.data.are_checks_frozen and run.data.checks:
@@ -172,14 +187,15 @@ class SlashCommand:
         approval.tell_what_comes_next(run, self.reply)
         return run
 
-    def _refuse_to_displace(self, description: Description) -> None:
+    def _refuse_to_displace(self, description: Description, variant: str) -> None:
+        flag = f" --{variant}" if variant else ""
         for other in self.all_holding:
             if not holds.exclude_each_other(other.workflow, self.workflow):
                 continue
             if not description.is_marked_new:
                 raise RefusedError(
                     f"nothing was started, as `{other.command}` holds this conversation for {other.slug}. "
-                    f"`{self.command} new DESCRIPTION` pauses that and starts this."
+                    f"`{self.command} new{flag} DESCRIPTION` pauses that and starts this."
                 )
             require_persons_client(self.repository)  # as for `pause`
         if self.all_holding and not self.repository.is_same_repository(self.event.repository):

@@ -367,6 +367,8 @@ def _tell_finished(run: Run, reply: Reply) -> None:
     name = run.repository.relative(record)
     if guard.is_outside_the_project(run.repository, record):
         reply.tell_both(f"Git ignores `{name}` and the specs folder, so `attest` will not see this run.")
+    elif not any(stop.document for stop in run.stops):
+        reply.for_agent.append(f"Commit `{name}` with the work.")
     elif run.data.record_folder:
         reply.for_agent.append(
             f"Commit `{os.path.dirname(name)}`, which has the record and the documents, with the work."

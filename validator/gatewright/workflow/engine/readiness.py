@@ -37,7 +37,7 @@ def obstacles(work: Work) -> list[Obstacle]:
     found = document_obstacles(work.run)
     for kind in kinds_needed_by(work.run.current_stop):
         found += kind.obstacles(work)
-    return found + _changed_since_earlier_evidence(work) + _nothing_to_go_by(work)
+    return found + _changed_since_earlier_evidence(work) + (_nothing_to_go_by(work) or _emptiness(work))
 
 
 def missing(work: Work) -> list[Obstacle]:
@@ -65,6 +65,8 @@ def briefing(run: Run) -> str:
     if run.data.definition.guide:
         guide = messages.skill_name(run, run.data.definition.guide)
         lines.append(f"Load the `{guide}` skill, unless its text is in this conversation.")
+    if run.data.definition.instructions:
+        lines.append(run.data.definition.instructions)
     lines.append(messages.next_step(run))
     lines += filter(None, [kind.instructions(run) for kind in kinds_needed_by(stop)])
     if stop.may_write and not stop.allows_every_file:
@@ -193,6 +195,18 @@ def _changed_since_earlier_evidence(work: Work) -> list[Obstacle]:
         f"or on another branch?), or take it through the stops again with {back}. `attest` fails on it otherwise."
     )
     return [Obstacle(text, agent_can_mend=False)]
+
+
+def _emptiness(work: Work) -> list[Obstacle]:
+    run = work.run
+    stop = run.current_stop
+    if not stop.refuses_empty:
+        return []
+    if "checks" in stop.needs and not run.data.checks:
+        return [Obstacle("It rests on the checks, and gatewright.yaml listed none.", agent_can_mend=False)]
+    if not work.paths:
+        return [Obstacle("Nothing has changed yet. Edits from before the run began are no part of it.")]
+    return []
 
 
 def _nothing_to_go_by(work: Work) -> list[Obstacle]:

@@ -4,6 +4,7 @@ import os
 
 from gatewright.atomic import write_atomically
 from gatewright.config import nearest_config
+from gatewright.text.terminal import clipped, printable
 from gatewright.workflow.engine.guard import is_outside_the_project
 from gatewright.workflow.evidence.base import ANOTHER_VERSION
 from gatewright.workflow.evidence.registry import KINDS
@@ -31,7 +32,9 @@ from gatewright.workflow.state.record import (
 )
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
-from gatewright.workflow.wording import first_line
+from gatewright.workflow.wording import first_line, without_machine_paths
+
+_MAX_REQUEST = 1000
 
 
 def write(work: Work) -> None:
@@ -42,10 +45,12 @@ def write(work: Work) -> None:
     record = Record(
         version=FORMAT_WITHOUT_GIT,
         workflow=run.workflow,
+        variant=run.data.variant,
         name=run.slug,
         status=run.data.status,
         id=run.data.id,
         root=run.data.root.replace(os.sep, "/"),
+        request=_recorded_request(run),
         stops=[_recorded_stop(run, stop) for stop in run.stops],
         documents={},
         files=work.snapshot.files,
@@ -88,6 +93,11 @@ def choose_folder(run: Run) -> None:
 
 def binding_hash(run: Run, stop: Stop, text: str, cited_files: list[str]) -> str:
     return sha256("\n".join(run.binding_lines(stop, text, cited_files)).encode(errors="replace"))
+
+
+def as_request(text: str) -> str:
+    """One line of plain text, which is short even if a log was pasted into it."""
+    return clipped(printable(" ".join(text.split())), _MAX_REQUEST)
 
 
 def git_identity(repository: Repository) -> str:
@@ -139,6 +149,12 @@ def _copy_ignored_documents(run: Run) -> None:
         if os.path.isfile(path) and _shared_name(run, stop) not in ("", run.documents.name(stop)):
             with open(path, "rb") as file:
                 write_atomically(run.documents.copy_path(stop), file.read())
+
+
+def _recorded_request(run: Run) -> str:
+    if not run.data.definition.records_request:
+        return ""
+    return as_request(_without_machine_paths(run, run.data.description))
 
 
 def _recorded_stop(run: Run, stop: Stop) -> RecordedStop:
@@ -203,5 +219,4 @@ def _named_as_in(record: Record, work: Work, files: dict[str, str]) -> dict[str,
 
 
 def _without_machine_paths(run: Run, text: str) -> str:
-    top = run.repository.top
-    return text.replace(os.path.join(top, ""), "").replace(top, ".")
+    return without_machine_paths(text, run.repository.top)

@@ -11,7 +11,7 @@ import re
 from gatewright.config import FILE_NAME, Config, load_config, nearest_config
 from gatewright.errors import RefusedError, UsageError
 from gatewright.git import git
-from gatewright.workflow.engine.record_file import binding_hash
+from gatewright.workflow.engine.record_file import as_request, binding_hash
 from gatewright.workflow.engine.starting import Installation, new_run_data
 from gatewright.workflow.evidence.base import ANOTHER_VERSION
 from gatewright.workflow.evidence.blueprint import validation_commands
@@ -34,6 +34,7 @@ from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot, save_snapshot
 
 _SLUG = r"\w[\w-]{0,99}"
+_UNKNOWN_REQUEST = "what its documents describe, since the record does not keep the request"
 _NO_LONGER_APPROVED = ""
 """As an approval's text, it differs from any document, and so opens the stop again."""
 
@@ -68,7 +69,7 @@ class Restoration:
         record = self._record
         if not re.fullmatch(_SLUG, record.name):
             raise RefusedError(f"{self._recorded.path} gives its run a name that no run can have.")
-        definition = load_definition(record.workflow, self._repository)
+        definition = load_definition(record.workflow, self._repository, record.variant)
         if [stop.name for stop in definition.stops] != [stop.name for stop in record.stops]:
             raise RefusedError(f"{self._recorded.path} has other stops than {installation.command} has now.")
         data = new_run_data(
@@ -82,7 +83,8 @@ class Restoration:
             start_snapshot=save_snapshot(self._start),
         )
         data.id = record.id or data.id
-        data.description = "what its documents describe, since the record does not keep the request"
+        data.variant = record.variant
+        data.description = as_request(record.request) or _UNKNOWN_REQUEST
         data.turn_snapshot = save_snapshot(self._tree)
         data.last_stop_snapshot = self._snapshot_as_seen(record.files)
         data.work_paths = sorted(record.files)

@@ -4,7 +4,8 @@ import os
 from itertools import count
 from typing import NamedTuple
 
-from gatewright.config import Config
+from gatewright.config import FILE_NAME, Config
+from gatewright.errors import RefusedError
 from gatewright.workflow.actor import Actor
 from gatewright.workflow.checking import load_profile, profile_root
 from gatewright.workflow.engine import holds
@@ -17,7 +18,7 @@ from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import record, store
-from gatewright.workflow.state.definition import NUMBER, Definition
+from gatewright.workflow.state.definition import NUMBER, Definition, Stop
 from gatewright.workflow.state.definition_files import freeze, load_definition
 from gatewright.workflow.state.documents import shared_record_folder, usual_record_folder
 from gatewright.workflow.state.models import OrchestrationData, RunData, State, TrailEntry
@@ -25,8 +26,8 @@ from gatewright.workflow.state.originals import keep_uncommitted_files
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run
 from gatewright.workflow.state.slugs import slug_of
 from gatewright.workflow.state.snapshots import save_snapshot
-from gatewright.workflow.wording import timestamp
-from gatewright.workflow_registry import ORCHESTRATE
+from gatewright.workflow.wording import timestamp, without_machine_paths
+from gatewright.workflow_registry import ORCHESTRATE, full_name
 
 _MAX_DESCRIPTION = 2000
 
@@ -47,12 +48,15 @@ class Installation(NamedTuple):
         return cls(run.command, run.data.prefix, run.data.can_witness)
 
 
-def start_run(event: Event, workflow: str, description: str, document: str, actor: Actor, reply: Reply) -> Run:
+def start_run(
+    event: Event, workflow: str, description: str, document: str, actor: Actor, reply: Reply, *, variant: str
+) -> Run:
     """`document` is the path of one that the person gave for the first stop, or ""."""
     repository = event.repository
     root = str(profile_root(repository))
     config = load_profile(repository)
-    definition = load_definition(workflow, repository)
+    definition = load_definition(workflow, repository, variant)
+    _require_checks(definition.stops[0], config, event, variant)
     if document:
         definition = _with_given_document(definition, os.path.relpath(document, root))
     status = Status(repository)
@@ -74,6 +78,7 @@ def start_run(event: Event, workflow: str, description: str, document: str, acto
             start_snapshot=tree_snapshot,
         )
         data.description = description[:_MAX_DESCRIPTION] or repository.relative(document) or workflow
+        data.variant = variant
         data.checks = config.checks
         # Rule levels that are not committed could be the agent's own, written to get a document past its check.
         if repository.relative(os.path.join(config.folder, "gatewright.yaml")) not in status.dirty:
@@ -170,10 +175,23 @@ def take_conversation(run: AnyRun, session: str, actor: Actor, reply: Reply) -> 
     run.data.last_sessions = list(run.data.sessions)
 
 
+def _require_checks(first_stop: Stop, config: Config, event: Event, variant: str) -> None:
+    """Where the code opens at once the checks are fixed at once, so listing them after the work would come too late."""
+    if config.checks or not (first_stop.refuses_empty and first_stop.may_write and "checks" in first_stop.needs):
+        return
+    command = f"/{full_name(event.typed_command, variant)}"
+    how = f"Run `gatewright init` in a terminal, or type `/{event.prefix}project-profile`"
+    if config.folder:
+        how = f"List them under `project.checks` in {FILE_NAME}"
+    message = f"nothing was started, as `{command}` rests on the project's checks, and none is listed. {how}."
+    raise RefusedError(f"{message} Then type it again.")
+
+
 def _slug_stem(repository: Repository, workflow: str, description: str, document: str) -> str:
     """A run that starts from a file is named after that file."""
     file_name = os.path.basename(document or named_file(repository, description)).removesuffix(".md")
-    return slug_of(file_name or description) or slug_of(workflow.replace(":", " "))
+    words = file_name or without_machine_paths(description, repository.top)
+    return slug_of(words) or slug_of(workflow.replace(":", " "))
 
 
 def _numbered(stem: str, number: int) -> str:

@@ -39,6 +39,8 @@ class Stop(Model):
     reviewer: str = ""
     send_back: int = field(default=0, key="send-back")
     passed_by: str = field(default="person", key="passed-by")
+    refuses_empty: bool = field(default=False, key="refuses-empty")
+    """Whether it needs some change to have been made and, if it needs the checks, some check to be listed."""
 
     # These are not stored. The definition sets them when it is read.
     index = 0
@@ -93,6 +95,8 @@ class Definition(Model):
     usage: str = ""
     finish: str = ""
     guide: str = ""
+    instructions: str = ""
+    records_request: bool = field(default=False, key="records-request")
     stops: list[Stop]
     test_patterns: list[str] = field(factory=list, key="tests")
     """The profile's `project.tests` when the run began, so that the agent cannot widen it."""

@@ -4,17 +4,20 @@ from importlib.resources import files
 
 from gatewright.config import Config
 from gatewright.errors import RefusedError
+from gatewright.text.terminal import one_line
 from gatewright.text.yaml_values import parse_yaml
 from gatewright.workflow.checking import load_profile
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.definition import Definition
-from gatewright.workflow_registry import HELD
+from gatewright.workflow_registry import HELD, VARIANTS, full_name
 
 
-def load_definition(workflow: str, repository: Repository) -> Definition:
+def load_definition(workflow: str, repository: Repository, variant: str = "") -> Definition:
     """One of the pack's own, or one that the project declares in gatewright.yaml."""
+    if variant and VARIANTS.get(variant) != workflow:
+        raise RefusedError(f"this gatewright has no `/{one_line(full_name(workflow, variant))}`. Upgrade it.")
     if workflow in HELD:
-        file = files("gatewright.workflow").joinpath(f"definitions/{workflow}.yaml")
+        file = files("gatewright.workflow").joinpath(f"definitions/{variant or workflow}.yaml")
         return Definition.from_json(parse_yaml(file.read_text(encoding="utf-8")).value)
     declared = load_profile(repository).workflows.get(workflow)
     if not declared:

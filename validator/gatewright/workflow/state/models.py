@@ -172,6 +172,8 @@ class RunData(BaseRunData):
     sent_back: SentBack | None = None
     id: str = ""
     """As in its record. A run that an earlier release began has none."""
+    variant: str = ""
+    """The flag that it was started with, such as `quick`, which chose its definition."""
     record_folder: str = ""
     """From `root`, if it is not the usual one beside the documents."""
     approved_commands: list[str] = field(factory=list)

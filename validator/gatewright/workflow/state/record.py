@@ -5,6 +5,7 @@ from typing import NamedTuple
 from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.state.models import RunStatus
+from gatewright.workflow_registry import full_name
 
 FILE_NAME = "record.json"
 VERSION_KEY = "gatewright-record"
@@ -81,6 +82,7 @@ class RecordedEvidence(Model):
 class Record(Model):
     version: int = field(key=VERSION_KEY)
     workflow: str
+    variant: str = ""
     name: str
     status: RunStatus
     id: str = ""
@@ -88,6 +90,8 @@ class Record(Model):
     root: str
     base: str = ""
     """The commit that its work sat on."""
+    request: str = ""
+    """What the person asked for, if the definition says to keep it."""
     stops: list[RecordedStop]
     documents: dict[str, str]
     files: dict[str, str]
@@ -96,6 +100,10 @@ class Record(Model):
     evidence: dict[str, Json]
     """By kind. `evidence.registry.read_recorded` gives each part its type."""
     notes: list[str] | None = None
+
+    @property
+    def full_workflow(self) -> str:
+        return full_name(self.workflow, self.variant)
 
     @property
     def last_approved_at(self) -> str:
