@@ -55,7 +55,7 @@ def test_a_small_change_takes_few_turns_few_lines_and_no_permission_for_our_comm
     ]
     with Terminal(home, notes) as terminal:
         terminal.type(START, *work)
-        terminal.wait_for(f"`{CHECK}` passed")
+        terminal.wait_until(lambda: "Failed on the code from before" in terminal.text.rpartition("End of turn")[2])
         terminal.type("/implement approve", bash("git add -A && git commit -qm 'Load an empty file'"))
         turns = [request for request in terminal.api.requests if request.get("tools")]
     assert len(turns) <= 8 and "This run is quick, so load no skill" in json.dumps(turns[0])
@@ -84,7 +84,7 @@ def test_five_files_three_checks_and_weakened_tests_fit_in_thirty_lines(hook, no
     record = json.loads(path.read_text())
     jsonschema.validate(record, schema("record"))
     assert (len(record["files"]), len(record["evidence"]["checks"]["results"]), len(record["notes"])) == (5, 3, 2)
-    assert len(path.read_text().splitlines()) <= 30
+    assert "new-tests" in record["evidence"] and len(path.read_text().splitlines()) <= 30
 
 
 @pytest.mark.parametrize(
