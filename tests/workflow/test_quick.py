@@ -132,6 +132,13 @@ def test_the_stop_needs_a_change_and_the_checks(hook, notes):
     assert f"`{CHECK}` failed" in hook.type("/implement approve") and not Path(RECORD).exists()
 
 
+def test_a_check_that_has_always_failed_does_not_hide_what_the_new_test_shows(hook, notes, cli):
+    write(notes, {"gatewright.yaml": f"project:\n  checks: ['false', {CHECK}]\n"})
+    branch_off(notes)
+    finish(hook, approve="/implement approve anyway")
+    assert "Failed on the code from before, and passed now: test_empty.EmptyTest" in cli("attest").out
+
+
 def test_every_verb_goes_through_implement(hook, notes, cli, monkeypatch):
     hook.type("/implement --quick new line at the end")
     assert "(running): new line at the end" in hook.type("/implement --quick status")

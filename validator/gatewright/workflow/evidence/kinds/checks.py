@@ -203,6 +203,17 @@ def settled_results(work: Work) -> list[CheckResult]:
     return []
 
 
+def passing_test_results(work: Work) -> list[CheckResult]:
+    """The results on this tree of the checks that report tests, if all of those pass. Otherwise there are none."""
+    seen = _seen_on_this_tree(work)
+    if not seen or seen.void_reason:
+        return []
+    results = [result for result in seen.results if result.gave_report]
+    if all(result.passed for result in results):
+        return results
+    return []
+
+
 def _last_seen(run: Run) -> ChecksObservation | None:
     return read_part(ChecksObservation, run.data.evidence.get(NAME))
 

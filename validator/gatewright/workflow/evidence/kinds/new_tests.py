@@ -77,13 +77,15 @@ class NewTests(EvidenceKind):
 
     def gather(self, work: Work, deadline: float) -> None:
         earlier = _seen_on_this_tree(work)
-        _observe(work, print_nothing, min(deadline, time.monotonic() + _SECONDS_AT_AN_APPROVAL))
+        # A linter that has always failed is overruled now, and must not hide what the tests show.
+        results = checks.settled_results(work) or checks.passing_test_results(work)
+        _observe(work, results, print_nothing, min(deadline, time.monotonic() + _SECONDS_AT_AN_APPROVAL))
         seen = _seen_on_this_tree(work)
         if seen and seen != earlier:  # no obstacle will tell the person
             work.run.announcements.append(f"new tests: {seen.outcome}")
 
     def follow_checks(self, work: Work, say: Printer, deadline: float) -> None:
-        _observe(work, say, deadline)
+        _observe(work, checks.settled_results(work), say, deadline)
         seen = _seen_on_this_tree(work)
         if seen:
             say(f"New tests: {seen.outcome}")
@@ -112,10 +114,9 @@ class NewTests(EvidenceKind):
         return RecordedNewTests.from_json(data)
 
 
-def _observe(work: Work, say: Printer, deadline: float) -> None:
+def _observe(work: Work, results: list[checks.CheckResult], say: Printer, deadline: float) -> None:
     run = work.run
     earlier = _seen_on_this_tree(work)
-    results = checks.settled_results(work)
     if not work.paths or not results or (earlier and not earlier.void_reason):
         return
     problem = ""
