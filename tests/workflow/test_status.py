@@ -6,8 +6,8 @@ from pathlib import Path
 import jsonschema
 
 from gatewright.text.validation import schema
+from gatewright.workflow.plans.keeping import keep
 from gatewright.workflow.repository import Repository
-from gatewright.workflow.state import last_plan
 from support.conversation import Hook
 from support.files import write
 from support.promotion import Promotion
@@ -43,7 +43,7 @@ def test_many_runs_and_a_long_plan_fit_one_screen(hook, notes, cli):
     for number in range(9):
         hook.type(f"/feature new topic {number}")
     hook.type("/feature pause")
-    last_plan.save(Repository(str(notes)), "".join(f"## Task {n}\n\n### Done when\n\n- Yes.\n\n" for n in range(30)))
+    keep(Repository(str(notes)), "".join(f"## Task {n}\n\n### Done when\n\n- Yes.\n\n" for n in range(30)))
     for screen in (cli("status").out, hook.type("/feature status")):
         assert screen.startswith("Feature export-notes (running)") and len(screen.splitlines()) <= SCREEN
         assert "topic-8 (paused) [>] 1 Brief" in screen and "and 4 more" in screen
@@ -98,7 +98,7 @@ def test_in_json_an_orchestration_is_ready_when_a_request_waits(hook, cli):
 
 
 def test_json_lists_the_tasks_of_the_kept_plan(notes, cli):
-    last_plan.save(Repository(str(notes)), Path("drafts/tasks.md").read_text())
+    keep(Repository(str(notes)), Path("drafts/tasks.md").read_text())
     [plan] = as_json(cli)["plans"]
     assert [(task["number"], task["status"]) for task in plan["tasks"]] == [(1, "ready"), (2, "blocked")]
     assert plan["tasks"][1]["title"] in cli("status", "--task", 2).out

@@ -22,6 +22,7 @@ COMMANDS = {
     "verify": "run a blueprint's VALIDATE commands",
     "prove": "show that each test fails when its claim is made false",
     "attest": "compare a change with the records of its runs",
+    "save-plan": "save a /plan as a task list in the plans folder",
     "tickets": "turn a task list into GitHub issues",
     "explain": "describe a rule, or list them all",
     "install": "install the pack",
@@ -66,7 +67,7 @@ def _run_command(argv: list[str]) -> int:
     name = argv[0] if argv else ""
 
     if name in COMMANDS:
-        module = import_module(f"gatewright.cli.{name}")
+        module = import_module(f"gatewright.cli.{name.replace('-', '_')}")
         command_parser = _add_command(subparsers, name)
     elif name in HELD or _is_projects_workflow(name):
         module = import_module("gatewright.cli.workflow")

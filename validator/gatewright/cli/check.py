@@ -1,4 +1,6 @@
 import argparse
+import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -6,8 +8,10 @@ from gatewright.cli.reporting import add_report_options, show
 from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS
 from gatewright.documents.run import check_paths
+from gatewright.errors import GitError
+from gatewright.text.terminal import printable
+from gatewright.workflow.plans.keeping import keep
 from gatewright.workflow.repository import Repository
-from gatewright.workflow.state import last_plan
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,5 +31,6 @@ def _keep_a_plan(document: Document, kind: str) -> None:
         return
     repository = Repository(str(document.project.root))
     if repository.has_git:
-        with suppress(OSError):  # as in a sandbox that closes the git folder
-            last_plan.save(repository, document.text)
+        with suppress(OSError, GitError):  # as in a sandbox that closes the git folder
+            message = keep(repository, document.text, os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+            print(printable(message), file=sys.stderr)

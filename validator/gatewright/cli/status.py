@@ -3,15 +3,17 @@ import os
 import sys
 
 from gatewright.errors import UsageError
-from gatewright.text.terminal import printable
+from gatewright.text.terminal import counted, printable
 from gatewright.workflow.commands import progress
+from gatewright.workflow.plans.task_lists import Plan, require_plan
 from gatewright.workflow.repository import Repository
-from gatewright.workflow.state import last_plan, store
+from gatewright.workflow.state import store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="every run in full, and also those that have ended")
-    parser.add_argument("--plan", action="store_true", help="print the last /plan that passed its check")
+    parser.add_argument("name", nargs="?", default="", metavar="PLAN", help="only this plan, by its name or its file")
+    parser.add_argument("--all", action="store_true", help="everything in full, and also what has ended")
+    parser.add_argument("--plan", action="store_true", help="print the plan (default: the latest)")
     parser.add_argument("--task", type=int, metavar="N", help="print one task of it")
     parser.add_argument("--format", choices=("text", "json"), default="text")
 
@@ -21,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     if args.plan or args.task is not None:
         if args.format == "json":
             raise UsageError("--plan and --task print Markdown, and have no JSON form.")
-        print(printable(_plan_text(repository, args.task)))
+        print(printable(_plan_text(require_plan(repository, args.name), args.task)))
         return 0
 
     if args.format == "json":
@@ -33,13 +35,9 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _plan_text(repository: Repository, task: int | None) -> str:
-    if task is None:
-        text = last_plan.load(repository)
-        if not text:
-            raise UsageError("No /plan is kept here.")
-    else:
-        text = last_plan.task_text(repository, task)
-        if not text:
-            raise UsageError(f"The last /plan has no task {task}.")
-    return text
+def _plan_text(plan: Plan, number: int | None) -> str:
+    if number is None:
+        return plan.text
+    if not 1 <= number <= len(plan.tasks):
+        raise UsageError(f"The plan {plan.name} has no task {number}. It has {counted(len(plan.tasks), 'task')}.")
+    return plan.tasks[number - 1].text

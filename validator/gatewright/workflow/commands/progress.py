@@ -11,8 +11,10 @@ from gatewright.workflow.engine.branch_report import Notice, report_on_branch
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.model import Json
 from gatewright.workflow.orchestrate import messages as orchestration_messages
+from gatewright.workflow.plans.progress import progress_of
+from gatewright.workflow.plans.task_lists import all_plans, latest_plan
 from gatewright.workflow.repository import Repository
-from gatewright.workflow.state import last_plan, store
+from gatewright.workflow.state import store
 from gatewright.workflow.state.models import State
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run, all_runs
 from gatewright.workflow.state.work import Work
@@ -54,8 +56,11 @@ def as_json(repository: Repository, *, everything: bool) -> str:
     runs = [_run_as_json(run) for run in all_runs(repository, store.read(repository)) if run.is_running or everything]
     notices = report_on_branch(repository).notices
     runs += [_recorded_run_as_json(notice) for notice in notices if not notice.run.record.is_finished]
-    plan = last_plan.outline(repository)
-    plans = [{"name": plan.name, "tasks": [task._asdict() for task in plan.tasks]}] if plan else []
+    plans = []
+    for plan in all_plans(repository):
+        board = progress_of(repository, plan)
+        tasks = [{"number": each.task.number, "title": each.task.title, "status": each.status} for each in board]
+        plans.append({"name": plan.name, "tasks": tasks})
     return json.dumps({"version": FORMAT_VERSION, "runs": runs, "plans": plans})
 
 
@@ -100,7 +105,7 @@ def _in_one_line(run: AnyRun) -> str:
 
 
 def _plan_lines(repository: Repository, *, everything: bool) -> list[str]:
-    plan = last_plan.outline(repository)
+    plan = latest_plan(repository)
     if not plan:
         return []
     tasks = [f"  {task.number}. {task.title if everything else clipped(task.title, 74)}" for task in plan.tasks]

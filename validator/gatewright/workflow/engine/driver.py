@@ -24,6 +24,10 @@ def handle(event: Event, run: Run, reply: Reply) -> None:
         from gatewright.workflow.evidence.kinds import review
 
         review.witness(event, run, reply)
+    if event.name == SUBAGENT_END and run.data.task:
+        from gatewright.workflow.engine.record_file import refresh_for_board
+
+        refresh_for_board(run)
 
     if run.data.late_change and _may_follow_a_review(event):
         from gatewright.workflow.engine.approval import pass_after_review

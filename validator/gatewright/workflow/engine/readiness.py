@@ -61,7 +61,7 @@ def check_written_document(run: Run, reply: Reply) -> None:
 def briefing(run: Run) -> str:
     """All that the agent needs to carry on, even if it remembers nothing."""
     stop = run.current_stop
-    lines = [f"Gatewright holds the stops of `{run.command}`: {messages.position(run)}. It is: {run.data.description}"]
+    lines = [f"Gatewright holds the stops of `{run.command}`: {messages.position(run)}. It is: {run.summary}"]
     if run.data.definition.guide:
         guide = messages.skill_name(run, run.data.definition.guide)
         lines.append(f"Load the `{guide}` skill, unless its text is in this conversation.")
@@ -82,6 +82,8 @@ def briefing(run: Run) -> str:
     else:
         ending = f"Then stop: only the person's `{run.command} approve` moves on."
     lines.append(f"Paths start from {run.repository.top}. {ending}")
+    if run.data.task:  # last, since a host may cut a long note short
+        lines.append(f"The request is the whole task, and no other task of its plan:\n\n{run.data.description}")
     return "\n".join(lines)
 
 
@@ -113,7 +115,7 @@ def overview(run: Run, *, everything: bool = False) -> list[str]:
     status = run.shown_status
     if run.repository.top != run.opened_in.top:
         status += f", in {run.repository.top}"
-    lines = [f"{run.workflow.capitalize()} {run.slug} ({status}): {run.data.description[:100]}"]
+    lines = [f"{run.workflow.capitalize()} {run.slug} ({status}): {run.summary[:100]}"]
     if run.data.status != "finished":
         lines += [_table_row(run, stop) for stop in run.stops]
     if run.is_approved_ahead and run.data.approved_until:

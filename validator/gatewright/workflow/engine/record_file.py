@@ -5,6 +5,7 @@ import os
 from gatewright.atomic import write_atomically
 from gatewright.config import nearest_config
 from gatewright.text.terminal import clipped, printable
+from gatewright.workflow.engine import readiness
 from gatewright.workflow.engine.guard import is_outside_the_project
 from gatewright.workflow.evidence.base import ANOTHER_VERSION
 from gatewright.workflow.evidence.registry import KINDS
@@ -18,6 +19,7 @@ from gatewright.workflow.records.compacting import FIRST_COMPACT_FORMAT, compact
 from gatewright.workflow.records.comparing import document_hash
 from gatewright.workflow.records.describing import Description
 from gatewright.workflow.records.identity import newer_record
+from gatewright.workflow.records.reading import parse_if_sound, read_file
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.definition import Stop
 from gatewright.workflow.state.documents import shared_record_folder
@@ -51,6 +53,8 @@ def write(work: Work) -> None:
         id=run.data.id,
         root=run.data.root.replace(os.sep, "/"),
         request=_recorded_request(run),
+        task=run.data.task,
+        is_complete=_is_complete(work),
         stops=[_recorded_stop(run, stop) for stop in run.stops],
         documents={},
         files=work.snapshot.files,
@@ -80,6 +84,15 @@ def refresh(run: Run) -> None:
             write(work)
 
 
+def refresh_for_board(run: Run) -> None:
+    """The board reads from a task's record whether its work is complete, so the record must follow the evidence."""
+    if not run.data.task or not run.is_running:
+        return
+    written = parse_if_sound("", read_file(run.documents.record_path))
+    if written and written.record.id == run.data.id and (written.record.is_complete or _is_complete(Work(run))):
+        refresh(run)
+
+
 def choose_folder(run: Run) -> None:
     """Within a transaction: move the record under the specs folder, if git ignores its usual place and not that."""
     if run.data.record_folder or not is_outside_the_project(run.repository, run.documents.record_path):
@@ -107,6 +120,13 @@ def git_identity(repository: Repository) -> str:
     if email:
         return f"{name} <{email}>".strip()
     return name or "unknown"
+
+
+def _is_complete(work: Work) -> bool:
+    run = work.run
+    if not run.data.task or not run.is_running or run.current_stop.index != run.stops[-1].index:
+        return False
+    return not readiness.obstacles(work)
 
 
 def _name_as_git_does(record: Record, work: Work) -> None:
@@ -152,7 +172,7 @@ def _copy_ignored_documents(run: Run) -> None:
 
 
 def _recorded_request(run: Run) -> str:
-    if not run.data.definition.records_request:
+    if not run.data.definition.records_request or run.data.task:
         return ""
     return as_request(_without_machine_paths(run, run.data.description))
 

@@ -20,6 +20,7 @@ from gatewright.workflow.evidence.registry import KINDS
 from gatewright.workflow.git.history import position_above
 from gatewright.workflow.git.refs import default_branch, is_ancestor
 from gatewright.workflow.git.snapshot import Snapshot, content_hash
+from gatewright.workflow.plans.task_lists import find_task
 from gatewright.workflow.records.branch import Branch
 from gatewright.workflow.records.comparing import Comparison, recorded_base
 from gatewright.workflow.records.identity import has_unknown_approvals, is_in_log
@@ -84,7 +85,8 @@ class Restoration:
         )
         data.id = record.id or data.id
         data.variant = record.variant
-        data.description = as_request(record.request) or _UNKNOWN_REQUEST
+        data.task = record.task
+        data.description = self._request()
         data.turn_snapshot = save_snapshot(self._tree)
         data.last_stop_snapshot = self._snapshot_as_seen(record.files)
         data.work_paths = sorted(record.files)
@@ -107,6 +109,15 @@ class Restoration:
         folder = posixpath.join(posixpath.dirname(self._recorded.path), "")
         added = [name for name in self._tree.files if name not in known]
         return [name for name in added if not (name.startswith(folder) and name.endswith(".md"))]
+
+    def _request(self) -> str:
+        reference = self._record.task
+        if not reference:
+            return as_request(self._record.request) or _UNKNOWN_REQUEST
+        found = find_task(self._repository, reference)
+        if found:
+            return found[1].text
+        return as_request(f"{reference.title}. This clone lacks the rest of that task, from the plan {reference.plan}.")
 
     def _work_of_others(self) -> Snapshot:
         """What differs from the base and is no part of this run: the other runs, and the person's earlier edits."""

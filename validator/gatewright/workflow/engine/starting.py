@@ -16,12 +16,14 @@ from gatewright.workflow.git import history
 from gatewright.workflow.git.position import HistoryPosition
 from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
+from gatewright.workflow.plans.kept import stored_names
+from gatewright.workflow.plans.task_lists import Plan, PlanTask, reference_to
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import record, store
 from gatewright.workflow.state.definition import NUMBER, Definition, Stop
 from gatewright.workflow.state.definition_files import freeze, load_definition
 from gatewright.workflow.state.documents import shared_record_folder, usual_record_folder
-from gatewright.workflow.state.models import OrchestrationData, RunData, State, TrailEntry
+from gatewright.workflow.state.models import OrchestrationData, RunData, State, TaskReference, TrailEntry
 from gatewright.workflow.state.originals import keep_uncommitted_files
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run
 from gatewright.workflow.state.slugs import slug_of
@@ -48,28 +50,70 @@ class Installation(NamedTuple):
         return cls(run.command, run.data.prefix, run.data.can_witness)
 
 
+class _Goal(NamedTuple):
+    request: str
+    stem: str
+    """Of the run's name."""
+    task: TaskReference | None
+
+
+def start_task(
+    repository: Repository,
+    installation: Installation,
+    actor: Actor,
+    plan: Plan,
+    task: PlanTask,
+    *,
+    workflow: str = "implement",
+    variant: str = "",
+    document: str = "",
+    reply: Reply | None = None,
+) -> Run:
+    """A run of one task of a plan, whether or not the task is ready. It is paused if the actor has no conversation."""
+    goal = _Goal(task.text, task.slug, reference_to(repository, plan, task))
+    return _start(repository, installation, workflow, goal, document, actor, reply or Reply(), variant)
+
+
 def start_run(
     event: Event, workflow: str, description: str, document: str, actor: Actor, reply: Reply, *, variant: str
 ) -> Run:
     """`document` is the path of one that the person gave for the first stop, or ""."""
     repository = event.repository
+    request = description[:_MAX_DESCRIPTION] or repository.relative(document) or workflow
+    goal = _Goal(request, _slug_stem(repository, workflow, description, document), None)
+    return _start(repository, Installation.of(event), workflow, goal, document, actor, reply, variant)
+
+
+def _start(
+    repository: Repository,
+    installation: Installation,
+    workflow: str,
+    goal: _Goal,
+    document: str,
+    actor: Actor,
+    reply: Reply,
+    variant: str,
+) -> Run:
     root = str(profile_root(repository))
     config = load_profile(repository)
     definition = load_definition(workflow, repository, variant)
-    _require_checks(definition.stops[0], config, event, variant)
+    _require_checks(definition.stops[0], config, installation, variant)
     if document:
         definition = _with_given_document(definition, os.path.relpath(document, root))
     status = Status(repository)
     tree = Snapshot.take(repository, status, status.head)
     tree_snapshot = save_snapshot(tree)
     keep_uncommitted_files(tree, tree_snapshot)
+    # A plan's file may be yet to be saved, or be only on the default branch.
+    plan_names = stored_names(repository)
+    if goal.task:
+        plan_names.append(goal.task.plan.lower())
 
     with store.transaction(repository) as state:
-        stem = _slug_stem(repository, workflow, description, document)
-        slug = _slug_without_files(state, workflow, stem, definition, root, config)
+        slug = _slug_without_files(state, workflow, goal.stem, definition, root, config, plan_names)
         data = new_run_data(
             repository,
-            Installation.of(event),
+            installation,
             workflow=workflow,
             slug=slug,
             root=root,
@@ -77,7 +121,8 @@ def start_run(
             history=history.starting_position(repository, status),
             start_snapshot=tree_snapshot,
         )
-        data.description = description[:_MAX_DESCRIPTION] or repository.relative(document) or workflow
+        data.description = goal.request
+        data.task = goal.task
         data.variant = variant
         data.checks = config.checks
         # Rule levels that are not committed could be the agent's own, written to get a document past its check.
@@ -175,12 +220,12 @@ def take_conversation(run: AnyRun, session: str, actor: Actor, reply: Reply) -> 
     run.data.last_sessions = list(run.data.sessions)
 
 
-def _require_checks(first_stop: Stop, config: Config, event: Event, variant: str) -> None:
+def _require_checks(first_stop: Stop, config: Config, installation: Installation, variant: str) -> None:
     """Where the code opens at once the checks are fixed at once, so listing them after the work would come too late."""
     if config.checks or not (first_stop.refuses_empty and first_stop.may_write and "checks" in first_stop.needs):
         return
-    command = f"/{full_name(event.typed_command, variant)}"
-    how = f"Run `gatewright init` in a terminal, or type `/{event.prefix}project-profile`"
+    command = full_name(installation.command, variant)
+    how = f"Run `gatewright init` in a terminal, or type `/{installation.prefix}project-profile`"
     if config.folder:
         how = f"List them under `project.checks` in {FILE_NAME}"
     message = f"nothing was started, as `{command}` rests on the project's checks, and none is listed. {how}."
@@ -206,7 +251,7 @@ def _free_slug(state: State, workflow: str, stem: str) -> str:
 
 
 def _slug_without_files(
-    state: State, workflow: str, stem: str, definition: Definition, root: str, config: Config
+    state: State, workflow: str, stem: str, definition: Definition, root: str, config: Config, plan_names: list[str]
 ) -> str:
     """A name that no run here has, and under which no run, perhaps someone else's, has left documents or a record."""
     own_stops = [stop for stop in definition.stops if "{slug}" in stop.document and NUMBER not in stop.document]
@@ -221,7 +266,8 @@ def _slug_without_files(
         ):
             names.append(os.path.join(folder, record.FILE_NAME))
         is_taken = any(os.path.lexists(os.path.join(root, name)) for name in names)
-        if not is_taken and f"{workflow}/{slug}" not in state.runs:
+        takes_a_plans_file = slug in plan_names and any(os.path.basename(name) == f"{slug}.md" for name in names)
+        if not is_taken and not takes_a_plans_file and f"{workflow}/{slug}" not in state.runs:
             return slug
         number += 1
 

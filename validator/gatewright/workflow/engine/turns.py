@@ -2,7 +2,7 @@
 
 from gatewright.workflow.actor import IN_A_TERMINAL
 from gatewright.workflow.assent import sounds_like_assent
-from gatewright.workflow.engine import approval, messages, new_commands, readiness, sending_back, until
+from gatewright.workflow.engine import approval, messages, new_commands, readiness, record_file, sending_back, until
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.events import END_OF_TURN, SESSION_START, Event, Reply
 from gatewright.workflow.state import store
@@ -20,6 +20,7 @@ def handle(event: Event, run: Run, reply: Reply) -> None:
         approval.pass_on_evidence_and_tell(run, reply)
         if run.is_running:
             _end_turn(event, run, reply)
+            record_file.refresh_for_board(run)
 
 
 def note_persons_edits(work: Work) -> None:

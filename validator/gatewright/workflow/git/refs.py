@@ -7,7 +7,7 @@ from gatewright.git import git
 from gatewright.workflow.repository import Repository
 
 _USUAL_TRUNKS = ("main", "master", "trunk", "develop")
-_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "origin/trunk", "trunk")
+DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "origin/trunk", "trunk")
 
 
 def git_line(repository: Repository, *arguments: str) -> str:
@@ -31,7 +31,7 @@ def trunk_names(repository: Repository, remote: str = "origin") -> set[str]:
 
 def default_branch(repository: Repository) -> str:
     """The branch that the team merges into, as this clone last saw it, or "" if it has none."""
-    for name in _DEFAULT_BRANCHES:
+    for name in DEFAULT_BRANCHES:
         if commit_of(repository, name):
             return name
     return ""

@@ -4,6 +4,7 @@ Every held tool call comes through here, so what only some events need is import
 """
 
 import os
+import re
 import time
 
 from gatewright.errors import DamagedError, GatewrightError
@@ -183,11 +184,13 @@ def _add_mentioned_task(event: Event, reply: Reply) -> None:
     request = event.typed_arguments or str(event.tool_input.get("args", ""))
     if reply.refusal or reply.skips_model_turn or "task" not in request.lower():
         return
-    from gatewright.workflow.state.last_plan import note_on_mentioned_task
+    from gatewright.workflow.plans.task_lists import latest_plan
 
-    note = note_on_mentioned_task(event.repository, request)
-    if note:
-        reply.for_agent.append(note)
+    mention = re.search(r"(?i)\btask #?(\d{1,3})\b", request)
+    plan = latest_plan(event.repository) if mention else None
+    if mention and plan and 1 <= int(mention[1]) <= len(plan.tasks):
+        lead = f"Gatewright: unless another plan is meant, {mention[0]} is this, from the plan {plan.name}."
+        reply.for_agent.append(f"{lead}\n\n{plan.tasks[int(mention[1]) - 1].text}")
 
 
 def _add_closing_lines(event: Event, runs: list[AnyRun], reply: Reply) -> None:

@@ -30,6 +30,10 @@ def handle(event: Event, reply: Reply, *, is_held: bool) -> None:
     if is_held:  # a run with stops checks its own documents
         _end(event)
     elif invoked in WATCHED:
+        if invoked == "plan":
+            from gatewright.workflow.plans.kept import close_revisions
+
+            close_revisions(event.repository, event.session)
         _save(event, _Watch(version=FORMAT_VERSION, workflow=invoked, turns_left=_TURNS_WATCHED))
     elif event.typed_command:  # the person has gone on to something else
         _end(event)
@@ -69,7 +73,7 @@ def _end_turn(event: Event, reply: Reply) -> None:
 
 def _check_plan_in_chat(event: Event, watch: _Watch, reply: Reply) -> None:
     from gatewright.workflow import checking
-    from gatewright.workflow.state import last_plan
+    from gatewright.workflow.plans.keeping import keep
 
     kind, errors = checking.check_reply(event.repository, event.last_message)
     if errors and not event.was_sent_back:
@@ -78,7 +82,8 @@ def _check_plan_in_chat(event: Event, watch: _Watch, reply: Reply) -> None:
     elif errors:
         watch.turns_left = 0
     elif kind == "tasks":
-        last_plan.save(event.repository, event.last_message)
+        message = keep(event.repository, event.last_message, event.session, is_reply=True)
+        reply.for_person.append(f"Gatewright: {message}")
         watch.turns_left = 0
 
 

@@ -134,6 +134,8 @@ def _paths_named(run: RecordedRun) -> list[str]:
     record = run.record
     names = [record.root, *record.documents, *record.files, *(stop.document for stop in record.stops)]
     names += [edit.renamed_from for edit in record.edits.values()]
+    if record.task:
+        names.append(record.task.file)
     for evidence in run.evidence.values():
         names += evidence.files or {}
     return names

@@ -99,6 +99,17 @@ class TakenUp(Model):
     """Those in the default branch's profile."""
 
 
+class TaskReference(Model):
+    """The task of a plan that a run carries out. It has no number, since tasks may be reordered."""
+
+    plan: str
+    title: str
+    digest: str = ""
+    """Of the task's text, by which the task is still found if its plan gets another name."""
+    file: str = ""
+    """The plan's task list from the top of the tree, if it had one."""
+
+
 class BaseRunData(Model):
     """What is stored for every run."""
 
@@ -183,6 +194,8 @@ class RunData(BaseRunData):
     approved_until: ApprovedUntil | None = None
     taken_up: TakenUp | None = None
     late_change: LateChange | None = None
+    task: TaskReference | None = None
+    """If it has one, `description` is that task's whole text."""
 
 
 class TrailEntry(Model):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.model import Json, Model, field
-from gatewright.workflow.state.models import RunStatus
+from gatewright.workflow.state.models import RunStatus, TaskReference
 from gatewright.workflow_registry import full_name
 
 FILE_NAME = "record.json"
@@ -92,6 +92,9 @@ class Record(Model):
     """The commit that its work sat on."""
     request: str = ""
     """What the person asked for, if the definition says to keep it."""
+    task: TaskReference | None = None
+    is_complete: bool = field(default=False, key="complete")
+    """In a task's unfinished run: only the last approval was missing when this was written."""
     stops: list[RecordedStop]
     documents: dict[str, str]
     files: dict[str, str]

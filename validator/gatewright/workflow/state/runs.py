@@ -103,6 +103,13 @@ class Run(BaseRun):
         return data
 
     @property
+    def summary(self) -> str:
+        """The request, or for a task only its title."""
+        if self.data.task:
+            return f"“{self.data.task.title}”, a task of the plan {self.data.task.plan}"
+        return self.data.description
+
+    @property
     def stops(self) -> list[Stop]:
         return self.data.definition.stops
 
