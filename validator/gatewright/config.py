@@ -68,6 +68,11 @@ class Config:
         return list(self.project.get("checks", []))
 
     @property
+    def setup(self) -> list[str]:
+        """The commands that make a fresh worktree ready."""
+        return _as_list(self.project.get("setup", []))
+
+    @property
     def tests(self) -> list[str]:
         """Patterns for test files, besides those that are known by their names."""
         return _as_list(self.project.get("tests", []))

@@ -22,6 +22,7 @@ COMMANDS = {
     "verify": "run a blueprint's VALIDATE commands",
     "prove": "show that each test fails when its claim is made false",
     "attest": "compare a change with the records of its runs",
+    "run": "carry out a plan's tasks unattended, each on a branch of its own",
     "save-plan": "save a /plan as a task list in the plans folder",
     "tickets": "turn a task list into GitHub issues",
     "explain": "describe a rule, or list them all",
@@ -32,6 +33,8 @@ COMMANDS = {
     "artifact": "build, inspect and install a new agent or skill",
     "init": "draft a project profile in gatewright.yaml",
 }
+_NOT_RESERVED = ("run", "save-plan")
+_PASS_ON_TO_THE_CLIENT = ("run",)
 
 
 def run(argv: list[str]) -> int:
@@ -66,9 +69,13 @@ def _run_command(argv: list[str]) -> int:
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     name = argv[0] if argv else ""
 
-    if name in COMMANDS:
+    passed_on = None
+    if name in COMMANDS and not _is_verb_of_older_workflow(argv):
         module = import_module(f"gatewright.cli.{name.replace('-', '_')}")
         command_parser = _add_command(subparsers, name)
+        if name in _PASS_ON_TO_THE_CLIENT and "--" in argv:
+            passed_on = argv[argv.index("--") + 1 :]
+            argv = argv[: argv.index("--")]
     elif name in HELD or _is_projects_workflow(name):
         module = import_module("gatewright.cli.workflow")
         command_parser = _add_command(subparsers, name)
@@ -82,7 +89,10 @@ def _run_command(argv: list[str]) -> int:
         parser.error("the command must come first")
 
     module.configure(command_parser)
-    status: int = module.run(parser.parse_args(argv))
+    arguments = parser.parse_args(argv)
+    if passed_on is not None:
+        arguments.passed_on = passed_on
+    status: int = module.run(arguments)
     return status
 
 
@@ -91,6 +101,15 @@ def _add_command(
 ) -> argparse.ArgumentParser:
     summary = COMMANDS.get(name, f"give a running /{name} its verbs")
     return subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+
+
+def _is_verb_of_older_workflow(argv: list[str]) -> bool:
+    """A team may have named a workflow before Gatewright had a command of that name, and it keeps its verbs."""
+    if argv[0] not in _NOT_RESERVED or len(argv) < 2:
+        return False
+    from gatewright.workflow.commands.verbs import VERBS  # most commands need not wait for this
+
+    return _with_remark_apart(argv)[1] in VERBS and _is_projects_workflow(argv[0])
 
 
 def _is_projects_workflow(name: str) -> bool:

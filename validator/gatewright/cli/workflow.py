@@ -5,6 +5,7 @@ import os
 
 from gatewright.errors import UsageError
 from gatewright.text.terminal import printable
+from gatewright.unattended import morning
 from gatewright.workflow.actor import Actor, require_person
 from gatewright.workflow.commands import reports
 from gatewright.workflow.commands.phrases import split_off_remark
@@ -14,9 +15,11 @@ from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_else
 from gatewright.workflow.engine.starting import Installation
 from gatewright.workflow.engine.taking_up import RecordedRuns
 from gatewright.workflow.events import Reply
+from gatewright.workflow.git.refs import current_branch
+from gatewright.workflow.plans.progress import is_runners_branch
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
-from gatewright.workflow.state.runs import AnyRun, all_runs
+from gatewright.workflow.state.runs import AnyRun, Run, all_runs
 from gatewright.workflow_registry import ORCHESTRATE
 
 _ARGUMENT_NAMES = {"approval": "anyway | until STOP | ID, REMARK", "stop": "STOP", "run": "SLUG", "none": "SLUG"}
@@ -57,7 +60,14 @@ def run(args: argparse.Namespace) -> int:
     if verb.argument == "approval" and argument and not takes_argument(verb, chosen.data.definition, argument):
         raise UsageError(f"`{argument}` is not known. A remark follows a comma.")
 
-    request = Request(repository, chosen, _actor(verb, chosen.command), reply)
+    actor = _actor(verb, chosen.command)
+    is_approval = verb.name == "approve"
+    if isinstance(chosen, Run) and verb.name != "abort":
+        morning.find_its_tree(chosen)
+    if isinstance(chosen, Run) and is_approval:
+        morning.before_approval(chosen, _print)
+
+    request = Request(repository, chosen, actor, reply)
     request.argument = argument
     request.remark = remark
     request.timeout = args.timeout
@@ -67,6 +77,8 @@ def run(args: argparse.Namespace) -> int:
         reply.for_person += reports.overview(chosen)
     for line in [*chosen.announcements, *reply.for_person]:
         _print(line.removeprefix("Gatewright: "))
+    if isinstance(chosen, Run) and is_approval:
+        morning.after_approval(chosen, _print)
     return int(request.has_failed)
 
 
@@ -89,7 +101,11 @@ def _run_from_record(repository: Repository, workflow: str, name: str | None, ve
         return recorded_runs.run_to_resume(name or "")
     if any(each.is_running and each.data.sessions for each in stored):
         return None
-    return recorded_runs.run_with_late_change(_print, name or "")
+    late_change = recorded_runs.run_with_late_change(_print, name or "")
+    if late_change or not is_runners_branch(current_branch(repository)):
+        return late_change
+    # No conversation has shown a task that `gatewright run` carried out elsewhere, so there is none to resume first.
+    return recorded_runs.run_to_resume(name or morning.run_name_on_this_branch(repository))
 
 
 def _choose_run(repository: Repository, workflow: str, name: str | None, verb: Verb) -> AnyRun:

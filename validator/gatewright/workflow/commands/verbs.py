@@ -67,6 +67,7 @@ _TABLE = (
     _tool("reproduce", "tools", "run the test that its document names, and record whether it shows the bug")._replace(
         takes_timeout=True
     ),
+    _tool("show", "reports", "show its evidence and its diff")._replace(only_reads=True),
     _tool("number", "tools", "print the next free spec number")._replace(only_reads=True, requires="no run"),
     _tool("renumber", "tools", "give its spec the next free number, keeping the approvals"),
 )

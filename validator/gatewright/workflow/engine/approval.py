@@ -359,7 +359,7 @@ def _needs_repair(work: Work) -> bool:
 
 def _tell_finished(run: Run, reply: Reply) -> None:
     reply.tell_both(f"Gatewright: {run.slug} is finished, and nothing is held.")
-    if run.data.work_paths:
+    if run.data.work_paths and not run.data.unattended:  # `gatewright run` has committed those
         reply.for_person.append(f"Its record covers {listed(run.data.work_paths)}. Commit them all with it.")
     if run.data.definition.finish:
         reply.for_agent.append(run.data.definition.finish)

@@ -5,7 +5,7 @@ import os
 from gatewright.errors import RefusedError
 from gatewright.text.terminal import clipped
 from gatewright.workflow.checking import request_to_mend
-from gatewright.workflow.engine import messages
+from gatewright.workflow.engine import messages, unattended
 from gatewright.workflow.events import Reply
 from gatewright.workflow.evidence.base import Obstacle
 from gatewright.workflow.evidence.documents import document_errors, document_obstacles
@@ -34,7 +34,7 @@ def obstacles(work: Work) -> list[Obstacle]:
     if newer_record(work.run):
         text = f"The record has approvals from another clone. `{work.run.command} resume` takes the run up from it."
         return [Obstacle(text, can_be_overruled=False, agent_can_mend=False)]
-    found = document_obstacles(work.run)
+    found = document_obstacles(work.run) + unattended.unseen_commands(work.run)
     for kind in kinds_needed_by(work.run.current_stop):
         found += kind.obstacles(work)
     return found + _changed_since_earlier_evidence(work) + (_nothing_to_go_by(work) or _emptiness(work))
@@ -53,7 +53,7 @@ def check_written_document(run: Run, reply: Reply) -> None:
     if run.is_reopened(run.current_stop):
         reply.tell_both(f"Gatewright: {messages.reopened_document(run)}")
     if os.path.exists(run.documents.path(run.current_stop)):
-        errors = document_errors(run)
+        errors = document_errors(run) + [obstacle.text for obstacle in unattended.unseen_commands(run)]
         if errors:
             reply.refusal = request_to_mend(errors)
 
@@ -82,6 +82,8 @@ def briefing(run: Run) -> str:
     else:
         ending = f"Then stop: only the person's `{run.command} approve` moves on."
     lines.append(f"Paths start from {run.repository.top}. {ending}")
+    if run.is_unattended:
+        lines.append(unattended.briefing(run))
     if run.data.task:  # last, since a host may cut a long note short
         lines.append(f"The request is the whole task, and no other task of its plan:\n\n{run.data.description}")
     return "\n".join(lines)

@@ -258,7 +258,10 @@ def _log_entry(stop: RecordedStop, approval: RecordedApproval) -> LogEntry:
 
 def default_branch_config(repository: Repository, root: str) -> Config:
     """The profile that the team has agreed on, which the branch cannot have changed."""
-    branch = default_branch(repository)
+    return config_on_branch(repository, default_branch(repository), root)
+
+
+def config_on_branch(repository: Repository, branch: str, root: str) -> Config:
     folder = root
     while branch and repository.contains(folder):
         name = repository.relative(os.path.join(folder, FILE_NAME))

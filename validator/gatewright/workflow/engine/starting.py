@@ -23,7 +23,7 @@ from gatewright.workflow.state import record, store
 from gatewright.workflow.state.definition import NUMBER, Definition, Stop
 from gatewright.workflow.state.definition_files import freeze, load_definition
 from gatewright.workflow.state.documents import shared_record_folder, usual_record_folder
-from gatewright.workflow.state.models import OrchestrationData, RunData, State, TaskReference, TrailEntry
+from gatewright.workflow.state.models import OrchestrationData, RunData, State, TaskReference, TrailEntry, Unattended
 from gatewright.workflow.state.originals import keep_uncommitted_files
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run
 from gatewright.workflow.state.slugs import slug_of
@@ -55,6 +55,7 @@ class _Goal(NamedTuple):
     stem: str
     """Of the run's name."""
     task: TaskReference | None
+    unattended: Unattended | None = None
 
 
 def start_task(
@@ -68,9 +69,10 @@ def start_task(
     variant: str = "",
     document: str = "",
     reply: Reply | None = None,
+    unattended: Unattended | None = None,
 ) -> Run:
     """A run of one task of a plan, whether or not the task is ready. It is paused if the actor has no conversation."""
-    goal = _Goal(task.text, task.slug, reference_to(repository, plan, task))
+    goal = _Goal(task.text, task.slug, reference_to(repository, plan, task), unattended)
     return _start(repository, installation, workflow, goal, document, actor, reply or Reply(), variant)
 
 
@@ -123,6 +125,7 @@ def _start(
         )
         data.description = goal.request
         data.task = goal.task
+        data.unattended = goal.unattended
         data.variant = variant
         data.checks = config.checks
         # Rule levels that are not committed could be the agent's own, written to get a document past its check.

@@ -41,6 +41,20 @@ def give(run: Run, actor: Actor, stop_name: str, remark: str = "") -> None:
         run.data.approved_commands = list(dict.fromkeys(run.data.approved_commands + known_commands))
 
 
+def give_for_unattended_run(run: Run, actor: Actor) -> None:
+    """Whoever started the plan has approved every stop but the last, and will have read none of their documents."""
+    word = ApprovedUntil(
+        stop=run.stops[-1].name,
+        by=actor.name,
+        git_identity=record_file.git_identity(run.repository),
+        is_unattended=True,
+        last_unseen_stop=run.stops[-2].name,
+    )
+    with run.transaction():
+        run.data.approved_until = word
+        run.data.approved_commands = list(dict.fromkeys(run.data.approved_commands + run.data.checks))
+
+
 def approve(run: Run, actor: Actor, stop_name: str, remark: str, reply: Reply) -> None:
     """Carry out the verb: store the word, and pass what is ready now."""
     target = _stop_to_wait_at(run, stop_name)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from gatewright.text.shell import literal_commands
 from gatewright.workflow.state.runs import Run
 
-_LAUNCHER = r"[A-Z]*PATH=[\w./]+ |uv run |poetry run |npx |node_modules/\.bin/|(?:\.venv/bin/)?python[\d.]* -m |\.venv/bin/"
+_LAUNCHER = r"[A-Z]*PATH=[\w./]+ |uv run |poetry run |npx |python[\d.]* -m |\.venv/bin/|node_modules/\.bin/"
 _RUNNER = (
     rf"(?<![\w-])(?:{_LAUNCHER})*"
     r"(?:pytest|unittest|jest|vitest(?: run)?|mocha|tape?|ava|rspec|node --test"

@@ -48,6 +48,10 @@ def runners_branch(plan: Plan, task: PlanTask) -> str:
     return f"{_RUNNERS_PREFIX}{plan.name}/{task.slug}"
 
 
+def is_runners_branch(name: str) -> bool:
+    return name.startswith(_RUNNERS_PREFIX)
+
+
 def progress_of(repository: Repository, plan: Plan) -> list[TaskProgress]:
     others = [other for other in all_plans(repository) if other.name != plan.name]
     return Progress(repository, [plan, *others]).of(plan)

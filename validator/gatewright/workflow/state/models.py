@@ -110,6 +110,24 @@ class TaskReference(Model):
     """The plan's task list from the top of the tree, if it had one."""
 
 
+class Unattended(Model):
+    """What `gatewright run` keeps about a run that it began. None of it is committed."""
+
+    branch: str
+    session: str = ""
+    """Of its latest conversation."""
+    tries: int = 0
+    last_review_allowed: int
+    """How many reviews the run may have in all."""
+    cost: float = 0
+    reply: str = ""
+    """How the latest conversation ended."""
+    has_question: bool = False
+    denied_calls: list[str] = field(factory=list)
+    stuck_reason: str = ""
+    """Why it is not tried again until the person asks."""
+
+
 class BaseRunData(Model):
     """What is stored for every run."""
 
@@ -194,6 +212,7 @@ class RunData(BaseRunData):
     approved_until: ApprovedUntil | None = None
     taken_up: TakenUp | None = None
     late_change: LateChange | None = None
+    unattended: Unattended | None = None
     task: TaskReference | None = None
     """If it has one, `description` is that task's whole text."""
 

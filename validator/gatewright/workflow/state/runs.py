@@ -164,8 +164,8 @@ class Run(BaseRun):
 
     @property
     def has_record(self) -> bool:
-        """A run has one from the time when its first stop is passed."""
-        return any(entry.passes_a_stop for entry in self.data.log)
+        """A run has one once its first stop is passed. An unattended one may get stuck sooner, which must show."""
+        return self.data.unattended is not None or any(entry.passes_a_stop for entry in self.data.log)
 
     def last_passing(self, stop: Stop) -> LogEntry | None:
         """The latest entry of the log in which this stop was passed."""
@@ -199,6 +199,11 @@ class Run(BaseRun):
         if not until or not self.is_running:
             return False
         return any(stop.name == until.stop for stop in self.stops_after(self.current_stop))
+
+    @property
+    def is_unattended(self) -> bool:
+        """Whether a conversation that `gatewright run` started holds it now."""
+        return self.data.unattended is not None and self.data.unattended.session in self.data.sessions
 
     @property
     def needs_no_person(self) -> bool:

@@ -104,7 +104,7 @@ def _transaction_through_outbox(repository: Repository) -> Iterator[State]:
 @contextmanager
 def _locked_transaction(repository: Repository, lock: BufferedWriter) -> Iterator[State]:
     with lock:
-        _acquire(lock)
+        acquire(lock)
         state = _load(repository)
         waiting = outbox.waiting_files(repository)
         outbox.receive_snapshots(repository, waiting)
@@ -186,9 +186,9 @@ def _sessions_needing_the_hook(state: State) -> set[str]:
     return sessions
 
 
-def _acquire(lock: BufferedWriter) -> None:
+def acquire(lock: BufferedWriter, seconds: float = _LOCK_SECONDS) -> None:
     """The system drops this lock when its holder dies, so there is never a stale lock to clear."""
-    deadline = time.monotonic() + _LOCK_SECONDS
+    deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(BlockingIOError, PermissionError):
             if sys.platform == "win32":
@@ -201,4 +201,4 @@ def _acquire(lock: BufferedWriter) -> None:
                 fcntl.flock(lock.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
             return
         time.sleep(0.005)
-    raise GatewrightError(f"Another process has kept the stored state locked for {_LOCK_SECONDS} seconds.")
+    raise GatewrightError(f"Another process has kept the stored state locked for {seconds} seconds.")

@@ -140,6 +140,9 @@ def witness(event: Event, run: Run, reply: Reply) -> None:
     agent_type = event.subagent_type if event.name == BEFORE_TOOL else event.agent_type
     if not _is_reviewer(run, agent_type):
         return
+    if event.name == BEFORE_TOOL and run.is_unattended and has_had_its_reviews(run):
+        reply.refusal = "Gatewright: this task has had all the reviews that it gets unattended. Say what is still open."
+        return
     work = Work(run)
     if event.name == BEFORE_TOOL:
         context = review_context(work, written_proofs(run), _changed_since_recorded_pass(work))
@@ -162,6 +165,12 @@ def witness(event: Event, run: Run, reply: Reply) -> None:
             finished.tests = tests
             reviews.rounds.append(finished)
         run.data.evidence[NAME] = reviews.to_json()
+
+
+def has_had_its_reviews(run: Run) -> bool:
+    """With no person to stop them, reviews and repairs could use up a whole night's quota."""
+    notes = run.data.unattended
+    return notes is not None and len(reviews_of(run).rounds) >= notes.last_review_allowed
 
 
 def mark_failures_answered(run: Run) -> None:

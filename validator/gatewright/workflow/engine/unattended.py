@@ -1,0 +1,69 @@
+"""What differs for a run that `gatewright run` began: what its agent is told and denied, and what the person reads."""
+
+from gatewright.workflow.evidence.approved_commands import is_covered_by
+from gatewright.workflow.evidence.base import Obstacle
+from gatewright.workflow.evidence.kinds import tasks
+from gatewright.workflow.state.runs import Run
+from gatewright.workflow.wording import in_backticks
+
+_END_OF_REPLY_SHOWN = 600
+
+
+def briefing(run: Run) -> str:
+    return (
+        "No person is present, and none will answer until the morning. So plan even a small task, and take your own "
+        "recommended answer to a question, noting it in the blueprint. Only if a wrong guess would waste the work, end "
+        "your turn with the question, or with a line that begins `Blocked:`. "
+        f"Each VALIDATE must be one of the checks ({in_backticks(run.data.checks)}), or only select tests for the "
+        "runner of one; for prose, give a check. A call that would ask for permission is denied, so write with the "
+        "Edit and Write tools, run tests through `gatewright verify`, and do not retry or work round a denial. "
+        "Gatewright makes the commits."
+    )
+
+
+def unseen_commands(run: Run) -> list[Obstacle]:
+    """A blueprint that no person saw may only select tests for the profile's runners."""
+    if not run.is_unattended or run.current_stop.document_kind != "blueprint":
+        return []
+    refused = [command for command in tasks.KIND.commands(run) if not is_covered_by(run.data.checks, command)]
+    if not refused:
+        return []
+    return [
+        Obstacle(
+            f"No person will see this blueprint, so it cannot have {in_backticks(refused)} as a VALIDATE. Give one of "
+            f"the checks ({in_backticks(run.data.checks)}), or only select tests for its runner, with no `cd` or `&&`."
+        )
+    ]
+
+
+def account(run: Run, *, is_complete: bool) -> list[str]:
+    """For the person, in the morning: what the agent asked or was denied, and what to type."""
+    notes = run.data.unattended
+    if not notes or not run.is_running:
+        return []
+    lines = []
+    if notes.stuck_reason and not is_complete and notes.reply:
+        words = " ".join(notes.reply.split())
+        if len(words) > _END_OF_REPLY_SHOWN:  # a question comes at the end
+            words = f"...{words[-_END_OF_REPLY_SHOWN:]}"
+        lines.append(f"Its last words: {words}")
+    lines += [f"Denied by your permission rules or by a stop: {call}" for call in notes.denied_calls]
+    return lines
+
+
+def next_steps(run: Run, rerun: str, *, is_complete: bool) -> list[str]:
+    """`rerun` is the command that tries this one task again."""
+    notes = run.data.unattended
+    if not notes or not run.is_running:
+        return []
+    if is_complete:
+        return [
+            f"Read it: `gatewright {run.workflow} show --name {run.slug}`",
+            f"Approve it: `gatewright {run.workflow} approve --name {run.slug}`",
+        ]
+    if notes.stuck_reason:
+        return [
+            f"Put what it needs in the plan's task or in your permission rules, then run `{rerun}`",
+            f"Or start Claude Code in {run.repository.top} and type `{run.command} resume {run.slug}`",
+        ]
+    return []
