@@ -99,6 +99,13 @@ def test_each_task_becomes_one_linked_issue(cli, github, failure):
     assert "### Out of scope" in first["body"]
 
 
+@pytest.mark.external
+def test_the_numbers_of_the_issues_are_noted_beside_the_task_list(cli, github):
+    outcome = cli("tickets", TASKS, "--create", "--repo", "team/notes")
+    note = Path(TASKS).with_suffix(".issues.json")
+    assert list(json.loads(note.read_text())["issues"].values()) == ["#2", "#3"] and note.name in outcome.err
+
+
 def task(title, subject="export", depends=""):
     """Tasks on different subjects share only the words of their form."""
     return (

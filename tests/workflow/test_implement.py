@@ -137,7 +137,7 @@ def test_a_task_may_span_files(hook, notes, cli):
 
 def test_a_task_of_the_last_plan_is_known_after_clear(talk, home, notes, cli):
     talk.type("/plan export", rig.say(Path(TASKS).read_text()))
-    title = cli("status").out.splitlines()[-1].partition("2. ")[2]
-    assert title and title in Conversation(home, notes).type("/blueprint task 2").seen
-    assert title in cli("status", "--task", 2).out and cli("status", "--task", 9).status == 2
-    assert title not in json.dumps(Hook().event("UserPromptSubmit", prompt="task 2"))
+    title = "Save every note as its own text file"
+    assert title in cli("status").out and title in Conversation(home, notes).type("/blueprint task 1").seen
+    assert title in cli("status", "--task", 1).out and cli("status", "--task", 9).status == 2
+    assert title not in json.dumps(Hook().event("UserPromptSubmit", prompt="task 1"))

@@ -40,6 +40,24 @@ def test_a_second_plan_replaces_none_and_says_what_a_number_means(hook, cli):
     assert f"## {CSV}" in cli("status", "export", "--task", 2).out
 
 
+def test_a_revision_keeps_the_name_and_the_progress(hook, cli):
+    plan_in_chat(hook, EXPORT)
+    start(2, session="two")
+    assert plan_in_chat(hook, task_list("Task 1 says", {JSON: ""}), typed=False) == ""
+    said = plan_in_chat(hook, task_list("Export", {CSV: "", MENU: CSV}), typed=False)
+    assert "export is revised" in said and f"2 “{MENU}”" in said
+    assert names() == ["export"] and statuses() == ["running", "blocked"]
+    assert "kept as search" in plan_in_chat(hook, SEARCH, typed=False)
+
+
+def test_only_a_plan_that_is_not_saved_can_be_dropped(hook, cli):
+    plan_in_chat(hook, EXPORT)
+    cli("save-plan")
+    plan_in_chat(hook, SEARCH)
+    assert cli("drop-plan", "search").status == 0 and cli("drop-plan", "export").status == 1
+    assert names() == ["export"]
+
+
 def test_a_tasks_text_has_the_preamble_and_no_other_task(notes):
     write(notes, {"docs/My Tasks.md": "\ufeff" + EXPORT.replace("\n", "\r\n")})
     plan = find_plan(here(), "docs/My Tasks.md")
@@ -128,4 +146,5 @@ def test_a_damaged_plan_hides_no_other(hook, notes, cli):
     plan_in_chat(hook, EXPORT)
     plan_in_chat(hook, SEARCH)
     write(notes, {".git/gatewright/plans/search.json": "{"})
+    assert "search.json is damaged" in cli("status").out
     assert names() == ["export"] and "kept as search-2" in plan_in_chat(hook, SEARCH)

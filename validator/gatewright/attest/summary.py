@@ -1,15 +1,15 @@
 """An attestation on one screen: as text, as Markdown for a pull request, or as JSON."""
 
 import json
-import re
 from collections.abc import Callable
 
 from gatewright.attest import rules
 from gatewright.attest.judging import Attestation
 from gatewright.report.finding import Finding, Report
 from gatewright.report.formats import render
-from gatewright.text.terminal import clipped, counted, one_line
+from gatewright.text.terminal import clipped, counted, escaped_for_markdown, one_line
 from gatewright.workflow.evidence.kinds import checks
+from gatewright.workflow.plans.issues import issue_of_run
 from gatewright.workflow.records.reading import RecordedRun
 from gatewright.workflow.state.record import Record, SummaryRow
 from gatewright.workflow.wording import listed
@@ -38,7 +38,8 @@ def as_markdown(result: Attestation) -> str:
     if failed:
         paragraphs.append(_markdown_errors(failed))
     paragraphs += [_markdown_table(result, run) for run in result.runs]
-    paragraphs.append(" ".join(_closing_sentences(result, escape=_escape_markdown)))
+    paragraphs += _issue_lines(result)
+    paragraphs.append(" ".join(_closing_sentences(result, escape=escaped_for_markdown)))
     return "\n\n".join(paragraphs)
 
 
@@ -76,6 +77,8 @@ def failures(result: Attestation) -> list[Finding]:
 def _rows(result: Attestation, run: RecordedRun) -> list[SummaryRow]:
     record = run.record
     rows = []
+    if record.task:
+        rows.append(SummaryRow("Task", f"{clipped(record.task.title, _REQUEST_SHOWN)} (plan {record.task.plan})"))
     if record.request:
         rows.append(SummaryRow("Request", clipped(record.request, _REQUEST_SHOWN)))
     rows.append(SummaryRow("Stops", _who_passed(record)))
@@ -141,24 +144,31 @@ def _closing_sentences(result: Attestation, escape: Callable[[str], str]) -> lis
     return [*sentences, totals]
 
 
+def _issue_lines(result: Attestation) -> list[str]:
+    """A team may merge a run's first documents before the work, and that must not close the task's issue."""
+    lines = []
+    for run in result.runs:
+        record = run.record
+        if not record.task or record.status == "aborted":
+            continue
+        issue = issue_of_run(result.repository, record.task)
+        if issue:
+            lines.append(f"Closes {issue}" if record.is_finished or record.is_complete else f"Part of {issue}")
+    return list(dict.fromkeys(lines))
+
+
 def _markdown_errors(errors: list[Finding]) -> str:
     lines = []
     for error in errors[:_ERRORS_SHOWN]:
-        text = _escape_markdown(f"{error.message} {error.help}")
-        lines.append(f"- **{_escape_markdown(error.path)}**: {text}")
+        text = escaped_for_markdown(f"{error.message} {error.help}")
+        lines.append(f"- **{escaped_for_markdown(error.path)}**: {text}")
     if len(errors) > _ERRORS_SHOWN:
         lines.append(f"- and {len(errors) - _ERRORS_SHOWN} more")
     return "\n".join(lines)
 
 
 def _markdown_table(result: Attestation, run: RecordedRun) -> str:
-    title = _escape_markdown(f"/{run.record.full_workflow} {run.record.name}")
+    title = escaped_for_markdown(f"/{run.record.full_workflow} {run.record.name}")
     lines = [f"| {title} | {run.record.status} |", "| --- | --- |"]
-    lines += [f"| {row.title} | {_escape_markdown(row.text)} |" for row in _rows(result, run)]
+    lines += [f"| {row.title} | {escaped_for_markdown(row.text)} |" for row in _rows(result, run)]
     return "\n".join(lines)
-
-
-def _escape_markdown(text: str) -> str:
-    """So that a name or a command cannot become a link, a mention, a tag or another cell."""
-    escaped = re.sub(r"[\\`*_\[\]<>|~&#$!]", r"\\\g<0>", one_line(text))
-    return escaped.replace("@", "@<!-- -->").replace("://", "\\://")

@@ -24,6 +24,7 @@ COMMANDS = {
     "attest": "compare a change with the records of its runs",
     "run": "carry out a plan's tasks unattended, each on a branch of its own",
     "save-plan": "save a /plan as a task list in the plans folder",
+    "drop-plan": "forget a /plan that has not been saved",
     "tickets": "turn a task list into GitHub issues",
     "explain": "describe a rule, or list them all",
     "install": "install the pack",

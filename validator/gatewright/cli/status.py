@@ -5,6 +5,7 @@ import sys
 from gatewright.errors import UsageError
 from gatewright.text.terminal import counted, printable
 from gatewright.workflow.commands import progress
+from gatewright.workflow.commands.board import Boards
 from gatewright.workflow.plans.task_lists import Plan, require_plan
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
@@ -15,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="everything in full, and also what has ended")
     parser.add_argument("--plan", action="store_true", help="print the plan (default: the latest)")
     parser.add_argument("--task", type=int, metavar="N", help="print one task of it")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,7 +28,11 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
     if args.format == "json":
-        print(progress.as_json(repository, everything=args.all))
+        print(progress.as_json(repository, everything=args.all, plan=args.name))
+    elif args.format == "markdown":
+        print(Boards(repository, args.name).as_markdown(everything=args.all or bool(args.name)))
+    elif args.name:
+        print("\n".join(Boards(repository, args.name).as_lines(everything=True)))
     else:
         print(printable(progress.as_text(repository, everything=args.all)))
     if store.is_outdated(repository):

@@ -1,15 +1,21 @@
 """`gatewright tickets`: previews a task list as GitHub issues, or creates them."""
 
 import argparse
+import os
+import sys
 from pathlib import Path
 
 from gatewright.documents.document import Document
 from gatewright.documents.run import findings_in, open_document
 from gatewright.documents.tickets import Drafts, file_issues
-from gatewright.errors import RefusedError
+from gatewright.errors import GatewrightError, RefusedError
 from gatewright.report.finding import Report
 from gatewright.report.formats import render
 from gatewright.text.terminal import counted, one_line, printable
+from gatewright.workflow.plans.issues import note_issues
+from gatewright.workflow.plans.keeping import keep, plan_with_text
+from gatewright.workflow.plans.task_lists import Plan, find_plan
+from gatewright.workflow.repository import Repository
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +42,39 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _create(document: Document, repository: str | None) -> None:
-    for filed in file_issues(document, repository):
-        state = "Created" if filed.is_new else "Exists "
-        print(f"{state} #{filed.number} {one_line(filed.title)}", flush=True)
+    numbers = {}
+    try:
+        for filed in file_issues(document, repository):
+            numbers[filed.title] = filed.number
+            state = "Created" if filed.is_new else "Exists "
+            print(f"{state} #{filed.number} {one_line(filed.title)}", flush=True)
+    finally:
+        if numbers:
+            _note(document, numbers, repository or "")
+
+
+def _note(document: Document, numbers: dict[str, int], github_repository: str) -> None:
+    """So that each task's pull request can close its issue."""
+    repository = Repository(str(document.project.root))
+    if not repository.has_git:
+        return
+    try:
+        plan = _plan_of(repository, document)
+        name = note_issues(repository, plan, numbers, github_repository) if plan else ""
+    except (OSError, GatewrightError) as error:
+        print(printable(f"The numbers were not noted, so no pull request will close these: {error}"), file=sys.stderr)
+        return
+    if name:
+        message = f"Commit {name} with the plan, so that a task's pull request closes its issue from any clone."
+        print(printable(message), file=sys.stderr)
+
+
+def _plan_of(repository: Repository, document: Document) -> Plan | None:
+    if document.path:
+        return find_plan(repository, str(document.path))
+    if not plan_with_text(repository, document.text):
+        print(printable(keep(repository, document.text, os.environ.get("CLAUDE_CODE_SESSION_ID", ""))), file=sys.stderr)
+    return plan_with_text(repository, document.text)
 
 
 def _preview(document: Document) -> None:

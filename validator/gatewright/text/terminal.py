@@ -5,6 +5,7 @@ from gatewright.text.patterns import lazy_pattern
 _UNPRINTABLE = lazy_pattern(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\U000e0000-\U000e007f]"
 )
+_MARKDOWN_SIGN = lazy_pattern(r"[\\`*_\[\]<>|~&#$!]")
 
 
 def printable(text: str) -> str:
@@ -18,6 +19,12 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """Like `printable`, with line ends spelt out too."""
     return printable(text).replace("\n", "\\n")
+
+
+def escaped_for_markdown(text: str) -> str:
+    """So that a name or a command cannot become a link, a mention, a tag or another cell."""
+    escaped = _MARKDOWN_SIGN.sub(r"\\\g<0>", one_line(text))
+    return escaped.replace("@", "@<!-- -->").replace("://", "\\://")
 
 
 def clipped(text: str, width: int = 60) -> str:

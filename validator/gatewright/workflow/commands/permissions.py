@@ -75,6 +75,8 @@ def _is_harmless_call_of_ours(event: Event, runs: list[AnyRun], command: Command
 def _only_reads(event: Event, runs: list[AnyRun], call: ToolCommand) -> bool:
     if call.name in _READS_DOCUMENTS and not _names_only_the_projects_documents(event, call):
         return False
+    if call.name == "status" and not all(map(event.repository.contains, call.paths)):
+        return False  # it would print a task list from anywhere
     if call.name in _OPTIONS_THAT_ONLY_READ:
         return call.options <= _OPTIONS_THAT_ONLY_READ[call.name]
     verb = call.operands[0] if call.operands else ""

@@ -4,15 +4,14 @@ import json
 import os
 
 from gatewright.errors import RefusedError
-from gatewright.text.terminal import clipped, counted
+from gatewright.text.terminal import counted
 from gatewright.workflow.artifacts import preview, verdicts
+from gatewright.workflow.commands.board import Boards
 from gatewright.workflow.engine import readiness
 from gatewright.workflow.engine.branch_report import Notice, report_on_branch
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.model import Json
 from gatewright.workflow.orchestrate import messages as orchestration_messages
-from gatewright.workflow.plans.progress import progress_of
-from gatewright.workflow.plans.task_lists import all_plans, latest_plan
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.models import State
@@ -25,7 +24,6 @@ ALL = "--all"
 
 # With one run in full, these make about a screen.
 _OTHER_RUNS_SHOWN = 6
-_TASKS_SHOWN = 6
 
 
 def as_text(repository: Repository, *, everything: bool) -> str:
@@ -35,7 +33,7 @@ def as_text(repository: Repository, *, everything: bool) -> str:
     lines = _run_lines(repository, runs, everything=everything)
     lines = lines or [f"No workflow is running here.{_mention_of_ended(runs, 'gatewright')}"]
     lines += merged + [notice.sentence for notice in report_on_branch(repository).notices]
-    lines += _plan_lines(repository, everything=everything)
+    lines += Boards(repository).as_lines(everything=everything)
     return "\n".join(lines + _request_lines(repository, state, runs, everything=everything))
 
 
@@ -46,22 +44,19 @@ def of_workflow(repository: Repository, workflow: str, command: str, *, everythi
     lines = _run_lines(repository, runs, everything=everything)
     if runs and not lines:
         lines = [f"None is running here.{_mention_of_ended(runs, command)}"]
+    if workflow == "implement" and not any(run.is_running and run.data.sessions for run in runs):
+        lines += Boards(repository).as_lines(everything=everything)
     if workflow == ORCHESTRATE:
         lines += _request_lines(repository, state, runs, everything=everything)
     return lines
 
 
-def as_json(repository: Repository, *, everything: bool) -> str:
+def as_json(repository: Repository, *, everything: bool, plan: str = "") -> str:
     end_runs_finished_elsewhere(repository)
     runs = [_run_as_json(run) for run in all_runs(repository, store.read(repository)) if run.is_running or everything]
     notices = report_on_branch(repository).notices
     runs += [_recorded_run_as_json(notice) for notice in notices if not notice.run.record.is_finished]
-    plans = []
-    for plan in all_plans(repository):
-        board = progress_of(repository, plan)
-        tasks = [{"number": each.task.number, "title": each.task.title, "status": each.status} for each in board]
-        plans.append({"name": plan.name, "tasks": tasks})
-    return json.dumps({"version": FORMAT_VERSION, "runs": runs, "plans": plans})
+    return json.dumps({"version": FORMAT_VERSION, "runs": runs, "plans": Boards(repository, plan).as_json()})
 
 
 def _mention_of_ended(runs: list[AnyRun], command: str) -> str:
@@ -102,15 +97,6 @@ def _in_one_line(run: AnyRun) -> str:
     if isinstance(run, Run):
         line += f" [>] {run.current_stop.phase} {run.current_stop.title}"
     return line
-
-
-def _plan_lines(repository: Repository, *, everything: bool) -> list[str]:
-    plan = latest_plan(repository)
-    if not plan:
-        return []
-    tasks = [f"  {task.number}. {task.title if everything else clipped(task.title, 74)}" for task in plan.tasks]
-    lead = "The last /plan, of which `gatewright status --task N` prints a task:"
-    return [lead, *(tasks if everything else _first_few(tasks, _TASKS_SHOWN))]
 
 
 def _first_few(lines: list[str], most: int) -> list[str]:

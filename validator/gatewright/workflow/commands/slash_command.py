@@ -22,9 +22,18 @@ from gatewright.workflow.engine.branch_report import Notice, report_on_branch
 from gatewright.workflow.engine.driver import follow_conversation
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.engine.given_document import given_document, named_file
-from gatewright.workflow.engine.starting import Installation, start_orchestration, start_run, take_conversation
+from gatewright.workflow.engine.starting import (
+    Installation,
+    start_orchestration,
+    start_run,
+    start_task,
+    take_conversation,
+)
 from gatewright.workflow.engine.taking_up import RecordedRuns
 from gatewright.workflow.events import Event, Reply
+from gatewright.workflow.plans.blueprints import blueprint_of, task_of_blueprint
+from gatewright.workflow.plans.choosing import Chooser, TaskRequest, task_request
+from gatewright.workflow.plans.task_lists import latest_plan
 from gatewright.workflow.records.branch import record_paths
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
@@ -33,6 +42,8 @@ from gatewright.workflow.state.definition_files import load_definition
 from gatewright.workflow.state.runs import AnyRun, Run, all_runs, runs_holding
 from gatewright.workflow.transcript import queued_at
 from gatewright.workflow_registry import HELD, ORCHESTRATE
+
+_TAKE_TASKS = ("implement", "feature")
 
 
 def takes_argument(verb: Verb, definition: Definition, argument: str) -> bool:
@@ -85,6 +96,11 @@ class SlashCommand:
         """Returns the run that the command concerned."""
         variant, text = split_off_variant(self.event.typed_arguments.strip(), self.workflow, self.command)
         phrase = self._phrase_after_flag(text, variant) if variant else self._phrase(text)
+        is_marked_new = isinstance(phrase, Description) and phrase.is_marked_new
+        request = self._task_request(phrase.text if isinstance(phrase, Description) else text, is_marked_new)
+        if request:
+            self._refuse_to_displace(Description(text, is_marked_new), variant)
+            return self._start_task(request, variant)
         if isinstance(phrase, Description) and (variant or phrase.is_marked_new or not self.holding):
             return self._start(phrase, variant)
         if not isinstance(phrase, VerbPhrase):
@@ -179,7 +195,61 @@ class SlashCommand:
         recorded_name = self._recorded_runs().name_of_run_with(document) if document else ""
         if recorded_name:
             return self._give_verb(VerbPhrase(VERBS["resume"], recorded_name))
+        planned = task_of_blueprint(repository, document) if document and self.workflow in _TAKE_TASKS else None
+        if planned:
+            plan, task = planned
+            return self._start_task(TaskRequest(task.number, plan.path or plan.name), variant, document)
         run = start_run(self.event, self.workflow, description.text, document, self.actor, self.reply, variant=variant)
+        return self._open(run, document)
+
+    def _task_request(self, text: str, is_marked_new: bool) -> TaskRequest | None:
+        if self.workflow not in _TAKE_TASKS:
+            return None
+        request = task_request(self.event.repository, text)
+        if not request or is_marked_new:
+            return request
+        # To a run under way, `next` may mean its next stop, and `task 2, skip that` a task of its blueprint.
+        is_bare_next = request == TaskRequest(number=None)
+        if self.holding and (is_bare_next or request.remark):
+            return None
+        if self.running and is_bare_next and not latest_plan(self.event.repository):
+            return None
+        return request
+
+    def _start_task(self, request: TaskRequest, variant: str, given_blueprint: str = "") -> AnyRun:
+        repository = self.event.repository
+        chooser = Chooser(repository, request, self.command, self.event.prefix)
+        choice = chooser.choose()
+        begun = choice.progress.record or choice.progress.run
+        is_ours = begun is not None and begun.workflow == self.workflow
+        if is_ours and chooser.is_running_here(choice) and not request.is_insisted_on:
+            return self._give_verb(VerbPhrase(VERBS["resume"], choice.progress.run_name))
+        chooser.require_startable(choice)
+
+        # A blueprint that the person has not named is taken as the run's document, and still needs their approval.
+        document = given_blueprint
+        if not document and not begun and load_definition(self.workflow, repository, variant).stops[0].may_be_given:
+            document = blueprint_of(repository, choice.plan, choice.task)
+        self.reply.for_person += [f"Gatewright: this is {choice}.", *choice.progress.problems]
+        run = start_task(
+            repository,
+            Installation.of(self.event),
+            self.actor,
+            choice.plan,
+            choice.task,
+            workflow=self.workflow,
+            variant=variant,
+            document=document,
+            remark=choice.remark,
+            reply=self.reply,
+        )
+        if document and not given_blueprint:
+            name = repository.relative(document)
+            self.reply.tell_both(f"Gatewright: its blueprint is written already, as {name}, and waits for approval.")
+        return self._open(run, given_blueprint)
+
+    def _open(self, run: Run, document: str) -> Run:
+        first_stop = run.stops[0]
         if document:
             approval.approve_given_document(run, self.actor, self.reply)
         if run.data.are_checks_frozen and run.data.checks:

@@ -16,6 +16,7 @@ from gatewright.workflow.git import history
 from gatewright.workflow.git.position import HistoryPosition
 from gatewright.workflow.git.snapshot import Snapshot
 from gatewright.workflow.git.status import Status
+from gatewright.workflow.plans.issues import issue_of
 from gatewright.workflow.plans.kept import stored_names
 from gatewright.workflow.plans.task_lists import Plan, PlanTask, reference_to
 from gatewright.workflow.repository import Repository
@@ -68,11 +69,15 @@ def start_task(
     workflow: str = "implement",
     variant: str = "",
     document: str = "",
+    remark: str = "",
     reply: Reply | None = None,
     unattended: Unattended | None = None,
 ) -> Run:
     """A run of one task of a plan, whether or not the task is ready. It is paused if the actor has no conversation."""
-    goal = _Goal(task.text, task.slug, reference_to(repository, plan, task), unattended)
+    reference = reference_to(repository, plan, task)
+    reference.issue = issue_of(repository, plan, task)
+    request = f"{task.text}\n\nThe person added: {remark}" if remark else task.text
+    goal = _Goal(request, task.slug, reference, unattended)
     return _start(repository, installation, workflow, goal, document, actor, reply or Reply(), variant)
 
 

@@ -4,7 +4,6 @@ Every held tool call comes through here, so what only some events need is import
 """
 
 import os
-import re
 import time
 
 from gatewright.errors import DamagedError, GatewrightError
@@ -18,7 +17,7 @@ from gatewright.workflow.hook.deduplication import is_first_to_see
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.event_files import remove_event_files
-from gatewright.workflow.state.models import State
+from gatewright.workflow.state.models import State, TaskReference
 from gatewright.workflow.state.runs import AnyRun, Orchestration, Run, runs_holding
 from gatewright.workflow_registry import ORCHESTRATE, PLANNER_AGENT, WATCHED
 
@@ -68,15 +67,16 @@ def _dispatch(event: Event, reply: Reply) -> None:
         runs = _answer_typed_command(event, workflow, repository, reply)
 
     own_name = event.without_prefix(event.invoked_command)
+    task = None
     if workflow or own_name == "blueprint":
-        _add_mentioned_task(event, reply)
+        task = _give_named_task(event, runs, reply)
     _add_closing_lines(event, runs, reply)
     if not any(run.is_running for run in runs) and not reply.refusal:
         _follow_branch(event, reply, has_just_ended=was_held or bool(runs))
     if own_name in WATCHED or event.has_session_marker("watch"):
         from gatewright.workflow.hook import watch
 
-        watch.handle(event, reply, is_held=any(isinstance(run, Run) and run.is_running for run in runs))
+        watch.handle(event, reply, task, is_held=any(isinstance(run, Run) and run.is_running for run in runs))
 
 
 def _follow_branch(event: Event, reply: Reply, *, has_just_ended: bool) -> None:
@@ -179,18 +179,21 @@ def _start_orchestration(event: Event, reply: Reply) -> Orchestration:
     return run
 
 
-def _add_mentioned_task(event: Event, reply: Reply) -> None:
-    """Give the agent the text of a request such as "task 2", from the last /plan."""
+def _give_named_task(event: Event, runs: list[AnyRun], reply: Reply) -> TaskReference | None:
+    """Returns the task that /blueprint is to plan. A run that was started for a task has its text already."""
     request = event.typed_arguments or str(event.tool_input.get("args", ""))
-    if reply.refusal or reply.skips_model_turn or "task" not in request.lower():
-        return
-    from gatewright.workflow.plans.task_lists import latest_plan
+    may_name_a_task = "task" in request.lower() or "next" in request.lower()
+    has_a_task = any(isinstance(run, Run) and run.data.task for run in runs)
+    if reply.refusal or reply.skips_model_turn or has_a_task or not may_name_a_task:
+        return None
+    from gatewright.workflow.hook import task_requests
 
-    mention = re.search(r"(?i)\btask #?(\d{1,3})\b", request)
-    plan = latest_plan(event.repository) if mention else None
-    if mention and plan and 1 <= int(mention[1]) <= len(plan.tasks):
-        lead = f"Gatewright: unless another plan is meant, {mention[0]} is this, from the plan {plan.name}."
-        reply.for_agent.append(f"{lead}\n\n{plan.tasks[int(mention[1]) - 1].text}")
+    task = None
+    if not runs and event.without_prefix(event.invoked_command) == "blueprint":
+        task = task_requests.choose_for_blueprint(event, request, reply)
+    if not task:
+        task_requests.add_mentioned_task(event, request, reply)
+    return task
 
 
 def _add_closing_lines(event: Event, runs: list[AnyRun], reply: Reply) -> None:

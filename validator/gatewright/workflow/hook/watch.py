@@ -11,6 +11,7 @@ from gatewright.atomic import write_atomically
 from gatewright.workflow.events import AFTER_TOOL, END_OF_TURN, Event, Reply
 from gatewright.workflow.model import Model, field
 from gatewright.workflow.state.files import make_state_dir
+from gatewright.workflow.state.models import TaskReference
 from gatewright.workflow_registry import WATCHED
 
 FORMAT_VERSION = 1
@@ -23,18 +24,23 @@ class _Watch(Model):
     version: int
     workflow: str
     turns_left: int = field(key="turns")
+    task: TaskReference | None = None
+    """The one that /blueprint was given."""
+    has_kept_plan: bool = False
+    """After that, it only looks out for a revision."""
 
 
-def handle(event: Event, reply: Reply, *, is_held: bool) -> None:
+def handle(event: Event, reply: Reply, task: TaskReference | None, *, is_held: bool) -> None:
+    """`task` is the one that this event gives to /blueprint, if any."""
     invoked = event.without_prefix(event.invoked_command)
     if is_held:  # a run with stops checks its own documents
         _end(event)
     elif invoked in WATCHED:
-        if invoked == "plan":
+        if event.typed_command and invoked == "plan":
             from gatewright.workflow.plans.kept import close_revisions
 
             close_revisions(event.repository, event.session)
-        _save(event, _Watch(version=FORMAT_VERSION, workflow=invoked, turns_left=_TURNS_WATCHED))
+        _save(event, _Watch(version=FORMAT_VERSION, workflow=invoked, turns_left=_TURNS_WATCHED, task=task))
     elif event.typed_command:  # the person has gone on to something else
         _end(event)
     elif event.name == AFTER_TOOL:
@@ -50,10 +56,14 @@ def _check_written_file(event: Event, path: str, reply: Reply) -> None:
 
     plans_folder = checking.profile_root(event.repository) / checking.load_profile(event.repository).plans
     kind, errors = checking.check_file(path)
-    # "plan" is the kind of any Markdown that is of no other, which may be a README.
-    if kind == "plan" and os.path.dirname(path) != os.path.realpath(plans_folder):
-        return
     watch = _load(event)
+    # "plan" is the kind of any Markdown that is of no other, which may be a README.
+    if (kind == "plan" or watch.has_kept_plan) and os.path.dirname(path) != os.path.realpath(plans_folder):
+        return
+    if kind == "blueprint" and watch.task:
+        from gatewright.workflow.plans.blueprints import note_blueprint
+
+        note_blueprint(event.repository, path, watch.task)
     watch.turns_left = 1
     _save(event, watch)
     if errors:
@@ -74,8 +84,11 @@ def _end_turn(event: Event, reply: Reply) -> None:
 def _check_plan_in_chat(event: Event, watch: _Watch, reply: Reply) -> None:
     from gatewright.workflow import checking
     from gatewright.workflow.plans.keeping import keep
+    from gatewright.workflow.plans.task_lists import plan_from
 
     kind, errors = checking.check_reply(event.repository, event.last_message)
+    if watch.has_kept_plan and (kind != "tasks" or len(plan_from(event.last_message).tasks) < 2):
+        return  # a reply that quotes one task is no revision
     if errors and not event.was_sent_back:
         reply.refusal = checking.request_to_mend([*errors, "Then give the whole plan again."])
         watch.turns_left = 1  # so that the mended plan is kept
@@ -84,7 +97,8 @@ def _check_plan_in_chat(event: Event, watch: _Watch, reply: Reply) -> None:
     elif kind == "tasks":
         message = keep(event.repository, event.last_message, event.session, is_reply=True)
         reply.for_person.append(f"Gatewright: {message}")
-        watch.turns_left = 0
+        watch.has_kept_plan = True
+        watch.turns_left = _TURNS_WATCHED
 
 
 def _path(event: Event) -> str:

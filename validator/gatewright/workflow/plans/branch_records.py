@@ -10,12 +10,14 @@ from gatewright.workflow.git.branches import Branches, BranchTip
 from gatewright.workflow.git.cache_files import is_cache_file
 from gatewright.workflow.git.snapshot import ABSENT
 from gatewright.workflow.git.staging import object_of
+from gatewright.workflow.plans import issues
 from gatewright.workflow.records.comparing import recorded_base
 from gatewright.workflow.records.reading import BadRecordError, parse_record
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.record import FILE_NAME, VERSION_KEY, Record
 
 _ONLY_RECORDS = ("--diff-filter=AM", "--", f":(top,glob)**/{FILE_NAME}")
+_NO_WORK = (".md", FILE_NAME, issues.FILE_ENDING)
 _REMOVED = "000000 "
 
 
@@ -91,7 +93,7 @@ class BranchRecords:
 
 def covers(record: Record, changed: Iterable[str]) -> bool:
     """Whether the record names each of these files, apart from documents, records and what tools leave behind."""
-    return all(name in record.files or name.endswith((".md", FILE_NAME)) or is_cache_file(name) for name in changed)
+    return all(name in record.files or name.endswith(_NO_WORK) or is_cache_file(name) for name in changed)
 
 
 def _has_only_its_work(record: Record, since_base: dict[str, str], since_default: dict[str, str]) -> bool:

@@ -1,4 +1,4 @@
-"""Keeps a plan that has passed its check, and saves a kept one as a task list."""
+"""Keeps a plan that has passed its check, and saves or drops a kept one."""
 
 import os
 import time
@@ -7,7 +7,15 @@ from gatewright.atomic import write_atomically
 from gatewright.errors import RefusedError
 from gatewright.git import git
 from gatewright.text.terminal import clipped, counted
-from gatewright.workflow.plans.kept import FORMAT_VERSION, KeptPlan, migrate_version_1, stored_names, write_kept
+from gatewright.workflow.plans import issues
+from gatewright.workflow.plans.kept import (
+    FORMAT_VERSION,
+    KeptPlan,
+    migrate_version_1,
+    remove_kept,
+    stored_names,
+    write_kept,
+)
 from gatewright.workflow.plans.names import digest, free_name
 from gatewright.workflow.plans.task_lists import KnownPlans, Plan, plan_from, plans_folder
 from gatewright.workflow.repository import Repository
@@ -55,6 +63,9 @@ def save(repository: Repository, plan: Plan) -> str:
     else:
         write_atomically(path, f"{plan.text.strip()}\n".encode(errors="replace"))
         message = f"Saved the plan {plan.name} as {name}."
+        note = issues.save_beside(repository, plan._replace(path=path))
+        if note:
+            message += f" {note} goes with it, and names its issues."
     if git(repository.top, "check-ignore", "--quiet", "--", path) is not None:
         return (
             f"{message} Git ignores that file, so no other clone will see it. To share it, run `git add --force` on "
@@ -63,6 +74,19 @@ def save(repository: Repository, plan: Plan) -> str:
     if plan.path or not repository.has_git:
         return message
     return f"{message} Commit it, and it is the team's."
+
+
+def drop(repository: Repository, plan: Plan) -> str:
+    if plan.path:
+        raise RefusedError(f"The plan {plan.name} is the file {repository.relative(plan.path)}. Remove that first.")
+    remove_kept(repository, KnownPlans(repository).kept[plan.name])
+    issues.forget_issues(repository, plan)
+    return f"The plan {plan.name} is dropped. Any runs and branches of its tasks stay."
+
+
+def plan_with_text(repository: Repository, text: str) -> Plan | None:
+    wanted = plan_from(text)
+    return next((plan for plan in KnownPlans(repository).plans if _is_same(plan, wanted, is_reply=False)), None)
 
 
 def _write(repository: Repository, known: KnownPlans, plan: Plan, text: str, conversation: str) -> None:

@@ -57,6 +57,10 @@ def write_kept(repository: Repository, plan: KeptPlan) -> None:
     write_atomically(_path(repository, plan.name), json.dumps(plan.to_json()).encode())
 
 
+def remove_kept(repository: Repository, plan: KeptPlan) -> None:
+    os.unlink(_path(repository, plan.name) if plan.name else os.path.join(repository.state_dir, _VERSION_1_FILE))
+
+
 def migrate_version_1(repository: Repository, plan: KeptPlan, name: str) -> None:
     plan.name = free_name(name, stored_names(repository))
     write_kept(repository, plan)

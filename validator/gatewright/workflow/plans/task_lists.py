@@ -126,7 +126,8 @@ def require_plan(repository: Repository, name_or_path: str) -> Plan:
     known = KnownPlans(repository)
     latest = known.latest()
     if not latest:
-        raise UsageError(" ".join(["No plan is kept here, and the plans folder has none.", *known.problems]))
+        message = "No plan is kept here, and the plans folder has none. `/plan` makes one."
+        raise UsageError(" ".join([message, *known.problems]))
     return latest
 
 

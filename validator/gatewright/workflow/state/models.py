@@ -108,6 +108,8 @@ class TaskReference(Model):
     """Of the task's text, by which the task is still found if its plan gets another name."""
     file: str = ""
     """The plan's task list from the top of the tree, if it had one."""
+    issue: str = ""
+    """Such as `#12`, if `tickets` had made one when the run began."""
 
 
 class Unattended(Model):
