@@ -122,6 +122,24 @@ def test_a_line_in_a_blueprint_names_its_task_in_any_clone(hook, notes, cli):
     assert statuses() == ["ready", "running", "blocked"]
 
 
+def test_the_blueprint_of_a_merged_task_is_not_carried_out_again(hook):
+    shutil.copy(PLAN, "plans/export-notes-as-json.md")
+    Path(PLAN).unlink()
+    commit_record("main", JSON, "finished", documents={"plans/export-notes-as-json.md": "0" * 64})
+    assert "is done on main" in hook.type("/implement plans/export-notes-as-json.md")
+    assert "say what to do" in hook.type("/implement")
+
+
+def test_a_stack_is_built_off_the_default_branch_and_merged_in_order(hook, notes, cli):
+    commit_record("json", JSON, "finished")
+    commit_record("csv", CSV, "finished")
+    assert "`git switch --no-track -c offer-both-formats-in-one-menu json`" in hook.type("/implement next")
+    git(notes, "switch", "-q", "-c", "menu", "json")
+    assert "`git merge csv`" in hook.type("/implement next")
+    commit_record("menu", MENU, "finished", "json")
+    assert "Next: merge menu, after tasks 1, 2" in cli("status").out
+
+
 def test_the_board_in_each_form(notes, cli):
     commit_record("json", JSON, "finished")
     assert cli("status").out.splitlines()[1:] == [

@@ -69,7 +69,9 @@ def test_a_free_command_leaves_no_state(hook, notes):
 def test_the_prose_names_no_other_command_that_asks(hook):
     """A command that the pack's prose gains must be free, or be listed here as one that runs or changes something."""
     not_reading = r"doctor|init|verify|prove|artifact (?:build|install|rollback)|\w+ (?:checks|reproduce|renumber)"
+    not_reading += r"|save-plan|run\b"
     pages = [page for folder in ("skills", "commands", "agents") for page in REPOSITORY.glob(f"{folder}/**/*.md")]
     named = {found for page in pages for found in re.findall(r"`gatewright ([^`<]+)", page.read_text())}
+    named = {command.replace("PLAN", "plan.md") for command in named}
     reading = [f"gatewright {command}" for command in named if not re.match(not_reading, command)]
     assert len(reading) > 5 and [each for each in reading if not hook.is_permitted("Bash", command=each)] == []

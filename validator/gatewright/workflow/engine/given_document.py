@@ -12,6 +12,7 @@ from gatewright.documents.kinds import kind_of
 from gatewright.documents.run import open_document
 from gatewright.errors import GatewrightError, RefusedError
 from gatewright.workflow.checking import load_profile, profile_root
+from gatewright.workflow.records.reading import parse_if_sound, read_file
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import record
 from gatewright.workflow.state.definition import Stop
@@ -55,11 +56,13 @@ def named_file(repository: Repository, description: str, *other_folders: str) ->
 def _only_waiting_document(repository: Repository, stop: Stop, folder: Path, specs: Path, command: str) -> str:
     files = [path for path in folder.glob("*.md") if path.is_file()]
     files.sort(key=os.path.getmtime, reverse=True)
+    finished = _documents_of_finished_runs(folder)
     waiting = []
     for path in files[:_NEWEST_FILES_TRIED]:
         # If git ignores it, a run has a copy beside its record, which another clone may have carried out.
         copies = specs.glob(f"*/*/{glob.escape(path.name)}")
         has_a_run = any((copy.parent / record.FILE_NAME).is_file() for copy in copies)
+        has_a_run = has_a_run or repository.relative(os.path.realpath(path)) in finished
         document = _open_if_of_kind(str(path), stop)
         if document and not has_a_run and not _is_carried_out(document):
             waiting.append(os.path.realpath(path))
@@ -69,6 +72,16 @@ def _only_waiting_document(repository: Repository, stop: Stop, folder: Path, spe
         choices = [f"`{command} {shlex.quote(repository.relative(path))}`" for path in waiting[:_CHOICES_SHOWN]]
         raise RefusedError(f"say which: {', '.join(choices)}.")
     return waiting[0]
+
+
+def _documents_of_finished_runs(folder: Path) -> set[str]:
+    """Their tasks need not be ticked, since `verify` ticks only with --task."""
+    names: set[str] = set()
+    for path in folder.glob(f"*/{record.FILE_NAME}"):
+        found = parse_if_sound("", read_file(str(path)))
+        if found and found.record.is_finished:
+            names.update(found.record.documents)
+    return names
 
 
 def _open_if_of_kind(path: str, stop: Stop) -> Document | None:

@@ -12,7 +12,9 @@ from gatewright.atomic import write_atomically
 from gatewright.workflow.model import Model
 from gatewright.workflow.plans.names import free_name
 from gatewright.workflow.plans.task_lists import Plan, PlanTask, all_plans, find_task, plans_folder, task_among
+from gatewright.workflow.records.reading import parse_if_sound, read_file
 from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import record
 from gatewright.workflow.state.documents import read_text
 from gatewright.workflow.state.files import make_state_dir, read_versioned, reporting_damage
 from gatewright.workflow.state.models import TaskReference
@@ -85,6 +87,9 @@ def _references(repository: Repository, path: str, notes: _Notes) -> list[TaskRe
     note = notes.blueprints.get(repository.relative(path))
     if note and note.heading == _heading(text):
         references.append(note.task)
+    beside = parse_if_sound("", read_file(os.path.join(path.removesuffix(".md"), record.FILE_NAME)))
+    if beside and beside.record.task:  # its run wrote it
+        references.append(beside.record.task)
     return references
 
 

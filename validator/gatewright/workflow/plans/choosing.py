@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gatewright.errors import RefusedError
 from gatewright.text.terminal import counted
-from gatewright.workflow.git.refs import current_branch
-from gatewright.workflow.plans.next_steps import NextSteps
+from gatewright.workflow.git.refs import current_branch, trunk_names
+from gatewright.workflow.plans.next_steps import NextSteps, numbered_tasks
 from gatewright.workflow.plans.progress import TaskProgress, progress_of
 from gatewright.workflow.plans.task_lists import Plan, PlanTask, all_plans, latest_plan, plan_argument, require_plan
 from gatewright.workflow.records.reading import parse_if_sound, read_file
@@ -128,10 +128,14 @@ class Chooser:
             if needed.status == "review" and not needed.is_committed:
                 return f"{lead} Commit it there first."
             branch = shlex.quote(needed.branch)
-            if needed.status == "done" or len(task.depends_on) > 1:
+            if needed.status == "done" or self._is_on_a_branch_to_merge_into(task):
                 return f"{lead} `git merge {branch}` brings it here."
             return f"{lead} Wait for its merge, or build on it: `git switch --no-track -c {task.slug} {branch}`."
         return ""
+
+    def _is_on_a_branch_to_merge_into(self, task: PlanTask) -> bool:
+        """Work that is still in review does not belong on the default branch."""
+        return len(task.depends_on) > 1 and current_branch(self._repository) not in trunk_names(self._repository)
 
     def _is_in_this_tree(self, needed: TaskProgress) -> bool:
         path = os.path.join(self._repository.top, needed.record_path)
@@ -144,6 +148,5 @@ def _state(progress: TaskProgress) -> str:
     if progress.status == "review":
         return f"is in review{where}"
     if progress.waits_for:
-        numbers = ", ".join(map(str, progress.waits_for))
-        return f"is blocked, and waits for {'task' if len(progress.waits_for) == 1 else 'tasks'} {numbers}"
+        return f"is blocked, and waits for {numbered_tasks(progress.waits_for)}"
     return f"is {progress.status}{where}"

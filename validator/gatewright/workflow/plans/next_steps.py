@@ -1,10 +1,17 @@
 """What a person types to move a task on."""
 
 import shlex
+from collections.abc import Sequence
 
 from gatewright.workflow.plans.progress import TaskProgress
 from gatewright.workflow.plans.task_lists import Plan, plan_argument
 from gatewright.workflow.repository import Repository
+
+
+def numbered_tasks(numbers: Sequence[int]) -> str:
+    """As in "task 1" and "tasks 1, 2"."""
+    noun = "task" if len(numbers) == 1 else "tasks"
+    return f"{noun} {', '.join(map(str, numbers))}"
 
 
 class NextSteps:
@@ -23,6 +30,8 @@ class NextSteps:
         if progress.status in ("done", "blocked"):
             return ""
         if progress.record and progress.record.is_finished:
+            if progress.is_committed and progress.merges_after:
+                return f"merge {progress.branch}, after {numbered_tasks(progress.merges_after)}"
             if progress.is_committed:
                 return f"merge {progress.branch}"
             return f"commit the work with {progress.record_path}{self._in_other_tree(progress)}"
@@ -40,9 +49,13 @@ class NextSteps:
         steps = []
         if progress.branch and not self.is_here(progress) and not self._in_other_tree(progress):
             steps.append(self._way_to_branch(progress))
-        waits_in_a_conversation = run and run.data.sessions and progress.status == "review" and not steps
-        if not waits_in_a_conversation:
-            steps.append(f"`{command} resume {progress.run_name}`")
+        resuming = f"`{command} resume {progress.run_name}`"
+        is_in_a_conversation = run and run.data.sessions and not steps
+        if is_in_a_conversation and progress.status == "review":
+            return [f"`{command} approve` in its conversation"]
+        if is_in_a_conversation:
+            return [f"carry on in its conversation, or {resuming} in another"]
+        steps.append(resuming)
         if progress.status == "review":
             steps.append(f"`{command} approve`")
         return steps

@@ -42,6 +42,8 @@ class TaskProgress(NamedTuple):
     """The run as this clone's state has it, if it does."""
     is_committed: bool = False
     """Whether `record` was read from the branch, and not from a working tree."""
+    merges_after: tuple[int, ...] = ()
+    """If it is in review, the tasks that it depends on and that are not done."""
 
 
 def runners_branch(plan: Plan, task: PlanTask) -> str:
@@ -78,12 +80,15 @@ class Progress:
         complete = self._records.still_complete([found for records in chosen.values() for found in records])
         begun = {task.number: self._of_begun(plan, task, chosen[task.number], complete) for task in plan.tasks}
         met = {number for number, progress in begun.items() if progress and progress.status in _MEETS_A_DEPENDENCY}
+        done = {number for number, progress in begun.items() if progress and progress.status == "done"}
         in_cycles = _tasks_in_cycles(plan)
         board = []
         for task in plan.tasks:
             progress = begun[task.number] or _of_unbegun(plan, task, met, in_cycles)
             if progress.status != "done":
                 progress.problems.extend(self._damage_to(task))
+            if progress.status == "review":
+                progress = progress._replace(merges_after=tuple(each for each in task.depends_on if each not in done))
             board.append(progress)
         return board
 
