@@ -62,6 +62,7 @@ def test_a_diamond_outlives_a_lie_a_question_a_rate_limit_and_a_kill(night, proj
     assert night.statuses() == ["review", "review", "review", "review", "running"]
     assert before == (git(project, "rev-parse", "HEAD"), git(project, "status", "--porcelain", "--branch"))
     assert night.processes_left() == []
+    assert "Should it count from zero?" in cli("status").out
 
     git(tmp_path, "init", "-q", "--bare", "-b", "main", "remote.git")
     git(project, "push", "-q", "--all", str(tmp_path / "remote.git"))

@@ -141,3 +141,19 @@ def test_a_task_of_the_last_plan_is_known_after_clear(talk, home, notes, cli):
     assert title in cli("status").out and title in Conversation(home, notes).type("/blueprint task 1").seen
     assert title in cli("status", "--task", 1).out and cli("status", "--task", 9).status == 2
     assert title not in json.dumps(Hook().event("UserPromptSubmit", prompt="task 1"))
+
+
+def test_a_check_that_is_not_installed_says_that_the_list_is_fixed(hook, notes):
+    change("gatewright.yaml", "  checks:\n", "  checks:\n    - no-such-linter\n")
+    commit(notes)
+    hook.type("/implement --quick add a module")
+    write(notes, {"notes/more.py": "x = 1\n"})
+    assert "`/implement abort` and start again" in hook.type("/implement approve")
+    assert "Say so in a line" in json.dumps(hook.reply)
+
+
+def test_a_file_that_a_tasks_text_names_is_in_the_plan(hook, notes):
+    change(PLAN, "Open with mode `x`", "Describe it in `docs/export.md`. Open with mode `x`")
+    hook.type(START)
+    write(notes, {"docs/export.md": "Text\n", "docs/other.md": "Text\n"})
+    assert "outside the plan: docs/other.md." in hook.type("/implement status")

@@ -130,7 +130,7 @@ def _who_passed(record: Record) -> str:
 def _closing_sentences(result: Attestation, escape: Callable[[str], str]) -> list[str]:
     sentences = []
     if result.uncovered and result.runs:
-        sentences.append(f"No run covers {escape(listed(result.uncovered))}, and none is required.")
+        sentences.append(f"No run covers all that changed in {escape(listed(result.uncovered))}, and none is required.")
     files = counted(len(result.changed_files), "changed file")
     runs = counted(len(result.runs), "run")
     found = counted(len(result.errors), "error")

@@ -34,7 +34,7 @@ COMMANDS = {
     "artifact": "build, inspect and install a new agent or skill",
     "init": "draft a project profile in gatewright.yaml",
 }
-_NOT_RESERVED = ("run", "save-plan")
+_NOT_RESERVED = ("drop-plan", "run", "save-plan")
 _PASS_ON_TO_THE_CLIENT = ("run",)
 
 

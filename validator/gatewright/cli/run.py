@@ -21,16 +21,16 @@ from gatewright.unattended.task import Night
 from gatewright.unattended.worktree import worktrees_folder
 from gatewright.workflow.actor import Actor, user_name
 from gatewright.workflow.checking import profile_root
-from gatewright.workflow.engine import unattended
+from gatewright.workflow.commands.board import Boards
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.engine.restoring import config_on_branch
 from gatewright.workflow.origin import is_in_agents_shell
 from gatewright.workflow.plans.progress import progress_of, runners_branch
-from gatewright.workflow.plans.task_lists import PlanTask, find_plan, plan_argument
+from gatewright.workflow.plans.task_lists import PlanTask, find_plan
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.state.files import make_state_dir
-from gatewright.workflow.wording import in_backticks
+from gatewright.workflow.wording import first_line, in_backticks
 
 _WARNING = """\
 This runs code that an agent writes, with your rights and with no person watching. To confine the agent's own
@@ -166,19 +166,14 @@ def _dry_run(night: Night, tasks: list[PlanTask]) -> list[str]:
 
 
 def _account(night: Night, tasks: list[PlanTask], schedule: Schedule) -> list[str]:
-    board = progress_of(night.repository, night.plan)
+    """The board, after whatever it cannot know."""
     lines = ["", f"Finished after {_clock(night)}, for ${night.limits.spent:.2f}."]
     for task in tasks:
-        progress = board[task.number - 1]
         outcome = schedule.outcomes[task.number]
-        lines += ["", f"{task.number}. {task.title}"]
-        details = [outcome.text]
-        if progress.run:
-            rerun = f"gatewright run {plan_argument(night.repository, night.plan)} --task {task.number}"
-            details += unattended.account(progress.run, is_complete=outcome.is_complete)
-            details += unattended.next_steps(progress.run, rerun, is_complete=outcome.is_complete)
-        lines += [f"   {line}" for text in details for line in text.splitlines()]
-    return lines
+        if not outcome.is_complete:
+            lines.append(f"Task {task.number} is not complete. {first_line(outcome.text)}")
+    boards = Boards(night.repository, night.plan.path or night.plan.name)
+    return [*lines, "", *boards.as_lines(everything=True)]
 
 
 def _print_progress(night: Night, task: PlanTask, text: str) -> None:

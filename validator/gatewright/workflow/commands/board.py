@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from gatewright.text.terminal import clipped, escaped_for_markdown, one_line
+from gatewright.workflow.engine import unattended
 from gatewright.workflow.git.refs import current_branch
 from gatewright.workflow.model import Json
 from gatewright.workflow.plans.next_steps import NextSteps
@@ -67,7 +68,14 @@ class Boards:
 
     def _row(self, plan: Plan, progress: TaskProgress, next_steps: NextSteps) -> Row:
         """All that any form of the board says of a task, beyond its status, is decided here."""
-        return Row(progress, notes=list(progress.problems), next_step=next_steps.of(progress))
+        row = Row(progress, notes=list(progress.problems), next_step=next_steps.of(progress))
+        if not progress.run or progress.status == "done":
+            return row
+        is_complete = progress.status == "review"
+        rerun = f"gatewright run {plan_argument(self._repository, plan)} --task {progress.task.number}"
+        notes = unattended.account(progress.run, is_complete=is_complete)
+        steps = unattended.next_steps(progress.run, rerun, is_complete=is_complete)
+        return Row(progress, row.notes + notes, steps or row.next_step)
 
     def as_lines(self, *, everything: bool) -> list[str]:
         lines = []

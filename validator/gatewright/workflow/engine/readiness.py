@@ -13,12 +13,13 @@ from gatewright.workflow.evidence.kinds.checks import checks_frozen_by_approving
 from gatewright.workflow.evidence.registry import kinds_needed_by
 from gatewright.workflow.evidence.work_notes import work_notes
 from gatewright.workflow.records.identity import newer_record
-from gatewright.workflow.state.definition import Stop
+from gatewright.workflow.state.definition import PROSE, TESTS, Stop
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.work import Work
 from gatewright.workflow.wording import first_line, listed
 
 _OBSTACLES_SHOWN = 4
+_PATTERNS_IN_WORDS = {TESTS: "tests", PROSE: "documentation, such as a README or a changelog"}
 _GO_STRAIGHT_ON = (
     "The person has approved this stop ahead, so do not stop at it, whatever its skill says. It passes by itself once "
     "its document and evidence are in order, and a note then gives you the next step. If you need the person, ask "
@@ -70,7 +71,7 @@ def briefing(run: Run) -> str:
     lines.append(messages.next_step(run))
     lines += filter(None, [kind.instructions(run) for kind in kinds_needed_by(stop)])
     if stop.may_write and not stop.allows_every_file:
-        patterns = ", ".join(pattern.strip("{}") for pattern in stop.may_write)
+        patterns = ", ".join(_PATTERNS_IN_WORDS.get(pattern, pattern) for pattern in stop.may_write)
         lines.append(f"Besides the documents, you may write: {patterns}.")
     approved = [f"`{run.documents.name(earlier)}`" for earlier in run.stops_before(stop) if earlier.document]
     if approved:

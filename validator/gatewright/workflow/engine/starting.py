@@ -233,7 +233,7 @@ def _require_checks(first_stop: Stop, config: Config, installation: Installation
     if config.checks or not (first_stop.refuses_empty and first_stop.may_write and "checks" in first_stop.needs):
         return
     command = full_name(installation.command, variant)
-    how = f"Run `gatewright init` in a terminal, or type `/{installation.prefix}project-profile`"
+    how = f"Type `/{installation.prefix}project-profile`, or run `gatewright init` in a terminal and try what it lists"
     if config.folder:
         how = f"List them under `project.checks` in {FILE_NAME}"
     message = f"nothing was started, as `{command}` rests on the project's checks, and none is listed. {how}."

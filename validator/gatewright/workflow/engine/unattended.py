@@ -1,10 +1,11 @@
 """What differs for a run that `gatewright run` began: what its agent is told and denied, and what the person reads."""
 
+from gatewright.text.terminal import counted
 from gatewright.workflow.evidence.approved_commands import is_covered_by
 from gatewright.workflow.evidence.base import Obstacle
 from gatewright.workflow.evidence.kinds import tasks
 from gatewright.workflow.state.runs import Run
-from gatewright.workflow.wording import in_backticks
+from gatewright.workflow.wording import first_line, in_backticks
 
 _END_OF_REPLY_SHOWN = 600
 
@@ -37,33 +38,32 @@ def unseen_commands(run: Run) -> list[Obstacle]:
 
 
 def account(run: Run, *, is_complete: bool) -> list[str]:
-    """For the person, in the morning: what the agent asked or was denied, and what to type."""
+    """For the person, in the morning: why it is stuck, and what the agent asked or was denied."""
     notes = run.data.unattended
     if not notes or not run.is_running:
         return []
     lines = []
-    if notes.stuck_reason and not is_complete and notes.reply:
+    if notes.stuck_reason and not is_complete:
         words = " ".join(notes.reply.split())
         if len(words) > _END_OF_REPLY_SHOWN:  # a question comes at the end
             words = f"...{words[-_END_OF_REPLY_SHOWN:]}"
-        lines.append(f"Its last words: {words}")
-    lines += [f"Denied by your permission rules or by a stop: {call}" for call in notes.denied_calls]
-    return lines
+        lines += [f"Stuck. {first_line(notes.stuck_reason)}", f"Its last words: {words}"]
+    if is_complete and notes.denied_calls:
+        return [f"It was denied {counted(len(notes.denied_calls), 'call')} on the way, such as {notes.denied_calls[0]}"]
+    return lines + [f"Denied: {call}" for call in notes.denied_calls]
 
 
-def next_steps(run: Run, rerun: str, *, is_complete: bool) -> list[str]:
-    """`rerun` is the command that tries this one task again."""
+def next_steps(run: Run, rerun: str, *, is_complete: bool) -> str:
+    """`rerun` is the command that tries this one task again. It is "" where nothing differs from any other run."""
     notes = run.data.unattended
     if not notes or not run.is_running:
-        return []
+        return ""
     if is_complete:
-        return [
-            f"Read it: `gatewright {run.workflow} show --name {run.slug}`",
-            f"Approve it: `gatewright {run.workflow} approve --name {run.slug}`",
-        ]
+        tool = f"gatewright {run.workflow}"
+        return f"read `{tool} show --name {run.slug}`, then `{tool} approve --name {run.slug}`"
     if notes.stuck_reason:
-        return [
-            f"Put what it needs in the plan's task or in your permission rules, then run `{rerun}`",
-            f"Or start Claude Code in {run.repository.top} and type `{run.command} resume {run.slug}`",
-        ]
-    return []
+        return (
+            f"answer in the task's text or allow what was denied, then `{rerun}`. Or start Claude Code in "
+            f"{run.repository.top} and type `{run.command} resume {run.slug}`"
+        )
+    return f"unless it is at work now, `{rerun}`"

@@ -4,7 +4,7 @@ import re
 
 from gatewright.documents.document import BULLET, says_nothing
 from gatewright.text.terminal import clipped
-from gatewright.workflow.evidence.blueprint import planned_paths
+from gatewright.workflow.evidence.blueprint import approved_blueprint, approved_tasks, planned_paths
 from gatewright.workflow.evidence.documents import open_stop_document
 from gatewright.workflow.evidence.kinds import tasks
 from gatewright.workflow.evidence.weakened_tests import weakened_tests
@@ -48,12 +48,23 @@ def _differences_from_plan(work: Work) -> list[str]:
         return []
     lines = []
     unplanned = [name for name in work.paths if not any(_is_within(name, target) for target in planned)]
+    unplanned = [name for name in unplanned if not _is_expected(work.run, name)]
     if unplanned:
         lines.append(f"Changed outside the plan: {listed(unplanned)}.")
     untouched = [target for target in planned if not any(_is_within(name, target) for name in work.paths)]
     if untouched and not tasks.unproved_tasks(work.run):
         lines.append(f"In the plan, and not changed: {listed(untouched)}.")
     return lines
+
+
+def _is_expected(run: Run, name: str) -> bool:
+    """A task's text may name a file that its heading does not, and a later stop may ask for such as the docs."""
+    document = approved_blueprint(run)
+    from_root = run.documents.from_root(run.repository.absolute(name))
+    if document and any(f"`{from_root}`" in document.body(task.section) for task in approved_tasks(run)):
+        return True
+    narrow_stops = [stop for stop in run.stops[1:] if not stop.allows_every_file and run.has_ever_reached(stop)]
+    return run.any_stop_allows(narrow_stops, name)
 
 
 def _is_within(name: str, file_or_folder: str) -> bool:

@@ -25,6 +25,7 @@ NAME = "checks"
 
 _OUTPUT_KEPT = 1500
 _LINES_SHOWN = 6
+_COMMAND_NOT_FOUND = 127
 
 
 class CheckResult(Model):
@@ -234,7 +235,17 @@ def _failure(run: Run, result: CheckResult, seen: ChecksObservation) -> Obstacle
     lines += result.output.strip().splitlines()[-_LINES_SHOWN:]
     if run.first_writing_stop and not run.current_stop.allows_every_file:
         lines.append(f"`{run.command} back {run.first_writing_stop.name}` opens the code.")
-    return Obstacle("\n".join(lines), reruns_on_approval=True, agent_can_mend=not failed_before)
+    is_not_installed = result.status == _COMMAND_NOT_FOUND
+    if is_not_installed or result.command not in _checks_listed_now(run):
+        lines.append(
+            "This run's checks were fixed before its code opened, so editing gatewright.yaml does not change them. "
+            f"To run with other checks, type `{run.command} abort` and start again."
+        )
+    return Obstacle("\n".join(lines), reruns_on_approval=True, agent_can_mend=not (failed_before or is_not_installed))
+
+
+def _checks_listed_now(run: Run) -> list[str]:
+    return nearest_config(run.root).checks or validation_commands(run)
 
 
 KIND = Checks()
