@@ -5,6 +5,8 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 DATA = REPOSITORY / "tests" / "data"
+# With maintenance on, each commit starts two more processes.
+_SETTINGS = "[user]\n\tname = Test\n\temail = test@example.com\n[maintenance]\n\tauto = false\n"
 
 
 def write(root, files):
@@ -27,11 +29,21 @@ def git(root, *arguments):
     return done.stdout.strip()
 
 
+def _configure(root):
+    """Written directly, since the suite commits thousands of times and each `git config` is a process."""
+    config = Path(root, ".git", "config")
+    if not config.is_file():  # a linked worktree or a submodule
+        config = Path(root, git(root, "rev-parse", "--git-path", "config"))
+    if _SETTINGS not in config.read_text():
+        with config.open("a") as file:
+            file.write(_SETTINGS)
+
+
 def commit(root):
     """Commit everything, making the repository if need be, and return the hash."""
-    git(root, "init", "-q", "-b", "main")
-    git(root, "config", "user.name", "Test")
-    git(root, "config", "user.email", "test@example.com")
+    if not (Path(root) / ".git").exists():
+        git(root, "init", "-q", "-b", "main")
+    _configure(root)
     git(root, "add", "-A")
     git(root, "commit", "-q", "--allow-empty", "-m", "Work")
     return git(root, "rev-parse", "HEAD")

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from gatewright.workflow.git.status import Status
+from gatewright.workflow.repository import Repository
 from support import conversation
 from support.conversation import Hook
 from support.files import DATA, REPOSITORY, commit, git, write
@@ -94,6 +96,16 @@ def test_catching_up_and_switching_make_no_commit(held, notes):
     assert "git rebase --abort" in held.run("git pull --rebase")
     told = held.run("echo Both > DESIGN.md && git add DESIGN.md && GIT_EDITOR=true git rebase --continue")
     assert "not allowed" not in told and "--abort" not in held.stop()
+
+
+def test_a_merge_that_has_stopped_is_seen_though_nothing_conflicts(held, notes):
+    git(notes, "switch", "-c", "other")
+    commit(write(notes, {"other.py": ""}))
+    git(notes, "switch", "main")
+    git(notes, "merge", "--no-ff", "--no-commit", "other")
+    assert Status(Repository(str(notes))).operation == "merge"
+    git(notes, "merge", "--abort")
+    assert Status(Repository(str(notes))).operation == ""
 
 
 def test_a_checkpoint_is_free_until_it_reaches_the_trunk(held, notes, cli):

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from gatewright.errors import UsageError
@@ -155,11 +156,17 @@ def _parse(path: str, data: bytes | None) -> Parsed:
         source = Source.read(path) if data is None else Source.within_limit(path, data)
         if source.is_binary:
             raise _error(path, _START, "This file is not UTF-8 text. Save it as UTF-8.")
-        return parse_yaml(source.text)
+        return _parse_text(source.text)
     except UnreadableError as error:
         raise _error(path, _START, f"This file {error}.") from None
     except YamlError as error:
         raise _error(path, error.position, f"This cannot be read as YAML: {error}.") from None
+
+
+@lru_cache(maxsize=8)
+def _parse_text(text: str) -> Parsed:
+    """Remembered, since one event of a run reads the profile many times."""
+    return parse_yaml(text)
 
 
 def _problems(parsed: Parsed, settings: dict[str, Any]) -> Iterator[tuple[Position, str]]:

@@ -8,8 +8,9 @@ from urllib.parse import unquote
 from gatewright.documents.document import Document
 from gatewright.text.links import link_candidates
 from gatewright.text.markdown import Fence, Span
+from gatewright.text.patterns import lazy_pattern
 
-PIN = re.compile(r"<!-- cited v1 (?:([\d,-]+) = ([0-9a-f]{7,64}):([\d,-]+)|now) -->")
+PIN = lazy_pattern(r"<!-- cited v1 (?:([\d,-]+) = ([0-9a-f]{7,64}):([\d,-]+)|now) -->")
 """A comment after a citation that says which version of the file it is about.
 
 A repair leaves `12-14 = 1a2b3c4:10-12`: lines 12-14 now hold what lines 10-12 held at that commit.
@@ -21,26 +22,26 @@ _RANGE = r"L?\d{1,9}(?: ?[-\u2013] ?L?\d{1,9})?"
 _RANGES = rf"{_RANGE}(?:, ?{_RANGE})*"
 
 # All of a code span or a link's target.
-_REFERENCE = re.compile(
+_REFERENCE = lazy_pattern(
     r"(?P<path>[\w.~/@][\w./@+\[\]()$ -]*?)"
     rf"(?:(?::|#(?=L))(?P<lines>{_RANGES})(?::\d+)?"  # app.py:10-12, app.py#L10, app.py:10:4
     r"|::?[\w.:()]+"  # app.py::main
     r"|#[\w-]+)?"  # README.md#usage
 )
 # app.py:10 in prose, without backticks.
-_BARE_REFERENCE = re.compile(
+_BARE_REFERENCE = lazy_pattern(
     r"(?<![^\s(*\[|])(?P<path>[\w.~/][\w./@+-]*)"
     rf":(?P<lines>{_RANGE}(?:,{_RANGE})*)(?![\w/-]|\.\d)"
 )
 # `app.py` (lines 10-12)
-_LINES_AFTER = re.compile(rf"(?:\**,? ?\(?(?:at |on )?(?i:lines?) |:)(?P<lines>{_RANGES})(?![\w-])\)?")
+_LINES_AFTER = lazy_pattern(rf"(?:\**,? ?\(?(?:at |on )?(?i:lines?) |:)(?P<lines>{_RANGES})(?![\w-])\)?")
 # lines 10-12 of `app.py`
-_LINES_BEFORE = re.compile(rf"(?i:\blines?) (?P<lines>{_RANGES}) (?:of|in) $")
+_LINES_BEFORE = lazy_pattern(rf"(?i:\blines?) (?P<lines>{_RANGES}) (?:of|in) $")
 
 # `main`, `main(argv)` or main()
 _SYMBOL = r"(?:[*_]*`|(?<![\w.`])(?=[\w.]+\(\)))(?P<symbol>[A-Za-z_][\w.:#]*?)(?:\(\)`?|(?:\([^`]*\))?`)[*_]*"
 _SEPARATOR = r" ?[:|\u2013\u2014-] "
-_SYMBOL_BEFORE = re.compile(
+_SYMBOL_BEFORE = lazy_pattern(
     rf"{_SYMBOL}(?: (?:function|method|class))?"
     r"(?:\s*(?P<bracket>\()"  # `main` (`app.py:10`)
     r"|,? (?:(?:is )?(?:defined|declared) )?(?:in|at) "  # `main` is defined in `app.py:10`
@@ -48,17 +49,19 @@ _SYMBOL_BEFORE = re.compile(
     r"(?:\[[^\]]*\]\(|\[)?$"  # the citation may be a link
 )
 # `app.py:10` (`main`), or `app.py:10`: `main`
-_SYMBOL_AFTER = re.compile(rf"{_PINS}(?:\s*(?P<bracket>\()|(?P<separator>{_SEPARATOR})){_SYMBOL}(?(bracket)\))")
-_FILE_SUFFIX = re.compile(r"\.(?:py|[jt]sx?|rs|go|rb|md|json|ya?ml|toml|sh)$")
+_SYMBOL_AFTER = lazy_pattern(rf"{_PINS}(?:\s*(?P<bracket>\()|(?P<separator>{_SEPARATOR})){_SYMBOL}(?(bracket)\))")
+_FILE_SUFFIX = lazy_pattern(r"\.(?:py|[jt]sx?|rs|go|rb|md|json|ya?ml|toml|sh)$")
 
 # A fence whose first line is a comment such as "# From app.py:10-12".
-_FENCE_LABEL = re.compile(rf".*\n[ \t]*(?:#|//|--)[ \t]*(?:\w+:? )?(?P<path>[\w.][\w./@+-]*):(?P<lines>{_RANGES})\b")
+_FENCE_LABEL = lazy_pattern(rf".*\n[ \t]*(?:#|//|--)[ \t]*(?:\w+:? )?(?P<path>[\w.][\w./@+-]*):(?P<lines>{_RANGES})\b")
 # What may stand between a citation and the fence that it introduces: a symbol in brackets, and a few words.
-_GAP_BEFORE_FENCE = re.compile(rf"{_PINS}(?:\s*\(`[^`\n]*`\))?[^`\n]{{0,60}}\n\s*(?=```|~~~)")
+_GAP_BEFORE_FENCE = lazy_pattern(rf"{_PINS}(?:\s*\(`[^`\n]*`\))?[^`\n]{{0,60}}\n\s*(?=```|~~~)")
 
-_FILE_NAME = re.compile(r"\w\.[A-Za-z][A-Za-z\d]{0,9}$|(?:^|/)(?:Makefile|Dockerfile|Justfile|Gemfile|LICENSE|\.\w+)$")
-_LINK_END = re.compile(r"\]\([^()\s]*\)")
-_HOST_NAME = re.compile(r"(?i)[\w.-]+\.(?:com|org|net|io|dev|ai|app|local|internal|test)(?:/|$)")
+_FILE_NAME = lazy_pattern(
+    r"\w\.[A-Za-z][A-Za-z\d]{0,9}$|(?:^|/)(?:Makefile|Dockerfile|Justfile|Gemfile|LICENSE|\.\w+)$"
+)
+_LINK_END = lazy_pattern(r"\]\([^()\s]*\)")
+_HOST_NAME = lazy_pattern(r"(?i)[\w.-]+\.(?:com|org|net|io|dev|ai|app|local|internal|test)(?:/|$)")
 _MAX_SPAN_LENGTH = 400
 
 

@@ -13,6 +13,7 @@ from gatewright.documents.document import Document
 from gatewright.documents.sentences import Mention, Sentence, read_sentences
 from gatewright.text.file_names import is_test
 from gatewright.text.markdown import line_above_list
+from gatewright.text.patterns import lazy_pattern
 
 _KIND = (
     r"(?:functions?|methods?|class(?:es)?|helpers?|utilit(?:y|ies)|tests?|cases?|suite|fixtures?|constants?|types?|hooks?"
@@ -27,7 +28,7 @@ _CONTAINS = r"(?:has|have|defines?|declares?|exports?|provides?|contains?|expose
 
 # The phrases that tie names to a file.
 _TIES = [
-    re.compile(pattern, re.IGNORECASE)
+    lazy_pattern(pattern, re.IGNORECASE)
     for pattern in (
         # `load`, which is defined in `app.py`
         rf"{_NAMES}(?: (?:of|on) (?:the )?@n\d+(?: class)?)?,? \(?(?:(?:which|that) )?"
@@ -52,38 +53,38 @@ _TIES = [
 
 # Words before or after a tie which can only mean that its names exist: "the existing ...", "... must still pass".
 _FILLER = rf"(?:(?:the|an?|our|its|by|in|of|private|public|shared|unit|{_KIND}|called|named|is|are)\W+){{0,4}}$"
-_SURE_WITHIN = re.compile(rf"(?i){_TODAY}|exist")
-_SURE_BEFORE = re.compile(
+_SURE_WITHIN = lazy_pattern(rf"(?i){_TODAY}|exist")
+_SURE_BEFORE = lazy_pattern(
     rf"(?i)(?:\b(?:existing|current|re-?us(?:e|es|ing))|\b{_TODAY}(?: (?:is|are))?(?: (?:covered|tested|handled|done"
     r"|provided|checked|exercised|verified|implemented|ha(?:s|ve)|uses?|calls?))?"
     rf"|\bthere (?:is|are) already)\W+{_FILLER}"
 )
-_SURE_AFTER = re.compile(
+_SURE_AFTER = lazy_pattern(
     rf"(?i)\W*(?:(?:which|that|it) )?(?:(?:is|are) )?(?:{_TODAY}|existing\W*(?:\)|$)|exists?\b"
     r"|(?:covers?|tests?|checks?|exercises?|handles?|does|pass(?:es)?)\b[^,;]{0,60}\b(?:today|already)\b"
     r"|(?:(?:must|should) )?(?:still pass|keeps? passing|continues? to pass))"
 )
 
 # Words which usually mean that they exist: "follow ...", "... covers".
-_LIKELY_BEFORE = re.compile(
+_LIKELY_BEFORE = lazy_pattern(
     r"(?i)\b(?:us(?:e|es|ing)|call(?:s|ing)?|follow(?:s|ing)?|mirror(?:s|ing)?|see|like|modell?ed (?:on|after)"
     r"|similar to|update|modify|extend|(?:covered|tested) by"
     rf"|{_TODAY}\b[^,;]{{0,60}} (?:via|through|by)|existing(?: [a-z-]+){{1,3}}(?= \())\W+{_FILLER}"
 )
-_LIKELY_AFTER = re.compile(r"(?i)\W*(?:covers?|exercises?)\b")
-_LIKELY_VERB = re.compile("defin|declar|live|located|found")
-_EXISTING_CODE_HEADING = re.compile(
+_LIKELY_AFTER = lazy_pattern(r"(?i)\W*(?:covers?|exercises?)\b")
+_LIKELY_VERB = lazy_pattern("defin|declar|live|located|found")
+_EXISTING_CODE_HEADING = lazy_pattern(
     r"(?i)\b(?:existing|current (?:state|code|behaviou?r)|to (?:follow|reuse)|what exists)\b"
 )
 
 # A quick test for any of the words above, which spares most blocks from being reduced to sentences.
-_ANY_CUE = re.compile(
+_ANY_CUE = lazy_pattern(
     r"(?i)exist|current|already|today|us(?:e|ing)|call|follow|mirror|see|like|model|similar|update|modify|extend|cover"
     r"|tested|exercise|pass|defin|declar|live|located|found"
 )
 
 # Words which show that a sentence is conditional, negative, or about other code or another time.
-_NOT_ASSERTED = re.compile(
+_NOT_ASSERTED = lazy_pattern(
     r"(?i)\b(?:if|whether|unless|once|until|assum\w+|suppos\w+|e\.g|example|such as|upstream|librar(?:y|ies)"
     r"|third.party|inherit\w*|formerly|previously|used to|was|were|branch|PR|(?:task|phase|step|unit) \w?\d+\b(?!:))\b"
     r"|\b(?:no|not|neither|nor|never|without|lacks?|missing)\b(?:\W+[a-z]+){0,3}\W+@|n['\u2019]t\b|~~"
@@ -93,23 +94,23 @@ _NOT_ASSERTED = re.compile(
 _CREATE = (
     r"(?:creat|add|introduc|defin|declar|implement|writ|build|extract|expos|export|generat|mak)(?:e|es|s|ing)?|new|put"
 )
-_CREATED_BEFORE = re.compile(
+_CREATED_BEFORE = lazy_pattern(
     rf"(?i)(?:\b(?:{_CREATE}|added|created)\b"
     r"(?:(?!\b(?:existing|re-?us\w+|us(?:e|es|ing)|call(?:s|ing)?|like|follow\w*|mirror\w*|beside|next to"
     r"|already)\b).)*|(?:->|\u2192|\bbecomes?)\W*)$"
 )
-_CREATED_AFTER = re.compile(r"(?i)[^@]{0,30}(?:@p\d+)?\W*(?:\(new\b|(?:is|are) (?:new|added|created)|will\b|to be\b)")
-_NEW_NAMES_LEAD_IN = re.compile(rf"(?i)\b(?:{_CREATE}|signatures?)\b")
+_CREATED_AFTER = lazy_pattern(r"(?i)[^@]{0,30}(?:@p\d+)?\W*(?:\(new\b|(?:is|are) (?:new|added|created)|will\b|to be\b)")
+_NEW_NAMES_LEAD_IN = lazy_pattern(rf"(?i)\b(?:{_CREATE}|signatures?)\b")
 
 # Words which say that the plan takes it away: "rename ...", "... is removed".
 _REMOVE = r"(?:(?:renam|remov|delet|mov|replac|inlin|retir)(?:e|es|ed|ing)|drop(?:s|ped)?|splits?)"
-_REMOVED_BEFORE = re.compile(rf"(?i)\b{_REMOVE}\b(?:(?!\b(?:with|by|re-?us\w+|us(?:e|ing))\b).)*$")
-_REMOVED_AFTER = re.compile(
+_REMOVED_BEFORE = lazy_pattern(rf"(?i)\b{_REMOVE}\b(?:(?!\b(?:with|by|re-?us\w+|us(?:e|ing))\b).)*$")
+_REMOVED_AFTER = lazy_pattern(
     rf"(?i)\W*new\b|.{{0,60}}\b(?:(?:is|are|be|gets?) {_REMOVE}|{_REMOVE} (?:it|them)|not exist|no longer)\b"
 )
 
 # A definition in a code block. Each alternative has one group, which is the name.
-_DEFINITION = re.compile(
+_DEFINITION = lazy_pattern(
     # after a keyword
     r"\b(?:def|class|fn|fun|func(?: \([^()]*\))?|function|type|struct|enum|trait|interface"
     r"|const|let|var|val) +(\w+)"
@@ -119,8 +120,8 @@ _DEFINITION = re.compile(
     r"|\b(?:it|test|describe)[( ][\"'`](.+?)[\"'`]",
     re.MULTILINE,
 )
-_MEMBER = re.compile(r"(?i)method|property|field|@n\d+ (?:of|on) (?:the )?@n")
-_TICKED_BOX = re.compile(r"\W*(?:\d+\W+)?\[[xX]\]")
+_MEMBER = lazy_pattern(r"(?i)method|property|field|@n\d+ (?:of|on) (?:the )?@n")
+_TICKED_BOX = lazy_pattern(r"\W*(?:\d+\W+)?\[[xX]\]")
 
 
 class Claim(NamedTuple):

@@ -8,6 +8,8 @@ Two markers that come from one token, as in `app.py::load`, are joined by a tild
 import re
 from typing import Literal, NamedTuple
 
+from gatewright.text.patterns import lazy_pattern
+
 _FILE = (
     r"[\w.][\w./@+\[\]-]{0,200}\.(?:pyi?|[mc]?[jt]sx?|rs|go|rb|java|kts?|swift|[ch](?:pp)?|cc|cs|php|(?:ba)?sh|ps1"
     r"|exs?|dart|scala|lua|zig|vue|svelte|sql|proto|tf|s?css|toml|ya?ml|json|md|rst)"
@@ -15,7 +17,7 @@ _FILE = (
 _NAME = r"[A-Za-z_$][\w$]*(?:(?:\.|::|#|->|-)[A-Za-z_$][\w$]*)*[?!]?"
 
 # Whatever is replaced by markers. A token that matches no named group is dropped.
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"\[(?:`(?P<label>[^`\n]{1,400})`|[^\[\]`]{1,100})\]\((?P<target>[^()\s]{1,400})\)"  # a link
     r"|(?P<ticks>`+)(?P<code>[^`]{1,400})(?P=ticks)"  # a code span
     r"|\]\([^()\s]{1,400}\)"  # the end of any other link
@@ -26,20 +28,20 @@ _TOKEN = re.compile(
     r"|<!--(?s:.*?)-->"
     r"|@"  # it would be taken for a marker
 )
-_PATH = re.compile(
+_PATH = lazy_pattern(
     rf"(?P<path>{_FILE})"
     r"(?:[:#]L?\d[\dL, \u2013-]*"  # app.py:10-12
     r"|(?:(?P<test_id>::| > )|[:#](?=[A-Za-z_]))(?P<name>.+))?"  # app.py::test_load, app.py#load
 )
 # A name as it is used or declared: `load`, `load(path)`, `def load`, `@cache`, `List<T>`, `load/2`.
-_NAME_IN_CODE = re.compile(
+_NAME_IN_CODE = lazy_pattern(
     r"(?:(?:def|class|fn|func|function) |@)?"
     rf"(?P<name>{_NAME})"
     r"(?:<[^`]*>|/\w+|\[[^`]*\])?(?:\(.*\))?"
 )
 # `loads a file`, or `it("loads a file")`
-_TEST_TITLE = re.compile(r"(?:(?:it|test)\([\"'])?([A-Za-z][\w ,'-]+?)(?:[\"'].*)?")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;] |\|")
+_TEST_TITLE = lazy_pattern(r"(?:(?:it|test)\([\"'])?([A-Za-z][\w ,'-]+?)(?:[\"'].*)?")
+_SENTENCE_END = lazy_pattern(r"(?<!\be\.g)(?<!\bi\.e)[.!?;] |\|")
 
 
 class Mention(NamedTuple):

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from gatewright.text.patterns import lazy_pattern
+
 MAX_LINE = 2000
 """Only this much of a line is searched, so that minified code stays quick."""
 _MAX_QUOTED = 160
@@ -18,7 +20,7 @@ _UNLIMITED_TOOLS = ("Bash", "PowerShell", "*")
 
 
 def _any_of(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives))
+    return lazy_pattern("|".join(alternatives))
 
 
 _COMMAND_START = r"""(?:^|[\s;|&(`'"])"""
@@ -85,11 +87,11 @@ _DOWNLOADS_AND_RUNS = _any_of(
     rf"""{_COMMAND_START}(?:{_PACKAGE_FETCHERS})(?:[\s'",]|$)""",
 )
 # echo "Install it with npm install", unless that is piped to another command
-_PRINTED_TEXT = re.compile(r"""\b(?:echo|printf) +(?:"[^"`$]*"|'[^']*')(?! *\|[^|])""")
+_PRINTED_TEXT = lazy_pattern(r"""\b(?:echo|printf) +(?:"[^"`$]*"|'[^']*')(?! *\|[^|])""")
 # Only where no quote or backslash comes first, so that the `#` is sure to begin a comment.
-_CODE_THEN_COMMENT = re.compile(r"""^([^'"`#\\]*)\s#\s.*""")
+_CODE_THEN_COMMENT = lazy_pattern(r"""^([^'"`#\\]*)\s#\s.*""")
 # https://example.com, or URL=https://example.com
-_BARE_URL = re.compile(r"(?:\w+=)?(?:https?|wss?)://\S+$")
+_BARE_URL = lazy_pattern(r"(?:\w+=)?(?:https?|wss?)://\S+$")
 
 
 class Reach(NamedTuple):

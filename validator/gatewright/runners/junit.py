@@ -1,18 +1,21 @@
-"""Reads the JUnit XML files that a command wrote, for the runners that cannot be asked for a report."""
+"""Reads the JUnit XML files that a command wrote, for the runners that cannot be asked for a report.
+
+Its libraries are slow to import and few projects name a report, so they are imported only for one that does.
+"""
 
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.parsers import expat
-
-from junitparser import Error, Failure, JUnitXml, JUnitXmlError, TestCase
-from wcmatch import glob
 
 from gatewright.runners.results import Report
 
+if TYPE_CHECKING:
+    from junitparser import TestCase
+
 _MAX_BYTES = 50 << 20
-_GLOB_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NODIR
 # Some runners call every exception a failure, and tell them apart only by the type.
 _OTHER_EXCEPTION = re.compile(r"(?i)(?!.*(?:assert|expect|fail|compar))[\w.:\\]*(?:Error|Exception)")
 
@@ -25,8 +28,13 @@ class UnreadableError(Exception):
 
 def stamps(root: str, patterns: Sequence[str]) -> Stamps:
     """For each file that matches, what changes when it is written."""
+    if not patterns:
+        return {}
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NODIR
     found = {}
-    for name in sorted(glob.glob(list(patterns), root_dir=root, flags=_GLOB_FLAGS)):
+    for name in sorted(glob.glob(list(patterns), root_dir=root, flags=flags)):
         path = Path(root, name)
         if path.is_file():
             stat = path.stat()
@@ -35,6 +43,8 @@ def stamps(root: str, patterns: Sequence[str]) -> Stamps:
 
 
 def read_file(path: Path) -> Report:
+    from junitparser import JUnitXml, JUnitXmlError
+
     try:
         if os.path.getsize(path) > _MAX_BYTES:
             raise UnreadableError(f"it is larger than {_MAX_BYTES >> 20} MB")
@@ -60,7 +70,9 @@ def _refuse_entities(data: bytes) -> None:
     parser.Parse(data, True)
 
 
-def _add(report: Report, group: str, case: TestCase) -> None:
+def _add(report: Report, group: str, case: "TestCase") -> None:
+    from junitparser import Error, Failure
+
     name = "::".join(filter(None, [group, case.name]))
     failures = [result for result in case.result if isinstance(result, Failure | Error)]
     if not failures:

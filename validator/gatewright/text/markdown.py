@@ -74,6 +74,13 @@ def _parser() -> Any:
     return parser.enable("table").disable(["inline", "text_join", "reference", "normalize"])
 
 
+@lru_cache(maxsize=16)
+def _parse(text: str) -> list[Any]:
+    """Remembered, since each kind of evidence at a stop opens the same documents."""
+    tokens: list[Any] = _parser().parse(text)
+    return tokens
+
+
 class Markdown:
     """The Markdown in a source from the offset `body` on. With `end`, it is one stretch of a longer text."""
 
@@ -89,8 +96,7 @@ class Markdown:
         if not text.isascii():
             # On some keyboards, the key that is held for # turns the space after it into a no-break space.
             text = _HEADING_WITH_AN_ODD_SPACE.sub(r"\1 ", text)
-        tokens: list[Any] = _parser().parse(text)
-        return tokens
+        return _parse(text)
 
     @cached_property
     def _first_line(self) -> int:

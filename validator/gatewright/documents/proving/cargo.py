@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -44,6 +43,8 @@ def _hash(path: Path) -> str:
 
 
 def _package_name(manifest: str) -> str:
+    import tomllib  # slow to import, and only a Rust project needs it
+
     try:
         return str(tomllib.loads(read(manifest).decode("utf-8-sig"))["package"]["name"])
     except (ValueError, KeyError, TypeError):

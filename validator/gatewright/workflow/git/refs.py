@@ -31,8 +31,10 @@ def trunk_names(repository: Repository, remote: str = "origin") -> set[str]:
 
 def default_branch(repository: Repository) -> str:
     """The branch that the team merges into, as this clone last saw it, or "" if it has none."""
-    for name in DEFAULT_BRANCHES:
-        if commit_of(repository, name):
+    questions = "".join(f"{name}^{{commit}}\n" for name in DEFAULT_BRANCHES)
+    answers = git(repository.top, "cat-file", "--batch-check=%(objecttype)", stdin=questions.encode()) or b""
+    for name, answer in zip(DEFAULT_BRANCHES, answers.splitlines(), strict=False):
+        if answer == b"commit":
             return name
     return ""
 
@@ -48,13 +50,10 @@ def is_ancestor(repository: Repository, older: str, newer: str) -> bool:
 
 def operation_in_progress(repository: Repository) -> str:
     """The git command that has stopped for a conflict, or ""."""
-    # No ref shows a rebase at every kind of stop, so git is asked where it would keep one.
-    question = ("--git-path", "rebase-merge", "--git-path", "rebase-apply", "--revs-only", "MERGE_HEAD")
-    answers = git_line(repository, "rev-parse", *question).splitlines()
-    rebase_folders, merged_commits = answers[:2], answers[2:]
-    if any(os.path.isdir(os.path.join(repository.top, folder)) for folder in rebase_folders):
+    # Git keeps these as plain files however it stores its refs, and every look at the tree comes through here.
+    if any(os.path.isdir(os.path.join(repository.git_dir, name)) for name in ("rebase-merge", "rebase-apply")):
         return "rebase"
-    if merged_commits:
+    if os.path.isfile(os.path.join(repository.git_dir, "MERGE_HEAD")):
         return "merge"
     return ""
 
