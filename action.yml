@@ -5,7 +5,7 @@ inputs:
     description: lint, or attest. The latter needs a checkout with fetch-depth 0.
     default: lint
   base:
-    description: For attest, the ref to compare with. Empty means the base of the pull request or merge group, or else the default branch.
+    description: The ref to compare with, which needs fetch-depth 0. For lint, only what is new since then is reported, and empty means everything. For attest, empty means the base of the pull request or merge group, or else the default branch.
     default: ""
   rerun:
     description: For attest, run the checks and the proofs again.
@@ -72,6 +72,7 @@ runs:
         elif mode == "lint":
             options += [f"--host={host}" for host in given("HOSTS", "").split()]
             options += ["--baseline=" + given("BASELINE")] if given("BASELINE") else []
+            options += ["--base=" + given("BASE")] if given("BASE") else []
             options += ["--", path]
         else:
             print("::error::mode must be lint or attest.")

@@ -37,6 +37,7 @@ def environment_of(step, context):
         (QUEUED | {"inputs.base": "v1"}, "", ["--base=v1"]),
         ({"inputs.strict": "true", "inputs.rerun": "true"}, "", ["--strict", "--rerun"]),
         ({"inputs.strict": "true", "inputs.mode": "lint"} | QUEUED, "", ["--strict", "--", "."]),
+        ({"inputs.mode": "lint", "inputs.base": "origin/main"}, "", ["--base=origin/main", "--", "."]),
     ],
 )
 def test_what_the_tool_is_given(project, tmp_path, context, base_ref, expected):

@@ -16,7 +16,9 @@ def fired(project, rule, example):
     base = commit(write(project, old))
     new = {name: text.replace(BASE, base) for name, text in example.items() if not name.startswith(BASE)}
     write(project, {name: text.encode("utf-8", "surrogateescape") for name, text in new.items()})
-    return (api.lint(hosts=rule.hosts) if rule.command == "lint" else api.check(next(iter(example)))).findings
+    if rule.command == "lint":
+        return api.lint(hosts=rule.hosts, base=base if old else None).findings
+    return api.check(next(iter(example))).findings
 
 
 @pytest.mark.parametrize("rule", OF_FILES.values(), ids=OF_FILES)

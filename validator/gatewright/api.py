@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from gatewright.atomic import write_atomically
 from gatewright.documents.run import check_paths
 from gatewright.errors import GatewrightError, UsageError
+from gatewright.lint.change.run import lint_change
 from gatewright.lint.preview import Preview, preview_file
 from gatewright.lint.run import lint_paths
 from gatewright.report.baseline import without_baseline
@@ -26,6 +28,7 @@ def lint(
     unsafe_fixes: bool = False,
     texts: Mapping[str, str | bytes] | None = None,
     isolated: bool = False,
+    base: str | None = None,
 ) -> Report:
     """As `gatewright lint`. Raises UsageError where the command would exit with 2.
 
@@ -39,9 +42,8 @@ def lint(
             text = text.encode("utf-8", "surrogateescape")
         unsaved[os.fspath(path)] = text
     targets = [os.fspath(path) for path in paths] or list(unsaved) or ["."]
-    report, repaired = lint_paths(
-        targets, hosts, repair=fix, unsafe_fixes=unsafe_fixes, isolated=isolated, texts=unsaved
-    )
+    run = partial(lint_paths) if base is None else partial(lint_change, base)
+    report, repaired = run(targets, hosts, repair=fix, unsafe_fixes=unsafe_fixes, isolated=isolated, texts=unsaved)
     for path, content in repaired.items():
         write_atomically(path, content)
     if baseline:

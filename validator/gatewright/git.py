@@ -9,7 +9,11 @@ _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard"
 
 
 def require_git(
-    folder: str | os.PathLike[str], *arguments: str, stdin: bytes = b"", variables: dict[str, str] | None = None
+    folder: str | os.PathLike[str],
+    *arguments: str,
+    stdin: bytes = b"",
+    variables: dict[str, str] | None = None,
+    seconds: int = _TIMEOUT_SECONDS,
 ) -> bytes:
     """Git's output. A failure is raised, as it must not be taken for an empty answer."""
     import subprocess  # slow to import, and most calls of the hook never ask git
@@ -25,12 +29,12 @@ def require_git(
             input=stdin,
             capture_output=True,
             check=False,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=seconds,
         )
     except OSError as error:
         raise GitError(f"git could not be run in {folder}: {error.strerror}.") from None
     except subprocess.TimeoutExpired:
-        raise GitError(f"git gave no answer in {_TIMEOUT_SECONDS} seconds.") from None
+        raise GitError(f"git gave no answer in {seconds} seconds.") from None
     if done.returncode != 0:
         message = " ".join(done.stderr.decode("utf-8", "replace").split())
         raise GitError(f"git failed: {message[:400]}")

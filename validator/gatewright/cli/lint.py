@@ -4,7 +4,9 @@ import argparse
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 
 from gatewright.atomic import write_atomically
 from gatewright.cli.reporting import add_report_options, show
@@ -26,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="show each finding in full, repeats too")
     parser.add_argument("--unsafe-fixes", action="store_true", help="also repairs that grant, or change what loads")
     parser.add_argument("--diff", action="store_true", help="show the repairs, and write nothing")
+    parser.add_argument("--base", metavar="REF", help="only what is new since REF, and mentions of what was removed")
     parser.add_argument("--baseline", metavar="FILE", help="leave out the findings recorded in FILE")
     parser.add_argument("--write-baseline", action="store_true", help="record today's findings in that FILE")
 
@@ -33,11 +36,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.write_baseline and not args.baseline:
         raise UsageError("--write-baseline needs --baseline FILE.")
+    if args.write_baseline and args.base is not None:
+        raise UsageError("A baseline records every finding, so --write-baseline cannot go with --base.")
+
+    lint: Callable[..., tuple[Report, dict[str, bytes]]] = lint_paths
+    if args.base is not None:
+        # Imported here, so that a run without --base starts faster.
+        from gatewright.lint.change.run import lint_change
+
+        lint = partial(lint_change, args.base)
 
     progress = _ProgressLine().update if sys.stderr.isatty() else None
     piped = _read_stdin(args)
     try:
-        report, repaired = lint_paths(
+        report, repaired = lint(
             list(piped) or args.paths,
             args.host or (),
             repair=args.fix or args.diff,

@@ -2,50 +2,25 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any
 
 from gatewright.hosts.claude import listing
-from gatewright.inspection.costs import Cost, costs
-from gatewright.inspection.parts import parts_of
-from gatewright.inspection.unasked import Unasked, unasked
-from gatewright.inspection.unseen import Namesake, Unseen, namesakes, unseen
-from gatewright.text.terminal import clipped, counted, one_line
+from gatewright.inspection import wording
+from gatewright.inspection.result import Inspection
+from gatewright.inspection.unasked import Unasked
+from gatewright.text.terminal import clipped, one_line
 
 FORMAT_VERSION = 1
 
 _BAR_WIDTH = 16
 _SCREEN_WIDTH = 118
-_CHARACTERS_PER_TOKEN = 4
 _MAX_NAMES = 20
-_DISCLAIMER = "This comes from reading the files. Code can do more than its text shows, so it is no sign of safety."
-
-
-class Inspection(NamedTuple):
-    costs: list[Cost]
-    unasked: list[Unasked]
-    unseen: list[Unseen]
-    namesakes: list[Namesake]
-    unread: dict[str, str]
-
-    @property
-    def always(self) -> int:
-        """The characters that the pack adds to every conversation."""
-        return sum(cost.always for cost in self.costs)
-
-    @property
-    def listing(self) -> int:
-        """How many of those are in the listing of skills and commands."""
-        return sum(cost.always for cost in self.costs if cost.kind in ("skill", "command"))
-
-
-def inspect_path(target: str) -> Inspection:
-    parts = parts_of(target)
-    return Inspection(costs(parts), unasked(parts), unseen(parts), namesakes(parts), parts.unread)
+_MAX_UNSEEN_TEXT = 500
 
 
 def as_json(inspection: Inspection) -> str:
+    costs = [row._asdict() for row in inspection.costs]
     report = {
         "version": FORMAT_VERSION,
         "summary": {
@@ -53,34 +28,64 @@ def as_json(inspection: Inspection) -> str:
             "listing": inspection.listing,
             "listing_room": listing.ROOM,
         },
-        "costs": [row._asdict() for row in inspection.costs],
-        "unasked": [row._asdict() for row in inspection.unasked],
-        "unseen": [row._asdict() for row in inspection.unseen],
+        "costs": costs,
+        "unasked": [_json_unasked(row) for row in inspection.unasked],
+        "unseen": [row._asdict() | {"text": clipped(row.text, _MAX_UNSEEN_TEXT)} for row in inspection.unseen],
         "namesakes": [row._asdict() for row in inspection.namesakes],
         "unread": inspection.unread,
     }
+    before = inspection.before
+    if before:
+        for row, cost in zip(costs, inspection.costs, strict=True):
+            row["always_added"], row["later_added"] = inspection.growth(cost)
+        report["base"] = {
+            "ref": before.ref,
+            "commit": before.commit,
+            "always": before.always,
+            "listing": before.listing,
+            "always_added": inspection.always - before.always,
+            "removed_costs": [row._asdict() for row in before.removed_costs],
+            "removed_unasked": [_json_unasked(row) for row in before.removed_unasked],
+        }
     return json.dumps(report, indent=2)
+
+
+def _json_unasked(row: Unasked) -> dict[str, Any]:
+    fields = row._asdict()
+    del fields["scripts"]
+    if not row.changed_scripts:
+        del fields["changed_scripts"]
+    return fields
 
 
 def as_text(inspection: Inspection, max_rows: int | None) -> str:
     """The report with at most `max_rows` under each heading, or in full if that is None."""
+    before = inspection.before
+    headings = wording.headings(inspection)
     # The less important sections get fewer rows, so that all fit on one screen.
     fewer_rows = None if max_rows is None else max_rows - 2
-    sections = [
-        _cost_section(inspection, max_rows),
-        _unasked_section(inspection.unasked, max_rows),
-        _unseen_section(inspection.unseen, fewer_rows),
-        _namesake_section(inspection.namesakes, fewer_rows),
-    ]
+
+    sections = []
+    if before:
+        sections.append([f"What has changed since {before.ref} ({before.commit[:7]})"])
+    sections.append(_cost_section(headings.costs, inspection, max_rows))
+    sections.append(_unasked_section(headings.unasked, inspection.unasked, max_rows))
+    if before and before.removed_unasked:
+        rows = [f"{row.kind} {row.when}: {' '.join(row.what.split())}" for row in before.removed_unasked]
+        sections.append(_section(headings.no_longer_run, rows, fewer_rows))
+    rows = [f"{row.path}:{row.line}  {row.kind}: {row.text}" for row in inspection.unseen]
+    sections.append(_section(headings.unseen, rows, fewer_rows))
+    rows = [f"{row.name} ({row.path}) is also {row.hides}" for row in inspection.namesakes]
+    sections.append(_section(headings.namesakes, rows, fewer_rows))
     if inspection.unread:
         rows = [f"{path} {reason}" for path, reason in inspection.unread.items()]
-        sections.append(_section(f"Could not be read: {len(rows)}", rows, max_rows))
+        sections.append(_section(headings.unread, rows, max_rows))
 
     lines = []
     for section in sections:
         lines += [one_line(line) for line in section]
         lines.append("")
-    lines.append(_DISCLAIMER)
+    lines.append(wording.DISCLAIMER)
     if max_rows is not None:
         lines = [clipped(line, _SCREEN_WIDTH) for line in lines]
     return "\n".join(lines)
@@ -91,65 +96,43 @@ def _section(heading: str, rows: Sequence[str], max_rows: int | None) -> list[st
     lines = [heading]
     lines += [f"  {row}" for row in shown]
     if len(shown) < len(rows):
-        lines.append(_more_rows(len(rows) - len(shown)))
+        lines.append(f"  {wording.more_rows(len(rows) - len(shown))}")
     return lines
 
 
-def _more_rows(count: int) -> str:
-    return f"  and {count} more, which --all shows"
+def _cost_section(heading: str, inspection: Inspection, max_rows: int | None) -> list[str]:
+    rows = wording.cost_rows(inspection)
+    largest = max((row.amount for row in rows), default=0)
+    lines = _section(heading, [_cost_line(row, largest) for row in rows], max_rows)
 
-
-def _cost_section(inspection: Inspection, max_rows: int | None) -> list[str]:
-    tokens = inspection.always // _CHARACTERS_PER_TOKEN
-    heading = (
-        f"In every conversation: {inspection.always:,} characters, about {tokens:,} tokens. "
-        f"The listing takes {inspection.listing:,} of its {listing.ROOM:,}."
-    )
-    largest = max((cost.always for cost in inspection.costs), default=0)
-    rows = [_cost_row(cost, largest) for cost in inspection.costs]
-    lines = _section(heading, rows, max_rows)
-
-    names = sorted(cost.name for cost in inspection.costs if cost.is_name_only)
+    names = wording.name_only(inspection)
     if names:
         shown = names if max_rows is None else names[:_MAX_NAMES]
         lines.append(f"  {len(names)} fall off the listing, and keep only their names: {', '.join(shown)}")
-
-    hooks = [row for row in inspection.unasked if row.when.startswith(("at SessionStart", "at UserPromptSubmit"))]
-    if hooks:
-        lines.append(f"  Not counted: what {counted(len(hooks), 'hook')} may add at the start or at each prompt.")
+    not_counted = wording.not_counted(inspection)
+    if not_counted:
+        lines.append(f"  {not_counted}")
     return lines
 
 
-def _cost_row(cost: Cost, largest: int) -> str:
+def _cost_line(row: wording.CostRow, largest: int) -> str:
     bar = ""
-    if cost.always:
-        bar = "#" * math.ceil(_BAR_WIDTH * cost.always / largest)
-    details = cost.kind
-    if cost.later:
-        details += f"; {cost.later:,} more {cost.when}"
-    return f"{bar:<{_BAR_WIDTH}} {cost.always:>7,}  {cost.name} ({details})"
+    if row.amount > 0:
+        bar = "#" * math.ceil(_BAR_WIDTH * row.amount / largest)
+    return f"{bar:<{_BAR_WIDTH}} {row.figure:>7}  {row.cost.name} ({row.details})"
 
 
-def _unasked_section(rows: list[Unasked], max_rows: int | None) -> list[str]:
+def _unasked_section(heading: str, rows: list[Unasked], max_rows: int | None) -> list[str]:
     if not rows:
-        return ["Runs without asking: nothing found"]
-
-    kinds = Counter(row.kind for row in rows)
-    tally = ", ".join(counted(number, kind) for kind, number in kinds.items())
-    downloading = [row for row in rows if row.downloads]
-    networking = [row for row in rows if row.network]
-    lines = [
-        f"Runs without asking: {tally}",
-        f"  Signs of downloading code to run: {len(downloading)}. Of reaching the network: {len(networking)}.",
-    ]
-
+        return [heading]
+    lines = [heading, f"  {wording.signs(rows)}"]
     shown = rows
     if max_rows is not None:
         shown = _first_of_each_file_first(rows)[:max_rows]
     for row in shown:
         lines += _unasked_lines(row, in_full=max_rows is None)
     if len(shown) < len(rows):
-        lines.append(_more_rows(len(rows) - len(shown)))
+        lines.append(f"  {wording.more_rows(len(rows) - len(shown))}")
     return lines
 
 
@@ -166,28 +149,13 @@ def _first_of_each_file_first(rows: list[Unasked]) -> list[Unasked]:
 
 
 def _unasked_lines(row: Unasked, *, in_full: bool) -> list[str]:
-    if row.downloads:
-        mark = "[downloads] "
-    elif row.network:
-        mark = "[network] "
-    else:
-        mark = ""
+    mark = f"[{wording.mark(row)}] " if wording.mark(row) else ""
     what = " ".join(row.what.split())
     lines = [f"  {mark}{row.kind} {row.when}, in {row.path}", f"      {what}"]
+    if row.changed_scripts:
+        lines.append(f"      changed: {', '.join(row.changed_scripts)}")
 
     sign = row.downloads or row.network
-    if in_full and sign and sign not in row.what:
+    if (in_full or row.changed_scripts) and sign and sign not in row.what:
         lines.append(f"      {sign}")
     return lines
-
-
-def _unseen_section(found: list[Unseen], max_rows: int | None) -> list[str]:
-    heading = f"Text that a reviewer would not see: {len(found) or 'none found'}"
-    rows = [f"{row.path}:{row.line}  {row.kind}: {row.text}" for row in found]
-    return _section(heading, rows, max_rows)
-
-
-def _namesake_section(found: list[Namesake], max_rows: int | None) -> list[str]:
-    heading = f"Names that are taken: {len(found) or 'none'}"
-    rows = [f"{row.name} ({row.path}) is also {row.hides}" for row in found]
-    return _section(heading, rows, max_rows)

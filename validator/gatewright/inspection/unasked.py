@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gatewright.inspection.actions import Action, actions_of, servers
@@ -17,6 +17,9 @@ _JSON_COMMAND = re.compile(r'"command"\s*:\s*"((?:[^"\\]|\\.)*)"')
 # All of `Bash(npm install:*)` but the command.
 _SHELL_RULE_SYNTAX = re.compile(r"(?:Bash|PowerShell)\(|:\*\)|\)")
 
+Script = tuple[str, str]
+"""A script's path and its text."""
+
 
 class Unasked(NamedTuple):
     kind: str
@@ -27,6 +30,9 @@ class Unasked(NamedTuple):
     """The first sign that it downloads code to run, in the command or in a script that the command names."""
     network: str = ""
     """The first sign that it reaches the network, likewise."""
+    scripts: tuple[Script, ...] = ()
+    changed_scripts: tuple[str, ...] = ()
+    """The scripts that a change edited, if it left the command as it was."""
 
 
 def unasked(parts: Parts) -> list[Unasked]:
@@ -65,26 +71,35 @@ def _personal_servers(parts: Parts) -> Iterator[Unasked]:
 
 def _assess(action: Action, path: str, unit: Unit, parts: Parts) -> Unasked:
     """The row for an action that is declared in `path`. Its scripts are looked for around `unit`."""
+    row = Unasked(action.kind, parts.shown(path), action.when, masked(action.what))
     if action.kind == "grant":
-        reach = reach_of_tools(_SHELL_RULE_SYNTAX.sub(" ", action.what))
-    else:
-        reach = _reach_with_scripts(action.what, unit, parts)
-    return Unasked(
-        kind=action.kind,
-        path=parts.shown(path),
-        when=action.when,
-        what=masked(action.what),
-        downloads=masked(reach.downloads),
-        network=masked(reach.network),
-    )
+        return with_rules(row, [action.what])
+    scripts = tuple((parts.shown(script), text) for script, text in scripts_run_by(action.what, unit))
+    return _with_signs(row._replace(scripts=scripts), reach_of_code(action.what), scripts)
 
 
-def _reach_with_scripts(command: str, unit: Unit, parts: Parts) -> Reach:
-    downloads, network = reach_of_code(command)
-    for path, text in scripts_run_by(command, unit):
+def with_rules(grant: Unasked, rules: list[str]) -> Unasked:
+    """The grant of these rules, with their signs."""
+    what = ", ".join(rules)
+    return _with_signs(grant._replace(what=masked(what)), reach_of_tools(_SHELL_RULE_SYNTAX.sub(" ", what)), ())
+
+
+def with_added_code(row: Unasked, changed: Sequence[Script], old_texts: dict[str, str]) -> Unasked:
+    """The row of a command whose scripts have changed, with the signs in their new lines only."""
+    added = []
+    for path, text in changed:
+        old_lines = set(old_texts.get(path, "").split("\n"))
+        added.append((path, "\n".join(line for line in text.split("\n") if line not in old_lines)))
+    paths = tuple(dict.fromkeys(path for path, _ in changed))
+    return _with_signs(row._replace(changed_scripts=paths), Reach("", ""), added)
+
+
+def _with_signs(row: Unasked, own: Reach, scripts: Sequence[Script]) -> Unasked:
+    downloads, network = own
+    for path, text in scripts:
         script = reach_of_code(text)
         if script.downloads and not downloads:
-            downloads = f"{parts.shown(path)}: {script.downloads}"
+            downloads = f"{path}: {script.downloads}"
         if script.network and not network:
-            network = f"{parts.shown(path)}: {script.network}"
-    return Reach(downloads, network)
+            network = f"{path}: {script.network}"
+    return row._replace(downloads=masked(downloads), network=masked(network))

@@ -12,7 +12,6 @@ from gatewright.lint.rules import content
 from gatewright.report.finding import Finding
 from gatewright.text.markdown import Markdown
 from gatewright.text.source import Source, UnreadableError
-from gatewright.text.terminal import clipped
 
 # Unicode's tag characters are an invisible copy of ASCII.
 _TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]+")
@@ -99,7 +98,7 @@ def _unrendered(path: str, source: Source) -> Iterator[Unseen]:
             words = " ".join(match[1].split())
             if _WORD_CHARACTER.search(words):
                 line, _ = source.position(match.start(1))
-                yield Unseen(kind, path, line, content.masked(clipped(words, 500)))
+                yield Unseen(kind, path, line, content.masked(words))
 
 
 def namesakes(parts: Parts) -> list[Namesake]:

@@ -28,6 +28,7 @@ def lint_paths(
     hosts: Sequence[str] = (),
     *,
     repair: bool = False,
+    may_repair: Callable[[Finding], bool] = lambda _: True,
     unsafe_fixes: bool = False,
     isolated: bool = False,
     progress: Progress | None = None,
@@ -54,7 +55,7 @@ def lint_paths(
     repaired: dict[str, bytes] = {}
     results: Iterator[list[Finding]]
     if repair:
-        results = (_lint_and_repair(linter, place, repaired) for place in places)
+        results = (_lint_and_repair(linter, place, may_repair, repaired) for place in places)
     else:
         results = map_unordered(linter.lint, places)
     for done, found in enumerate(results, 1):
@@ -105,14 +106,16 @@ def _without_repeats_through_links(linter: Linter, findings: list[Finding]) -> l
     return list(first.values())
 
 
-def _lint_and_repair(linter: Linter, place: PackFile, repaired: dict[str, bytes]) -> list[Finding]:
+def _lint_and_repair(
+    linter: Linter, place: PackFile, may_repair: Callable[[Finding], bool], repaired: dict[str, bytes]
+) -> list[Finding]:
     """Repair a file in memory, add the new content to `repaired`, and return the findings that remain."""
     # One repair can uncover the next, and a second run must change nothing, so go on until none is left.
     for _ in range(_MAX_REPAIR_ROUNDS):
         findings = linter.lint(place)
         repairable: defaultdict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
-            if finding.edits:
+            if finding.edits and may_repair(finding):
                 repairable[finding.path].append(finding)
         if not repairable:
             break

@@ -60,11 +60,14 @@ def _comparison_key(entry: _Entry) -> _Entry:
     rule = LOADED.get(entry.rule)
     if not rule or not rule.is_about_size:
         return entry
-    # A finding about size lands on another line after each edit, and that of a full listing on another file.
-    path = entry.path
-    if entry.rule == "listing-over-budget":
-        path = re.split(r"(?:^|/)(?:skills|commands)/", path)[0]
-    return _Entry(path, entry.rule, fingerprint="")
+    return _Entry(place_of_size_finding(entry.rule, entry.path), entry.rule, fingerprint="")
+
+
+def place_of_size_finding(rule: str, path: str) -> str:
+    """A finding about size lands on another line after each edit, and that of a full listing on another file."""
+    if rule == "listing-over-budget":
+        return re.split(r"(?:^|/)(?:skills|commands)/", path)[0]
+    return path
 
 
 def _read_baseline(path: str) -> Counter[_Entry]:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gatewright.text.source import Edit
 
@@ -35,6 +35,14 @@ class Finding:
         return bool(self.edits)
 
 
+class Comparison(NamedTuple):
+    """The base that a run was compared with. `left_out` counts the findings that the base had too."""
+
+    ref: str
+    commit: str
+    left_out: int
+
+
 @dataclass
 class Report:
     """The findings of one run. `files` counts what was checked, and `kinds` splits that count by kind of file."""
@@ -50,6 +58,7 @@ class Report:
     """The number of citations of lines that were looked up."""
     unshown: int = 0
     """The number of warnings that count, but are not among the findings."""
+    comparison: Comparison | None = None
 
     @property
     def errors(self) -> int:

@@ -28,7 +28,7 @@ def render(report: Report, form: str = "text", *, colour: bool = False, brief: b
 
 
 def _json_report(report: Report) -> dict[str, Any]:
-    return {
+    content: dict[str, Any] = {
         "version": REPORT_VERSION,
         "findings": [_json_finding(finding) for finding in report.findings],
         "summary": {
@@ -40,6 +40,9 @@ def _json_report(report: Report) -> dict[str, Any]:
             "baselined": report.baselined,
         },
     }
+    if report.comparison:
+        content["base"] = report.comparison._asdict()
+    return content
 
 
 def _json_finding(finding: Finding) -> dict[str, Any]:

@@ -41,6 +41,11 @@ def summary(report: Report) -> str:
         warnings += " (not shown)"
 
     sentences = [f"Checked {checked}: {counted(report.errors, 'error')}, {warnings}."]
+    if report.comparison:
+        ref, commit, left_out = report.comparison
+        sentences.append(f"That is what is new since {one_line(ref)} ({commit[:7]}).")
+        if left_out:
+            sentences.append(f"The base already had {left_out:,} more.")
     if report.citations:
         sentences.append(f"Looked up {counted(report.citations, 'citation')} of lines.")
     if report.fixed:

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from gatewright.hosts import HOSTS
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.tools import tool_list
+from gatewright.hosts.reading import HostFault
 from gatewright.lint.index import Member, PackIndex
 from gatewright.lint.page import Page
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, skill_saying, skill_with
 from gatewright.report.finding import Finding
-from gatewright.report.rules import Rule
+from gatewright.report.rules import BASE, Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import did_you_mean, near_miss
 from gatewright.text.stand_ins import is_generic, is_stand_in
 
 _RELEASE = {
     ".claude/skills/release/SKILL.md": "---\ndescription: Releases.\ndisable-model-invocation: true\n---\nTag it.\n"
+}
+_RENAMED_AGENT = agent() | {
+    f"{BASE}/{path}": text.replace("name: checker", "name: reviewer") for path, text in agent().items()
 }
 
 UNKNOWN_COMMAND = Rule(
@@ -54,6 +58,16 @@ NOT_CALLABLE = Rule(
     bad=skill_saying("Then invoke the `release` skill.") | _RELEASE,
     good=skill_saying("Then ask the user to run `/release`.") | _RELEASE,
 )
+REMOVED_NAME = Rule(
+    "removed-name",
+    "error",
+    "A file still names a skill, command or agent that the change removed or renamed. Only `--base` finds this, in "
+    "every file of the repository. A call, a rule or a path is an error, and a name in a sentence or a list is a "
+    "warning. Ordinary words, routes and changelogs are left alone.",
+    bad={"README.md": "Ask `@agent-reviewer` first.\n"} | _RENAMED_AGENT,
+    good={"README.md": "Ask a reviewer first.\n", "CHANGELOG.md": "Added `@agent-reviewer`.\n"} | _RENAMED_AGENT,
+    depends_on_installation=True,
+)
 
 _CATALOGUE_SIZE = 100
 _NAME = r"[A-Za-z][\w-]*(?::[\w-]+)*"
@@ -73,6 +87,8 @@ _SKILL_CALLS = (
     lazy_pattern(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({_NAME})["']?[,)]"""),
     lazy_pattern(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
 )
+# What is inside `Skill(kit:job)`, `Skill(kit:job *)` or `Skill(kit:job:*)`.
+_PREFIXED_NAME_IN_RULE = lazy_pattern(r"/?(?P<prefix>[\w-]+):(?P<name>[\w-]+(?::[\w-]+)*)(?P<wildcard>[ :]?\*)?")
 _SKILL_IN_WORDS = lazy_pattern(rf"""[`*]/?({_NAME})[`*]+ skill\b""")
 _AGENT_IN_WORDS = lazy_pattern(r"`([a-z]+-[a-z-]+)` (?:sub)?agent\b")
 _ORDINARY_WORD = lazy_pattern(
@@ -118,6 +134,25 @@ def _check_preloaded_skills(unit: Unit) -> Iterator[Finding]:
         elif not member.model_may_call:
             message = f"`{name}` has `disable-model-invocation`, so the agent starts without it."
             yield NOT_CALLABLE.at(unit.source, offset, message, "Remove that key, or this name.")
+
+
+def permission_fault(unit: Unit, tool: str, pattern: str) -> HostFault | None:
+    """Why a `Skill()` or `Agent()` rule in a project's settings names nothing, if its plugin is in the repository."""
+    named = _PREFIXED_NAME_IN_RULE.fullmatch(pattern)
+    if tool not in ("Skill", "Agent", "Task") or not named or not unit.pack.project:
+        return None
+    prefix, name = named["prefix"], named["name"]
+    index = unit.workspace.plugin(prefix, unit.workspace.layout.pack_folder(unit.pack.project).pack)
+    if not index or f"{prefix}:{name}" in unit.index.callable:
+        return None
+
+    kind = "skill or command" if tool == "Skill" else "agent"
+    names = [*index.callable, *index.workflows] if tool == "Skill" else list(index.agents)
+    if name in names or (named["wildcard"] and any(other.startswith(name) for other in names)):
+        return None
+    meant = near_miss(name, names)
+    remedy = f"Did you mean `{prefix}:{meant}`?" if meant else "Give it the present name, or remove the rule."
+    return HostFault(f"the plugin `{prefix}` has no {kind} `{name}`", remedy)
 
 
 def check(page: Page) -> Iterator[Finding]:
@@ -315,7 +350,7 @@ def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
         return False
     before, _ = page.source.line_around(offset)
     _, after = page.source.line_around(offset + len(name))
-    if _ROUTE_BEFORE.search(before[-30:]) or _ROUTE_AFTER.match(after):
+    if is_route(before, after):
         return False
 
     context = page.markdown.context(offset)
@@ -324,6 +359,16 @@ def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
     if before.endswith(("`/", "`")):
         return context == "code"
     return context == "prose"
+
+
+def is_route(before: str, after: str) -> bool:
+    """Whether the words around a `/name` make it a route or a folder."""
+    return bool(_ROUTE_BEFORE.search(before[-30:]) or _ROUTE_AFTER.match(after))
+
+
+def is_script_or_label(before: str) -> bool:
+    """Whether the words before a `prefix:name` make it a task runner's script, an event or a label."""
+    return bool(_TASK_RUNNER_BEFORE.search(before) or _LABEL_BEFORE.search(before))
 
 
 def _check_not_callable(page: Page, offset: int, member: Member, *, is_call: bool) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from gatewright.hosts.claude.permissions import PATHS_JUDGED_AS, Use, split_rule, why_skipped, why_unmatched
 from gatewright.hosts.reading import HostFault
+from gatewright.lint.rules.calls import permission_fault
 from gatewright.lint.rules.setup.examples import example
 from gatewright.lint.rules.setup.tree import Tree
 from gatewright.lint.unit import Unit
@@ -55,6 +56,8 @@ def _rule_fault(unit: Unit, rule: Any, use: Use, same_list: _ParsedRules, denied
     if _is_redundant(rule, use, same_list):
         return None
     fault = why_skipped(rule, use) or why_unmatched(rule, use) or _absolute_path_fault(unit, rule)
+    if not fault:
+        fault = permission_fault(unit, *split_rule(rule))
     if fault:
         return fault
     if use == "allow" and _is_denied(rule, denied):
