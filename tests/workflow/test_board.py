@@ -162,6 +162,14 @@ def test_the_board_in_each_form(notes, cli):
     assert "Plan export" not in cli("status").out and "3 of 3 done" in cli("status", "export").out
 
 
+def test_a_broken_profile_hides_no_run(hook, notes, cli):
+    hook.type("/implement --quick next")
+    write(notes, {"gatewright.yaml": "project: ["})
+    assert "[>] 1 Quick change" in cli("status").out and "The plans cannot be shown" in cli("status").out
+    outcome = cli("status", "--format", "json")
+    assert len(json.loads(outcome.out)["runs"]) == 1 and "gatewright.yaml" in outcome.err
+
+
 def test_a_title_stays_text(notes, cli):
     keep(here(), task_list("Odd", {'Say "hi"] --> x | <b>@ada</b> \x1b[2J': ""}))
     page = cli("status", "odd", "--format", "markdown").out

@@ -2,9 +2,10 @@
 
 import json
 import os
+import sys
 
-from gatewright.errors import RefusedError
-from gatewright.text.terminal import counted
+from gatewright.errors import GitError, RefusedError, UsageError
+from gatewright.text.terminal import counted, printable
 from gatewright.workflow.artifacts import preview, verdicts
 from gatewright.workflow.commands.board import Boards
 from gatewright.workflow.engine import readiness
@@ -22,6 +23,8 @@ from gatewright.workflow_registry import ORCHESTRATE
 FORMAT_VERSION = 1
 ALL = "--all"
 
+_NO_BOARD = "The plans cannot be shown:"
+
 # With one run in full, these make about a screen.
 _OTHER_RUNS_SHOWN = 6
 
@@ -33,7 +36,7 @@ def as_text(repository: Repository, *, everything: bool) -> str:
     lines = _run_lines(repository, runs, everything=everything)
     lines = lines or [f"No workflow is running here.{_mention_of_ended(runs, 'gatewright')}"]
     lines += merged + [notice.sentence for notice in report_on_branch(repository).notices]
-    lines += Boards(repository).as_lines(everything=everything)
+    lines += _board_lines(repository, everything=everything)
     return "\n".join(lines + _request_lines(repository, state, runs, everything=everything))
 
 
@@ -45,7 +48,7 @@ def of_workflow(repository: Repository, workflow: str, command: str, *, everythi
     if runs and not lines:
         lines = [f"None is running here.{_mention_of_ended(runs, command)}"]
     if workflow == "implement" and not any(run.is_running and run.data.sessions for run in runs):
-        lines += Boards(repository).as_lines(everything=everything)
+        lines += _board_lines(repository, everything=everything)
     if workflow == ORCHESTRATE:
         lines += _request_lines(repository, state, runs, everything=everything)
     return lines
@@ -56,7 +59,22 @@ def as_json(repository: Repository, *, everything: bool, plan: str = "") -> str:
     runs = [_run_as_json(run) for run in all_runs(repository, store.read(repository)) if run.is_running or everything]
     notices = report_on_branch(repository).notices
     runs += [_recorded_run_as_json(notice) for notice in notices if not notice.run.record.is_finished]
-    return json.dumps({"version": FORMAT_VERSION, "runs": runs, "plans": Boards(repository, plan).as_json()})
+    try:
+        plans = Boards(repository, plan).as_json()
+    except (UsageError, GitError) as error:
+        if plan:
+            raise
+        plans = []
+        print(printable(f"{_NO_BOARD} {error}"), file=sys.stderr)
+    return json.dumps({"version": FORMAT_VERSION, "runs": runs, "plans": plans})
+
+
+def _board_lines(repository: Repository, *, everything: bool) -> list[str]:
+    """A profile that cannot be read, or a git that fails, must not hide the runs."""
+    try:
+        return Boards(repository).as_lines(everything=everything)
+    except (UsageError, GitError) as error:
+        return [f"{_NO_BOARD} {error}"]
 
 
 def _mention_of_ended(runs: list[AnyRun], command: str) -> str:

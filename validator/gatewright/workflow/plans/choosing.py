@@ -104,7 +104,7 @@ class Chooser:
             states = [f"{each.task.number} {_state(each)}" for each in self._board if each.status != "done"]
             shown = "; ".join(states[:_STATES_SHOWN])
             message = f"nothing was started, as no task of the plan {self._plan.name} is ready: {shown}."
-        message += " `gatewright status` shows what can be done."
+            message += " `gatewright status` shows what can be done."
         if len(all_plans(self._repository)) > 1:
             message += f" `{self._command} next in PLAN` takes a task of another plan."
         raise RefusedError(message)
