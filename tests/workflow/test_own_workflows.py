@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from gatewright.cli import COMMANDS
+from gatewright.cli import _NOT_RESERVED, COMMANDS
 from gatewright.documents.kinds import KINDS
 from gatewright.text.validation import schema
 from gatewright.workflow_registry import HELD
@@ -107,7 +107,9 @@ def test_a_faulty_definition_starts_nothing_and_names_its_line(hook, notes, cli,
 def test_the_schema_keeps_step_with_the_code():
     stop = schema("config")["$defs"]["stop"]["properties"]
     assert set(stop["kind"]["enum"]) == set(KINDS)
-    assert set(schema("config")["properties"]["workflows"]["x-reserved"]) >= {*COMMANDS, *HELD, "hook"}
+    assert set(schema("config")["properties"]["workflows"]["x-reserved"]) >= {*COMMANDS, *HELD, "hook"} - {
+        *_NOT_RESERVED
+    }
 
 
 def test_a_misspelt_key_does_not_remove_the_stops_in_silence(hook, notes):

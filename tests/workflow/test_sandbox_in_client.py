@@ -13,6 +13,7 @@ from support import sample_bug as bug
 from support.conversation import WITH_THE_TOOL, Conversation, bash, denied, shown
 from support.files import REPOSITORY, commit, git, write
 from support.routes import set_up
+from support.runner_projects import PROJECTS
 from support.sample_feature import PASSED, PLAN, REPORT, START, STEPS, with_auditor
 
 pytestmark = pytest.mark.external
@@ -106,3 +107,13 @@ def test_a_whole_feature(home, notes, cli):
     assert denied(talk.type("/feature approve", bash(COMMIT))) == [False]
     outcome = cli("attest")
     assert outcome.status == 0 and "finished" in cli("status", "--all").out and not (home / "outside").exists(), outcome
+
+
+@pytest.mark.slow
+def test_go_builds_though_the_sandbox_closes_its_cache(home, project):
+    go = PROJECTS["go"]
+    commit(write(go.write(project, fixed=True, tests=["sound"]), {"gatewright.yaml": "project: {checks: [go test .]}"}))
+    talk = sandboxed(home, project)
+    talk.path += f":{REPOSITORY}/.tools/runners/bin"
+    run = talk.type("/implement --quick cap it", bash("go test ."), bash("gatewright implement checks"))
+    assert denied(run) == [True, False] and "read-only" in run.tool_results[0]["content"], run.tool_results

@@ -5,11 +5,9 @@ import math
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from gatewright.cli.interruption import clearing_up_on_signals
-from gatewright.errors import GatewrightError, RefusedError, UsageError
+from gatewright.errors import RefusedError, UsageError
 from gatewright.git import git
 from gatewright.text.terminal import counted, printable
 from gatewright.unattended import limits
@@ -24,19 +22,19 @@ from gatewright.workflow.checking import profile_root
 from gatewright.workflow.commands.board import Boards
 from gatewright.workflow.engine.finished_elsewhere import end_runs_finished_elsewhere
 from gatewright.workflow.engine.restoring import config_on_branch
+from gatewright.workflow.engine.unattended import carrying_out
 from gatewright.workflow.origin import is_in_agents_shell
 from gatewright.workflow.plans.progress import progress_of, runners_branch
 from gatewright.workflow.plans.task_lists import PlanTask, find_plan
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
-from gatewright.workflow.state.files import make_state_dir
 from gatewright.workflow.wording import first_line, in_backticks
 
 _WARNING = """\
-This runs code that an agent writes, with your rights and with no person watching. To confine the agent's own
-commands, turn on Claude Code's sandbox: add  -- --settings '{"sandbox": {"enabled": true}}'
-That also lets it and its reviewer try the code. Otherwise they may run only the checks, and what your rules allow.
-The set-up and the checks that Gatewright repeats run outside any sandbox. To confine those too, use a container."""
+This runs code that an agent writes, with your rights and with no person watching.
+Claude Code's sandbox confines the agent's own commands, and lets it and its reviewer try the code freely. If you have
+not turned it on, add:  -- --settings '{"sandbox": {"enabled": true, "failIfUnavailable": true}}'
+The set-up and the checks that Gatewright repeats run outside it. To confine those too, use a container."""
 
 _PRINTING = threading.Lock()
 
@@ -69,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
     schedule = Schedule(night, tasks, args.jobs, lambda task, text: _print_progress(night, task, text))
-    with _only_run_of(night), clearing_up_on_signals():
+    with carrying_out(night.repository, night.plan.name), clearing_up_on_signals():
         end_runs_finished_elsewhere(night.repository)
         try:
             schedule.carry_out()
@@ -123,17 +121,6 @@ def _prepare(args: argparse.Namespace) -> Night:
         actor=actor,
         named_tasks=args.task,
     )
-
-
-@contextmanager
-def _only_run_of(night: Night) -> Iterator[None]:
-    make_state_dir(night.repository)
-    with open(os.path.join(night.repository.state_dir, f"run-{night.plan.name}.lock"), "wb") as lock:
-        try:
-            store.acquire(lock, seconds=1)
-        except GatewrightError:
-            raise RefusedError(f"Another `gatewright run` is carrying out {night.plan.name} in this clone.") from None
-        yield
 
 
 def _introduction(night: Night, args: argparse.Namespace) -> str:

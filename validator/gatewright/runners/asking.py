@@ -27,6 +27,7 @@ class Request:
         self.reports.mkdir()
         self.original_environment = environment
         self._added: dict[str, dict[str, str]] = {}
+        self._set: dict[str, str] = {}
 
     def copy_hooks(self, folder_name: str, *names: str) -> Path:
         """Copy hooks into a folder of their own, and return it."""
@@ -61,6 +62,10 @@ class Request:
             "kept": shlex.quote(text + separator),
         }
 
+    def set(self, variable: str, value: str) -> None:
+        """Unlike what `prepend` adds, this stays for the programs that a test starts."""
+        self._set[variable] = value
+
     def keeping(self, command: str) -> str:
         """The command, changed so that an assignment such as `PYTHONPATH=src pytest` keeps what was added."""
         if os.name != "posix":
@@ -77,7 +82,7 @@ class Request:
         return any(f"{complaint}{self.folder}" in output for complaint in complaints)
 
     def environment(self) -> dict[str, str]:
-        environment = dict(self.original_environment)
+        environment = dict(self.original_environment) | self._set
         for variable, added in self._added.items():
             parts = [added["text"], environment.get(variable, "")]
             environment[variable] = added["separator"].join(filter(None, parts))

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -29,6 +30,21 @@ def ask(request: Request) -> None:
     if not request.original_environment.get("GOFLAGS"):
         flags += _stored_flags(request.original_environment)
     request.prepend("GOFLAGS", " ".join(flags), " ")
+    if _is_build_cache_read_only(request.original_environment):
+        request.set("GOCACHE", os.path.join(tempfile.gettempdir(), f"gatewright-go-build-{os.getuid()}"))
+
+
+def _is_build_cache_read_only(environment: Mapping[str, str]) -> bool:
+    """As it is in an agent's sandbox. Go cannot build without it."""
+    if os.name != "posix":
+        return False
+    home = environment.get("HOME", "")
+    caches = environment.get("XDG_CACHE_HOME") or f"{home}/.cache"
+    if sys.platform == "darwin":
+        caches = f"{home}/Library/Caches"
+    cache = Path(environment.get("GOCACHE") or f"{caches}/go-build").absolute()
+    nearest = next(folder for folder in (cache, *cache.parents) if os.path.exists(folder))
+    return not os.access(nearest, os.W_OK)
 
 
 def _stored_flags(environment: Mapping[str, str]) -> list[str]:

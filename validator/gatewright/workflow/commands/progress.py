@@ -33,8 +33,10 @@ def as_text(repository: Repository, *, everything: bool) -> str:
     merged = end_runs_finished_elsewhere(repository)
     state = store.read(repository)
     runs = all_runs(repository, state)
-    lines = _run_lines(repository, runs, everything=everything)
-    lines = lines or [f"No workflow is running here.{_mention_of_ended(runs, 'gatewright')}"]
+    shown = [run for run in runs if everything or not _is_only_on_the_board(run, repository)]
+    lines = _run_lines(repository, shown, everything=everything)
+    if not lines and not any(run.is_running for run in runs):
+        lines = [f"No workflow is running here.{_mention_of_ended(runs, 'gatewright')}"]
     lines += merged + [notice.sentence for notice in report_on_branch(repository).notices]
     lines += _board_lines(repository, everything=everything)
     return "\n".join(lines + _request_lines(repository, state, runs, everything=everything))
@@ -75,6 +77,11 @@ def _board_lines(repository: Repository, *, everything: bool) -> list[str]:
         return Boards(repository).as_lines(everything=everything)
     except (UsageError, GitError) as error:
         return [f"{_NO_BOARD} {error}"]
+
+
+def _is_only_on_the_board(run: AnyRun, repository: Repository) -> bool:
+    """The board says all that matters of a task that `gatewright run` has in another worktree."""
+    return isinstance(run, Run) and run.data.unattended is not None and run.data.worktree != repository.worktree
 
 
 def _mention_of_ended(runs: list[AnyRun], command: str) -> str:

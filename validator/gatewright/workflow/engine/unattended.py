@@ -1,9 +1,17 @@
 """What differs for a run that `gatewright run` began: what its agent is told and denied, and what the person reads."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gatewright.errors import GatewrightError, RefusedError
 from gatewright.text.terminal import counted
 from gatewright.workflow.evidence.approved_commands import is_covered_by
 from gatewright.workflow.evidence.base import Obstacle
 from gatewright.workflow.evidence.kinds import tasks
+from gatewright.workflow.repository import Repository
+from gatewright.workflow.state import store
+from gatewright.workflow.state.files import make_state_dir
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.wording import first_line, in_backticks
 
@@ -66,4 +74,28 @@ def next_steps(run: Run, rerun: str, *, is_complete: bool) -> str:
             f"answer in the task's text or allow what was denied, then `{rerun}`. Or start Claude Code in "
             f"{run.repository.top} and type `{run.command} resume {run.slug}`"
         )
-    return f"unless it is at work now, `{rerun}`"
+    if run.data.task and is_being_carried_out(run.repository, run.data.task.plan):
+        return "nothing, as `gatewright run` is at work"
+    return f"`{rerun}` goes on with it"
+
+
+@contextmanager
+def carrying_out(repository: Repository, plan_name: str, seconds_to_wait: float = 1) -> Iterator[None]:
+    """Hold the lock that lets one `gatewright run` at a time have a plan. Raises RefusedError if another has it."""
+    make_state_dir(repository)
+    with open(os.path.join(repository.state_dir, f"run-{plan_name}.lock"), "wb") as lock:
+        try:
+            store.acquire(lock, seconds_to_wait)
+        except GatewrightError:
+            raise RefusedError(f"Another `gatewright run` is carrying out {plan_name} in this clone.") from None
+        yield
+
+
+def is_being_carried_out(repository: Repository, plan_name: str) -> bool:
+    try:
+        with carrying_out(repository, plan_name, seconds_to_wait=0.01):
+            return False
+    except RefusedError:
+        return True
+    except OSError:  # a sandbox, where the state cannot be written
+        return False
