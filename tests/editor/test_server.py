@@ -1,6 +1,8 @@
 """The language server, through pytest-lsp's client."""
 
 import asyncio
+import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -147,3 +149,31 @@ async def test_a_bad_configuration_is_named(editor):
     editor.type(SKILL, skill())
     assert ["gatewright.yaml:1" in each.message for each in await editor.diagnostics(SKILL)] == [True]
     assert await editor.completions(SKILL, "desc") == []
+
+
+async def test_only_the_protocols_line_ends_count_in_either_direction(editor):
+    def change(line, start, end, text):
+        return lsp.TextDocumentContentChangePartial(lsp.Range(lsp.Position(line, start), lsp.Position(line, end)), text)
+
+    editor.type(
+        SKILL, "\ufeff" + skill("a\v\f\x1c\x1d\x1e\x85\u2028\u2029b\rc\r\n\U0001f600\u2028 [it](guide.md)\r\nEnd")
+    )
+    versioned = lsp.VersionedTextDocumentIdentifier(9, editor.named(SKILL).uri)
+    changes = [change(6, 9, 10, "G"), change(6, 99, 99, "!")]
+    editor.client.text_document_did_change(lsp.DidChangeTextDocumentParams(versioned, changes))
+    line = lsp.Range(lsp.Position(6, 0), lsp.Position(6, 0))
+    [repair] = await editor.client.text_document_code_action_async(
+        lsp.CodeActionParams(editor.named(SKILL), line, lsp.CodeActionContext([]))
+    )
+    [[edit]] = repair.edit.changes.values()
+    assert (edit.new_text, edit.range) == ("guide.md", lsp.Range(lsp.Position(6, 9), lsp.Position(6, 17)))
+
+
+@pytest.mark.parametrize(("methods", "status"), [(["shutdown", "exit"], 0), (["exit"], 1)])
+async def test_the_server_leaves_quietly(methods, status):
+    messages = [{"id": 1, "method": "initialize", "params": {"capabilities": {}}}]
+    messages += [{"method": method} | ({"id": 2} if method == "shutdown" else {}) for method in methods]
+    bodies = [json.dumps({"jsonrpc": "2.0"} | message) for message in messages]
+    sent = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies).encode()
+    done = subprocess.run([sys.executable, "-m", "gatewright", "server"], input=sent, capture_output=True)
+    assert (done.returncode, done.stderr) == (status, b"")

@@ -15,7 +15,6 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("The language server needs the extra `editor`. Install Gatewright again with `[editor]`.")
 
     # Imported here, because it needs pygls, which is optional.
-    from gatewright.editor.server import server
+    from gatewright.editor.server import serve
 
-    server.start_io()
-    return 0
+    return serve()

@@ -1,24 +1,46 @@
 """Answers the requests of the Language Server Protocol."""
 
+import os
 import re
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from threading import Event
+from typing import Any, NamedTuple
 
 from lsprotocol import types as lsp
 from pygls import uris
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from gatewright import __version__
 from gatewright.editor.open_documents import OpenDocuments
+from gatewright.editor.positions import EditorText
 from gatewright.editor.targets import Target, cited_at, referred_to
 from gatewright.editor.words import Word, word_at, words_for
 from gatewright.errors import GatewrightError
 from gatewright.report.finding import Finding
 from gatewright.text.source import Source
 
-server = LanguageServer("gatewright", __version__)
+
+class _Protocol(LanguageServerProtocol):
+    """Leaves changes to `did_change`. pygls would apply them by Python's lines, and alter their ranges on the way."""
+
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: lsp.DidChangeTextDocumentParams) -> Iterator[Any]:
+        yield self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+
+class _Open(NamedTuple):
+    uri: str
+    version: int
+    text: EditorText
+
+
+server = LanguageServer("gatewright", __version__, protocol_cls=_Protocol)
 _documents = OpenDocuments()
-_uri_by_path: dict[str, str] = {}
+_open: dict[str, _Open] = {}
+_was_shut_down = Event()
 
 _SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
 # A finding has only a start, so underline the word there without a closing colon, or else one character.
@@ -40,6 +62,19 @@ class _Cursor(NamedTuple):
         return self.start + len(self.typed)
 
 
+def serve() -> int:
+    """Answer the editor until it leaves. The exit status is the protocol's: 0 only after a shutdown."""
+    # pygls closes the stream that it is given, and the program still needs its own.
+    with suppress(BrokenPipeError), open(os.dup(sys.stdout.fileno()), "wb") as output:
+        server.start_io(stdout=output)
+    return 0 if _was_shut_down.is_set() else 1
+
+
+@server.feature(lsp.SHUTDOWN)
+def shutdown(_: None) -> None:
+    _was_shut_down.set()
+
+
 @server.feature(lsp.INITIALIZED)
 def watch_files(_: lsp.InitializedParams) -> None:
     workspace = server.client_capabilities.workspace
@@ -54,12 +89,19 @@ def watch_files(_: lsp.InitializedParams) -> None:
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
 def did_open(params: lsp.DidOpenTextDocumentParams) -> None:
-    _update(params.text_document.uri)
+    document = params.text_document
+    _update(_Open(document.uri, document.version, EditorText(document.text, server.workspace.position_codec)))
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
 def did_change(params: lsp.DidChangeTextDocumentParams) -> None:
-    _update(params.text_document.uri)
+    document = _open.get(_path(params.text_document.uri))
+    if not document:
+        return
+    text = document.text
+    for change in params.content_changes:
+        text = text.changed(change)
+    _update(_Open(document.uri, params.text_document.version, text))
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
@@ -78,7 +120,7 @@ def did_change_watched_files(_: lsp.DidChangeWatchedFilesParams) -> None:
 def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
     uri = params.text_document.uri
     path = _path(uri)
-    _uri_by_path.pop(path, None)
+    _open.pop(path, None)
     _documents.close(path)
     server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
     _publish_diagnostics()
@@ -91,8 +133,10 @@ def code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     with suppress(*_UNANSWERABLE):
         source = _documents.source(_path(uri))
         for finding in _documents.findings(source.path):
-            is_selected = params.range.start.line <= finding.line - 1 <= params.range.end.line
-            if finding.edits and is_selected:
+            if not finding.edits:
+                continue
+            line = _diagnostic(source, finding).range.start.line
+            if params.range.start.line <= line <= params.range.end.line:
                 actions.append(_quick_fix(uri, source, finding))
     return actions
 
@@ -127,8 +171,7 @@ def definition(params: lsp.DefinitionParams) -> lsp.Location | None:
         return None
     if not target:
         return None
-    position = lsp.Position(max(target.line - 1, 0), 0)
-    return lsp.Location(uris.from_fs_path(target.path) or "", lsp.Range(position, position))
+    return lsp.Location(uris.from_fs_path(target.path) or "", _start_of_line(target))
 
 
 def _path(uri: str) -> str:
@@ -138,20 +181,19 @@ def _path(uri: str) -> str:
     return uris.to_fs_path(uri) or ""
 
 
-def _update(uri: str) -> None:
-    path = _path(uri)
+def _update(document: _Open) -> None:
+    path = _path(document.uri)
     if path:
-        _uri_by_path[path] = uri
-        _documents.edit(path, server.workspace.get_text_document(uri).source)
+        _open[path] = document
+        _documents.edit(path, document.text.text)
         _publish_diagnostics(first=path)
 
 
 def _publish_diagnostics(first: str = "") -> None:
     """Publish for every open document, since an edit to one can break or mend a reference in another."""
-    for path in sorted(_uri_by_path, key=lambda path: path != first):
-        uri = _uri_by_path[path]
+    for path in sorted(_open, key=lambda path: path != first):
+        uri, version, _ = _open[path]
         diagnostics = _diagnostics(path)
-        version = server.workspace.get_text_document(uri).version
         server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics, version))
 
 
@@ -219,19 +261,17 @@ def _target(source: Source, offset: int) -> Target | None:
 
 
 def _range(source: Source, start: int, end: int) -> lsp.Range:
-    return lsp.Range(_position(source, start), _position(source, end))
-
-
-def _position(source: Source, offset: int) -> lsp.Position:
-    """An offset as the editor counts it: in UTF-16 units or in bytes, and with the BOM if it keeps one."""
-    line, column = source.position(offset)
-    before = source.lines[line - 1][: column - 1]
-    if line == 1 and source.raw.startswith("\ufeff"):
-        before = "\ufeff" + before
-    return lsp.Position(line - 1, server.workspace.position_codec.client_num_units(before))
+    return _open[source.path].text.range(start, end)
 
 
 def _offset(source: Source, position: lsp.Position) -> int:
-    lines = [f"{line}\n" for line in source.lines]
-    in_characters = server.workspace.position_codec.position_from_client_units(lines, position)
-    return source.offset(in_characters.line + 1, in_characters.character + 1)
+    return _open[source.path].text.offset(position)
+
+
+def _start_of_line(target: Target) -> lsp.Range:
+    try:
+        source = _documents.linter.workspace.files.read(target.path)
+    except GatewrightError:
+        source = Source(target.path, b"")
+    offset = source.offset(target.line)
+    return EditorText(source.text, server.workspace.position_codec).range(offset, offset)

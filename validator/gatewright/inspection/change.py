@@ -51,7 +51,9 @@ def inspect_change(target: str, ref: str) -> Inspection:
     # Whether a file that cannot be read has changed is not known, so `unread` stays whole.
     change = new._replace(unasked=unasked, unseen=unseen, namesakes=namesakes, before=before)
     costs = [cost for cost in new.costs if cost.path not in old_costs or any(change.growth(cost))]
-    return change._replace(costs=sorted(costs, key=change.growth, reverse=True))
+    # What is paid in every conversation comes first, even if it has fallen.
+    costs.sort(key=lambda cost: (change.growth(cost)[0] != 0, change.growth(cost)), reverse=True)
+    return change._replace(costs=costs)
 
 
 def _inspect_base(base: Base, target: str) -> Inspection:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gatewright.lint.layout import Layout
 
-_MAX_FILES_SEARCHED = 2_000
+MAX_FILES_SEARCHED = 2_000
 
 
 class Located(NamedTuple):
@@ -45,10 +45,10 @@ def files_below(layout: Layout, top: str) -> Iterator[str]:
     while pending:
         folder, prefix = pending.popleft()
         for name, entry in layout.listing(folder).items():
-            count += 1
-            if count > _MAX_FILES_SEARCHED:
+            if count == MAX_FILES_SEARCHED:
                 return
             if not entry.is_dir(follow_symlinks=False):
+                count += 1
                 yield prefix + name
             elif name not in (".git", "node_modules"):
                 pending.append((entry.path, f"{prefix}{name}/"))

@@ -26,7 +26,7 @@ _KEY_WITHOUT_A_SPACE = lazy_pattern(r"(?P<key>[a-z][\w-]*):(?!//)")
 _WORD_CHARACTER = lazy_pattern(r"[\w-]")
 _BLOCK_SCALAR = lazy_pattern(r"[|>][-+\d]{0,2}(?:\s+#.*)?")
 _COMMENT = lazy_pattern(
-    r"(?:(?<=[.!?\]])[ \t]+|[ \t]{2,})#(?:[ \t].*)?$"  # after the end of a sentence, or after a gap
+    r"(?:(?<=[.!?\]])[ \t]+|[ \t]{2,})#(?:(?:[ \t]|(?i:todo|fixme)\b).*)?$"  # after a sentence, or after a gap
     r"|[ \t]+# (?:TODO|FIXME|NOTE|(?i:gatewright:)).*"
 )
 _HTML_COMMENT = lazy_pattern(r"<!--.*?-->", re.DOTALL)

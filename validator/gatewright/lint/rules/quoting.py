@@ -12,8 +12,11 @@ QUOTE_IT = "Put the value in double quotes."
 _QUOTES = ('"', "'")
 # An escaped quote, or the gap between two quoted strings, as in `"a", "b"`.
 _QUOTE_AS_SYNTAX = lazy_pattern(r"""\\"|''|["'],? +["']""")
-# A `#` that stands alone may well begin a real comment.
-_LONE_HASH = lazy_pattern(r"(?:^|\s)#(?:\s|$)")
+_MAY_BEGIN_A_COMMENT = lazy_pattern(
+    r"(?:^|\s)#+(?:\s|$)"  # a `#` that stands alone
+    r"|(?:[.!?\]\"']\s|\s\s|\t)#"  # one after the end of a sentence, or after a gap
+    r"|(?:^|\s)#+(?i:todo|fixme|note|xxx|hack|tbd|wip|noqa)\b"
+)
 
 
 def invalid_entries(header: Header) -> list[Entry]:
@@ -46,7 +49,7 @@ def quote_value(entry: Entry) -> list[Edit]:
 def _is_quotable(entry: Entry, value: str) -> bool:
     if not value or "\n" in entry.written or "---" in value or entry.is_block_scalar:
         return False
-    if _LONE_HASH.search(value) or not value.isprintable():
+    if _MAY_BEGIN_A_COMMENT.search(value) or not value.isprintable():
         return False
 
     if _is_quoted(value):
