@@ -118,3 +118,80 @@ def test_fix_touches_only_faults_and_settles(lead, description, others, line_end
     assert new[-4:] == old[-4:]
     for old_line, new_line in zip(old, new, strict=True):
         assert [c for c in new_line.lower() if c.isalnum()] == [c for c in old_line.lower() if c.isalnum()]
+
+
+BUNDLED = {
+    "references/dates.md": "# Dates\n\n## 2. Sort & merge\n\n## Notes\n\n## Notes\n\n## 1. Go\n\n## 3. Go\n",
+    "references/README.md": "",
+    "references/twice.md": "",
+    "docs/twice.md": "",
+    "examples/report.md": "",
+    "scripts/lib/sort.py": "",
+}
+
+
+def fixed_body(project, body, **options):
+    write(project, {SKILL: skill(body)} | {SKILL.replace("SKILL.md", name): text for name, text in BUNDLED.items()})
+    assert api.lint(**options).findings
+    api.lint(fix=True, **options)
+    return (project / SKILL).read_text().split("---\n")[-1].strip()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("See [it](dates.md#notes).", "See [it](references/dates.md#notes)."),
+        ("See [ref/dates.md](ref/dates.md).", "See [references/dates.md](references/dates.md)."),
+        ("See [it](../reference/dates.md).", "See [it](references/dates.md)."),
+        ("Run `./scripts/sort.py`.", "Run `./scripts/lib/sort.py`."),
+        ("Run ${CLAUDE_SKILL_DIR}/sort.py now.", "Run ${CLAUDE_SKILL_DIR}/scripts/lib/sort.py now."),
+        ("See [it](references/dates.md#sort-merge).", "See [it](references/dates.md#2-sort--merge)."),
+        ("Follow @references/dates.md now.", "Follow @${CLAUDE_SKILL_DIR}/references/dates.md now."),
+        ("Work in $CLAUDE_SKILL_DIR/docs.", "Work in ${CLAUDE_SKILL_DIR}/docs."),
+        ("It is $5/month, or $2 per run.", "It is \\$5/month, or \\$2 per run."),
+    ],
+)
+def test_repair_in_the_body(project, before, after):
+    assert fixed_body(project, before) == after and not api.lint().findings
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "See [it](twice.md).",
+        "See [it](README.md).",
+        "See [it](references/date.md).",
+        "See [it](../other/references/dates.md).",
+        "Read `references/report.md`.",
+        "See [it](references/dates.md#go).",
+        "See [it](references/dates.md#1-sort-merge).",
+        "Follow @references/README.md now.",
+        "Name the branch $1-$2.",
+        "```\nprice: $5/month\n```",
+    ],
+)
+def test_a_doubtful_repair_in_the_body_is_not_made(project, body):
+    assert fixed_body(project, body) == body
+
+
+def test_a_variable_is_not_written_for_hosts_that_lack_it(project):
+    body = "Follow @references/dates.md now."
+    assert fixed_body(project, body, hosts=["claude-code", "codex"]) == body
+
+
+def test_a_link_is_repaired_from_its_own_file(project):
+    page = SKILL.replace("SKILL.md", "docs/more.md")
+    write(project, {page: "[a](dates.md)", "CLAUDE.md": "[a](docs/setup.md) [b](api/calls.md)"})
+    write(project, {"docs/guide/setup.md": "", "web/calls.md": ""})
+    fixed_body(project, "See [more](docs/more.md).")
+    assert (project / page).read_text() == "[a](../references/dates.md)"
+    assert (project / "CLAUDE.md").read_text() == "[a](docs/guide/setup.md) [b](api/calls.md)"
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["Tidies notes.  #todo shorten", "Tidies notes #TODO: shorten", "Tidies notes  #shorten", "Tidies. #shorten this"],
+)
+def test_a_comment_is_not_quoted_into_a_description(project, value):
+    write(project, {SKILL: skill(header=f"description: {value}")})
+    assert api.lint(fix=True, unsafe_fixes=True).fixed == 0

@@ -18,7 +18,7 @@ _PLAIN_PATH = lazy_pattern(r"\w[\w./-]*")
 def moved_file(page: Page, relative: str) -> str | None:
     """The full path of the only file that a dead path can mean, or None if there is any doubt."""
     written_folder, name = os.path.split(relative)
-    if not name or _COMMON_NAME.fullmatch(name):
+    if not name or has_common_name(name):
         return None
     top = page.unit.folder if page.unit.kind == "skill" else page.unit.folders_above[-1]
     files = list(files_below(page.layout, top))
@@ -44,6 +44,10 @@ def moved_file(page: Page, relative: str) -> str | None:
     if parts and all(near_miss(part, folder.split("/")) for part in parts):
         return path
     return None
+
+
+def has_common_name(path: str) -> bool:
+    return bool(_COMMON_NAME.fullmatch(os.path.basename(path)))
 
 
 def path_from(folder: str, path: str) -> str:

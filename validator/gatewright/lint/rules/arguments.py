@@ -10,6 +10,7 @@ from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss
+from gatewright.text.source import Edit
 
 BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
@@ -127,7 +128,19 @@ def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Fi
         index = int(match["index"])
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
         help = f"Write `\\{match[0]}`."
-        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, doubtful=index >= _UNLIKELY_INDEX)
+        edits = [Edit(match.start(), match.start(), "\\")] if _is_certain_price(unit, match) else []
+        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, edits=edits, doubtful=index >= _UNLIKELY_INDEX)
+
+
+def _is_certain_price(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether this is a price in prose, where a backslash is Markdown's own escape and so harms no other reader."""
+    before, after = unit.source.line_around(match.start())
+    if _takes_arguments(unit) or "$ARGUMENTS" in unit.source.text or before.endswith(("\\", "$")):
+        return False
+    # `$1-$2` and `$1 each` may as well be arguments, in a skill that does not declare them.
+    if _FIRST_ARGUMENT.search(unit.source.text) or after.startswith(("-$", "+", " each"), len(match[0])):
+        return False
+    return bool(_PRICE_AFTER.match(after, len(match[0]))) and unit.markdown.context(match.start()) == "prose"
 
 
 def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[Finding]:
@@ -198,6 +211,7 @@ def _check_misspelt_variables(unit: Unit) -> Iterator[Finding]:
 def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
     for match in _VARIABLE.finditer(unit.source.text, unit.claude.body_start):
         name = match["name"]
+        edits = []
         if name == "CLAUDE_SKILL_DIR" and unit.kind != "skill":
             cause = "it is set only in a skill"
             help = "Make this a skill, or use a path from the project's root."
@@ -207,11 +221,13 @@ def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
         elif not match["brace"]:
             cause = "it has no braces"
             help = f"Write `${{{name}}}`."
+            if unit.source.text.startswith("/", match.end()) and not unit.source.text.endswith("\\", 0, match.start()):
+                edits.append(Edit(*match.span(), f"${{{name}}}"))
         else:
             continue
         if not _is_meant_literally(unit, match):
             message = f"Claude Code leaves `{match[0]}` as written: {cause}."
-            yield NOT_EXPANDED.at(unit.source, match.start(), message, help)
+            yield NOT_EXPANDED.at(unit.source, match.start(), message, help, edits=edits)
 
 
 def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:

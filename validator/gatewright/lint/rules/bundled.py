@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 
 from gatewright.lint.claims import is_claimed
+from gatewright.lint.moved import has_common_name, moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import squashed
+from gatewright.text.source import Edit
 from gatewright.text.stand_ins import is_stand_in
 
 MISSING_FILE = Rule(
@@ -288,7 +290,16 @@ def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> 
     if not found_above:
         message = f"`{relative}` is not among the bundled files, so the agent will not find it."
         help = page.suggestion(relative) or "Add the file, or remove the mention."
-        return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful)
+        edits = []
+        moved = None if doubtful else moved_file(page, relative)
+        if moved:
+            meant = path_from(_start_of_path(page, offset, relative), moved)
+            help = f"Did you mean `{meant}`?"
+            start = page.source.text.index(relative, offset)
+            # Without `./`, a script in the same folder would be looked for on the PATH, and a document in the project.
+            prefix = "./" if start == offset and (relative.startswith("./") or "/" not in meant) else ""
+            edits.append(Edit(start, start + len(relative), prefix + meant))
+        return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful, edits=edits)
 
     path, _ = found_above
     folder = os.path.relpath(path.removesuffix(relative), unit.folder).replace(os.sep, "/")
@@ -296,6 +307,14 @@ def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> 
     if unit.pack.plugin and path == os.path.join(unit.pack.root, relative):
         return MISSING_FILE.at(page.source, offset, message, f"Write `${{CLAUDE_PLUGIN_ROOT}}/{relative}`.")
     return MISSING_FILE.at(page.source, offset, message, "Move it, unless an installer does.", doubtful=True)
+
+
+def _start_of_path(page: Page, offset: int, relative: str) -> str:
+    """The folder from which the path at this offset is read."""
+    root, _ = page.split_path_variable(page.source.line_around(offset)[1])
+    if root:
+        return root
+    return page.folder if relative.startswith("../") else page.unit.folder
 
 
 def _check_attachments(page: Page) -> Iterator[Finding]:
@@ -313,8 +332,20 @@ def _check_attachments(page: Page) -> Iterator[Finding]:
             continue
 
         message = f"Claude Code looks for `{relative}` in the working directory, so this file is not attached."
+        edits = []
         if unit.kind == "skill":
-            help = f"Write `@${{CLAUDE_SKILL_DIR}}/{relative}`."
+            meant = f"${{CLAUDE_SKILL_DIR}}/{relative.removeprefix('./')}"
+            help = f"Write `@{meant}`."
+            if _is_certain_attachment(page, match.start(), relative):
+                edits.append(Edit(*match.span(1), meant))
         else:
             help = "Give its path from the project's root."
-        yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful="claude-code" not in unit.hosts)
+        doubtful = "claude-code" not in unit.hosts
+        yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful=doubtful, edits=edits)
+
+
+def _is_certain_attachment(page: Page, offset: int, relative: str) -> bool:
+    """Whether the skill's own document is meant, and every host that reads the skill would expand the variable."""
+    if page.unit.hosts != ("claude-code",) or page.markdown.context(offset) != "prose":
+        return False
+    return relative.endswith(".md") and ".." not in relative and not has_common_name(relative)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from gatewright.lint.claims import is_written
 from gatewright.lint.kinds import PROMPTS
+from gatewright.lint.moved import moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page, linked_markdown
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
@@ -15,8 +16,8 @@ from gatewright.report.rules import Rule
 from gatewright.text.links import Link, anchors, link_candidates
 from gatewright.text.markdown import Markdown
 from gatewright.text.patterns import lazy_pattern
-from gatewright.text.similar import near_miss
-from gatewright.text.source import UnreadableError
+from gatewright.text.similar import near_miss, squashed
+from gatewright.text.source import Edit, UnreadableError
 from gatewright.text.stand_ins import is_generic, is_stand_in
 from gatewright.text.terminal import clipped
 
@@ -51,6 +52,7 @@ _LINE_OR_ROUTE_FRAGMENT = lazy_pattern(r"l\d+(-l\d+)?|[/!].*")
 # The hashes of a heading, which may be inside a quote or a list item.
 _HEADING_PREFIX = lazy_pattern(r"^[ >*+.\d-]*#+ ")
 _ATX_HEADING = lazy_pattern(r"\n#{1,6}[ \t]+(.*)")
+_NUMBERING = lazy_pattern(r"^\d+-")
 # Renderers disagree on what an emoji leaves behind at either end of an anchor.
 _EMOJI_REMAINS = "-\ufe0f"
 
@@ -96,6 +98,15 @@ class _Anchors:
                 return anchor
         return None
 
+    def respelt(self, name: str) -> str | None:
+        """The only anchor that differs from this one in nothing but its punctuation, or a number that it lacks."""
+        wanted = squashed(name)
+        headings = anchors(self.markdown.source.text, [(each.start, each.title) for each in self.markdown.headings])
+        same = [each for each in headings if wanted in (squashed(each), squashed(_NUMBERING.sub("", each)))]
+        if len(same) != 1 or f"{same[0]}-1" in headings:
+            return None
+        return same[0]
+
 
 def check(page: Page) -> Iterator[Finding]:
     anchors_by_path = {page.path: _Anchors(page.markdown)}
@@ -121,7 +132,7 @@ def _check_link(page: Page, link: Link, anchors_by_path: dict[str, _Anchors]) ->
         return None
     found = _find_target(page, root, relative)
     if not found:
-        return _check_dead_link(page, link, relative, is_rooted=bool(root))
+        return _check_dead_link(page, link, relative, root)
     path, spelt = found
     if not relative.startswith(spelt):
         return page.wrong_case(link.offset, relative, spelt)
@@ -155,7 +166,7 @@ def _find_target(page: Page, root: str | None, relative: str) -> tuple[str, str]
     return found
 
 
-def _check_dead_link(page: Page, link: Link, relative: str, *, is_rooted: bool) -> Finding | None:
+def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) -> Finding | None:
     unit = page.unit
     if not _LIKE_A_PATH.search(relative) or is_generic(relative) or page.is_template_or_example:
         return None
@@ -178,12 +189,30 @@ def _check_dead_link(page: Page, link: Link, relative: str, *, is_rooted: bool) 
         return None
 
     if unit.kind in ("command", "agent"):
-        may_mean_the_project = not is_rooted and not relative.startswith(("./", "../"))
+        may_mean_the_project = not root and not relative.startswith(("./", "../"))
     else:
         may_mean_the_project = unit.kind == "skill" and _is_project_file(relative)
     message = f"{shown} does not exist, so the agent cannot follow this link."
     help = suggestion or "Add the file, or remove the link."
-    return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_mean_the_project)
+    edits = []
+    moved = None if may_mean_the_project else moved_file(page, relative)
+    if moved:
+        meant = path_from(root or page.folder, moved)
+        help = f"Did you mean `{meant}`?"
+        edits = _retarget(page, link, relative, meant)
+    return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_mean_the_project, edits=edits)
+
+
+def _retarget(page: Page, link: Link, written: str, meant: str) -> list[Edit]:
+    """The edits that replace a part of a link's target, and the link's text if that only repeats it."""
+    start = link.target.rfind(written)
+    if start < 0:
+        return []
+    edits = [Edit(link.offset + start, link.offset + start + len(written), meant)]
+    for label in (f"[{written}](", f"[`{written}`]("):
+        if page.source.text.endswith(label, 0, link.offset):
+            edits.append(Edit(link.offset - len(label), link.offset, label.replace(written, meant)))
+    return edits
 
 
 def _is_example_or_output(page: Page, relative: str) -> bool:
@@ -215,10 +244,12 @@ def _check_anchor(page: Page, link: Link, fragment: str, target: _Anchors, shown
 
     message = f"{shown_file} has no heading for `#{clipped(name)}`, so the link leads nowhere."
     help = "Link to a heading that it has."
-    meant = target.closest(name)
+    certain = target.respelt(name)
+    meant = certain or target.closest(name)
     if meant:
         help = f"Did you mean `#{meant}`?"
-    return BROKEN_ANCHOR.at(page.source, link.offset, message, help)
+    edits = _retarget(page, link, f"#{fragment}", f"#{certain}") if certain else []
+    return BROKEN_ANCHOR.at(page.source, link.offset, message, help, edits=edits)
 
 
 def _unquote(address: str) -> str:
