@@ -101,9 +101,11 @@ class _Anchors:
     def respelt(self, name: str) -> str | None:
         """The only anchor that differs from this one in nothing but its punctuation, or a number that it lacks."""
         wanted = squashed(name)
-        headings = anchors(self.markdown.source.text, [(each.start, each.title) for each in self.markdown.headings])
-        same = [each for each in headings if wanted in (squashed(each), squashed(_NUMBERING.sub("", each)))]
-        if len(same) != 1 or f"{same[0]}-1" in headings:
+        same = [each for each in self._candidates if wanted in (squashed(each), squashed(_NUMBERING.sub("", each)))]
+        if len(same) != 1 or f"{same[0]}-1" in self._candidates:
+            return None
+        # A candidate may be in a fence, or have lost the hyphen that an emoji leaves.
+        if same[0] not in self.likely or not self.has(same[0]):
             return None
         return same[0]
 
