@@ -48,8 +48,9 @@ def findings(cli, *flags):
 def test_case(project, cli, name):
     case = CASES[name]
     lay_out(project, name)
-    before, found = snapshot(project), findings(cli, *case["flags"], "--fix")
-    assert snapshot(project) == before
+    before, found = snapshot(project), findings(cli, *case["flags"])
+    cli("lint", *case["flags"], "--fix")
+    assert (snapshot(project) != before) == (name == "link-after-create-verb")
     if name not in RULES:
         assert case["expect"] in ("no-finding", "no-error") and found == []
         return

@@ -13,7 +13,7 @@ _QUOTES = ('"', "'")
 # An escaped quote, or the gap between two quoted strings, as in `"a", "b"`.
 _QUOTE_AS_SYNTAX = lazy_pattern(r"""\\"|''|["'],? +["']""")
 _MAY_BEGIN_A_COMMENT = lazy_pattern(
-    r"(?:^|\s)#+(?:\s|$)"  # a `#` that stands alone
+    r"(?:^|\s)#(?:\s|$)"  # a `#` that stands alone
     r"|(?:[.!?\]\"']\s|\s\s|\t)#"  # one after the end of a sentence, or after a gap
     r"|(?:^|\s)#+(?i:todo|fixme|note|xxx|hack|tbd|wip|noqa)\b"
 )
