@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from unittest import mock
 from gatewright import api
 from gatewright.workflow.hook.host_events import answer
 
+_HOURS = Path(__file__).resolve().parent.parent / "examples" / "hours"
 _PROJECT = {
     ".gitignore": "__pycache__/\n",
     "gatewright.yaml": "project:\n  checks:\n    - python3 -B -m unittest discover -s tests\n",
@@ -63,25 +65,62 @@ def finding() -> str:
     return f"$ gatewright lint\n{api.render(api.lint())}"
 
 
+def plan() -> str:
+    """The example project's plan, as if the agent had just written it."""
+    _start_repository(_HOURS)
+    saved = Path("plans/correct-entries-tasks.md")
+    text = f"# Correct entries\n\n{saved.read_text(encoding='utf-8')}"
+    saved.unlink()
+    _commit("Start")
+    request = "plans/correct-entries-approach.md"
+    _hook("UserPromptExpansion", command_name="plan", command_args=request)
+    kept = _hook("Stop", last_assistant_message=text)["systemMessage"]
+    return f"> /plan {request}\n● The agent writes two tasks.\n{kept}\n\n$ gatewright status\n{_tool('status')}"
+
+
+def feature() -> str:
+    _start_repository(_HOURS)
+    brief = "specs/features/import-entries/brief.md"
+    text = Path(brief).read_text(encoding="utf-8")
+    shutil.rmtree("specs")
+    _commit("Start")
+    turns = [_typed("feature", "import entries"), _denied_edit("hours/cli.py")]
+    _write({brief: text})
+    turns += [f"● Write({brief})\n{_hook('Stop')['systemMessage']}", _typed("feature", "approve")]
+    return "\n\n".join(turns)
+
+
 def whole_run() -> str:
+    _start_repository(None)
     _write(_PROJECT)
+    _commit("Start")
+    _git("switch", "-c", "empty-mean")
+    turns = [_typed("bugfix", "empty mean crashes"), _denied_edit("stats.py")]
+    _write({"tests/test_mean.py": _TEST, "specs/bugs/empty-mean-crashes/bug.md": _REPORT})
+    verdict = _tool("bugfix", "reproduce").splitlines()[-1]
+    turns.append(f"● Write(tests/test_mean.py), Bash(gatewright bugfix reproduce)\n{verdict}")
+    _hook("Stop")
+    _write({"stats.py": "def mean(values):\n    return sum(values) / len(values) if values else 0\n"})
+    _tool("bugfix", "reproduce")
+    _tool("bugfix", "checks")
+    calls = "Edit(stats.py), Bash(gatewright bugfix reproduce), Bash(gatewright bugfix checks)"
+    turns.append(f"● {calls}\n{_hook('Stop')['systemMessage']}")
+    turns.append(_typed("bugfix", "approve"))
+    _commit("Fix mean")
+    return "\n\n".join([*turns, "● Bash(git commit)", f"$ gatewright attest\n{_tool('attest')}"])
+
+
+def _start_repository(project: Path | None) -> None:
+    if project:
+        shutil.copytree(project, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
     _git("init", "-b", "main")
     _git("config", "user.name", "you")
     _git("config", "user.email", "you@example.com")
-    _commit("Start")
-    _git("switch", "-c", "empty-mean")
-    turns = [_typed("bugfix", "empty mean crashes")]
-    denied = _hook("PreToolUse", tool_name="Edit", tool_input={"file_path": "stats.py"})["hookSpecificOutput"]
-    turns.append(f"Edit(stats.py)\n{denied['permissionDecisionReason'].splitlines()[0]}")
-    _write({"tests/test_mean.py": _TEST, "specs/bugs/empty-mean-crashes/bug.md": _REPORT})
-    _tool("bugfix", "reproduce")
-    _hook("Stop")
-    _write({"stats.py": "def mean(values):\n    return sum(values) / len(values) if values else 0\n"})
-    _tool("bugfix", "checks")
-    turns.append(f"Write(tests/test_mean.py), Edit(stats.py)\n{_hook('Stop')['systemMessage']}")
-    turns.append(_typed("bugfix", "approve"))
-    _commit("Fix mean")
-    return "\n\n".join([*turns, f"$ git add -A && git commit -qm 'Fix mean' && gatewright attest\n{_tool('attest')}"])
+
+
+def _denied_edit(name: str) -> str:
+    denied = _hook("PreToolUse", tool_name="Edit", tool_input={"file_path": name})["hookSpecificOutput"]
+    return f"● Edit({name})\n{denied['permissionDecisionReason'].splitlines()[0]}"
 
 
 def _hook(event: str, **fields: object) -> Any:

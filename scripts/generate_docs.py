@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from demonstrations import finding, shown_by, whole_run
+from demonstrations import feature, finding, plan, shown_by, whole_run
+from picture import as_svg
 
 from gatewright.catalogue import all_rules, configurable_rule_ids
 from gatewright.hosts import DEFAULT_HOST, HOSTS, Host
@@ -25,7 +26,7 @@ def rules_page() -> str:
 
 def readme() -> str:
     text = (ROOT / "README.md").read_text(encoding="utf-8")
-    for demonstration in (whole_run, finding):
+    for demonstration in (plan, feature, finding):
         before, marker, rest = text.partition(f"<!-- generated: {demonstration.__name__} -->\n```text\n")
         text = f"{before}{marker}{shown_by(demonstration)}\n```{rest.partition('```')[2]}"
     return text
@@ -63,6 +64,7 @@ def hosts_page() -> str:
 def main() -> int:
     pages = {ROOT / "docs/rules.md": rules_page(), ROOT / "docs/hosts.md": hosts_page(), ROOT / "README.md": readme()}
     pages[ROOT / "validator/gatewright/report/rule_ids.txt"] = "".join(f"{name}\n" for name in configurable_rule_ids())
+    pages[ROOT / "docs/bugfix.svg"] = as_svg(shown_by(whole_run), "A bug is fixed with /bugfix, and attested")
     stale = [path for path, text in pages.items() if not path.exists() or path.read_text(encoding="utf-8") != text]
     for path in stale:
         if "--check" in sys.argv:

@@ -2,7 +2,7 @@
 
 import re
 
-_FILLERS = {"a", "an", "the", "their", "its", "let", "add", "please", "be", "can", "should"}
+_FILLERS = {"a", "an", "the", "their", "its", "let", "add", "please", "be", "is", "are", "can", "should"}
 _CONNECTIVES = {
     *("to", "of", "for", "and", "as", "in", "into", "on"),
     *("with", "from", "against", "that", "so", "when", "by"),
