@@ -5,7 +5,7 @@ import sys
 
 
 def main() -> int:
-    gc.set_threshold(100_000)  # a run is short and keeps most of what it makes
+    gc.set_threshold(500_000)  # a run is short and keeps most of what it makes
     if sys.argv[1:2] == ["hook"]:  # before argparse, which alone would double a hook's time
         from gatewright.workflow.hook import main as hook
 

@@ -38,7 +38,9 @@ def map_unordered(work: Callable[[Item], Result], items: Sequence[Item]) -> Iter
     queue = _queue_of_batches()
 
     def run_batch(number: int) -> list[Result]:
-        return [work(item) for item in rest[number::_BATCHES]]
+        # Neighbours stay together, since they share an index that each worker would otherwise build.
+        start, end = (len(rest) * edge // _BATCHES for edge in (number, number + 1))
+        return [work(item) for item in rest[start:end]]
 
     def run_batches() -> Iterator[tuple[int, list[Result]]]:
         for number in _take_from(queue):

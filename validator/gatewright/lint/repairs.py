@@ -1,6 +1,6 @@
 """Finds the repairs that need --unsafe-fixes: those that would grant something, or make a file load worse."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gatewright.hosts.claude import known
@@ -24,7 +24,7 @@ def without_unsafe_repair(finding: Finding, unit: Unit) -> Finding:
     return replace(finding, edits=(), help=f"{finding.help} That {harm}, so only --unsafe-fixes does it.")
 
 
-def harm_of(edits: Iterable[Edit], unit: Unit) -> str:
+def harm_of(edits: Sequence[Edit], unit: Unit) -> str:
     """What harm these edits would do, in words that complete "That ...". Empty if they are safe.
 
     The file is loaded as Claude Code would load it, before and after the edits, and the two are compared.
@@ -32,6 +32,8 @@ def harm_of(edits: Iterable[Edit], unit: Unit) -> str:
     if unit.kind not in PROMPTS or not unit.place.is_markdown:
         return ""
     before = unit.claude
+    if before.bounds and all(edit.start >= before.body_start for edit in edits):
+        return ""  # only the header grants anything
     edited = Source(unit.source.path, unit.source.edited(edits))
     after = Loaded(edited, before.kind, before.placement)
 

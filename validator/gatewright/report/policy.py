@@ -42,8 +42,7 @@ class _Suppression(NamedTuple):
 
 def apply_policy(findings: Iterable[Finding], markdown: Markdown, levels: Mapping[str, str]) -> list[Finding]:
     """Apply one file's suppressions and the configured levels to that file's findings."""
-    # Most files have no directive. Searching the bytes is much quicker than a pattern that ignores case.
-    if b"gatewright:" not in markdown.source.data.lower():
+    if not _may_have_directive(markdown):
         return apply_levels(findings, levels)
 
     suppressions = list(_read_suppressions(markdown))
@@ -60,6 +59,14 @@ def apply_policy(findings: Iterable[Finding], markdown: Markdown, levels: Mappin
         if suppression not in used and not _may_be_unused(suppression.rule, levels):
             standing.append(_report_unused(markdown, suppression))
     return apply_levels(standing, levels)
+
+
+def _may_have_directive(markdown: Markdown) -> bool:
+    """A quick test that clears most files. A directive is in the header, or else in an HTML comment."""
+    source = markdown.source
+    if source.has(b"<!--"):
+        return b"gatewright:" in source.data.lower()
+    return "gatewright:" in source.text[: markdown.body].lower()
 
 
 def apply_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> list[Finding]:

@@ -17,8 +17,8 @@ OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY"
 # In a text shorter than this, counting line ends for a few findings is quicker than listing every line.
 _SHORT_TEXT = 50_000
 _ORDINARY_BYTES = b"\t\n" + bytes(range(32, 127))
-# Without these a file shrinks to a few hundredths, and is that much quicker to search.
-_COMMON_BYTES = _ORDINARY_BYTES.translate(None, b"${}ADIKz")
+# Without these a file shrinks to a tenth, and is that much quicker to search.
+_COMMON_BYTES = _ORDINARY_BYTES.translate(None, b"!${}<ADIKS_bkyz")
 _TEXT_BYTES = b"\t\n\f\r\x1b" + bytes(range(32, 256))
 _BOM = "\ufeff"
 

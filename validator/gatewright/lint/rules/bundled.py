@@ -50,6 +50,7 @@ _PATH_AFTER_VARIABLE = lazy_pattern(
     r"/[\w./@+-]*\w"
     r"(?![\w./-]*[*{<$\[])"  # not a glob or a placeholder
 )
+_END_OF_MARKDOWN_NAME = lazy_pattern(r"\.md`")
 # `forms.md`, `./forms.md` or `../other/forms.md`.
 _NEARBY_MARKDOWN = lazy_pattern(r"(?:\./|\.\./[\w-]+/(?:[\w-]+/)?)?\w[\w.-]*")
 
@@ -209,13 +210,12 @@ def _check_markdown_names(page: Page) -> Iterator[Finding]:
 
 def _markdown_names(text: str) -> Iterator[tuple[int, str]]:
     """Yield the offset and text of each nearby Markdown file's name that ends a code span."""
-    dot = text.find(".md`", 1)
-    while dot >= 0:
+    for ending in _END_OF_MARKDOWN_NAME.finditer(text, 1):
+        dot = ending.start()
         stem = text[max(0, dot - 100) : dot].rpartition("`")[2]
         name = f"{stem}.md"
         if _NEARBY_MARKDOWN.fullmatch(name):
             yield dot - len(stem), name
-        dot = text.find(".md`", dot + 1)
 
 
 def _is_introduced(page: Page, offset: int, before: str, folder: str) -> bool:

@@ -82,7 +82,6 @@ _SUBAGENT_TYPE = lazy_pattern(
     r"(?![\w<{$(\[/-]|\.\w)"  # not a placeholder, a call or a path
     r"(?:(?<=[a-z]{4})|(?! \w))"  # not a short word that begins a phrase, as in "the agent's name"
 )
-_SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _SKILL_CALLS = (
     lazy_pattern(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({_NAME})["']?[,)]"""),
     lazy_pattern(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
@@ -157,9 +156,9 @@ def permission_fault(unit: Unit, tool: str, pattern: str) -> HostFault | None:
 
 def check(page: Page) -> Iterator[Finding]:
     unit = page.unit
-    if "subagent_type" in page.source.text:
+    if page.source.has(b"subagent_type"):
         yield from _check_agent_calls(page)
-    if _SKILL_TOOL.search(page.source.data):
+    if page.source.has(b"Skill"):
         yield from _check_skill_calls(page)
     # In a catalogue of hundreds, some name is near any word, and nobody installs them all together.
     if unit.pack.host or len(unit.index.places) <= _CATALOGUE_SIZE:
