@@ -54,7 +54,7 @@ def main() -> int:
 
     results = [
         ratio("gatewright, one core", "agnix, one core", 0.6),
-        ratio("gatewright, two cores", "agnix, two cores", 1),
+        ratio("gatewright, two cores", "agnix, two cores", 0.7),
         ratio("gatewright, one skill", "skillsaw, one skill", 0.2),
         ratio("gatewright, ten packs", "gatewright, two cores", 11),
         verdict("MB, if four workers were as large as the largest", costs["gatewright, two cores"].megabytes * 4, 300),

@@ -16,6 +16,8 @@ from gatewright.text.similar import near_miss
 from gatewright.text.source import Source, UnreadableError
 
 _NAME_LINE = lazy_pattern(rb"""\nname:[ \t]*["']?([^\r\n"'#]*)""")
+_PLAIN_NAME_LINE = lazy_pattern(rb"\nname: ([A-Za-z][\w-]*)\r?(?:\n[a-z]|$)")
+_LONG_HEADER = 8192
 
 
 class Member:
@@ -25,15 +27,29 @@ class Member:
         self.place = place
         self._files = files
 
-        if place.kind == "agent":
-            self.name = self._loaded.name
-        else:
-            self.name = name_from_path(place.kind, place.placement)
+    @cached_property
+    def name(self) -> str:
+        if self.place.kind == "agent":
+            return self._loaded.name
+        return name_from_path(self.place.kind, self.place.placement)
 
-        self.declared_name = ""
+    @cached_property
+    def declared_name(self) -> str:
         """The `name` in a skill's header, which may differ from its folder's."""
-        if place.kind == "skill":
-            self.declared_name = _name_in_header(files.head(place.path))
+        if self.place.kind != "skill":
+            return ""
+        return _name_in_header(self._files.head(self.place.path))
+
+    @cached_property
+    def likely_name(self) -> str:
+        """The name that it gives itself, if it loads at all. An agent whose name is a plain word is not parsed."""
+        if self.place.kind == "agent" and not self.place.pack.plugin:
+            head = self._files.head(self.place.path, _LONG_HEADER)
+            header, closing, _ = head.partition(b"\n---")
+            plain = _PLAIN_NAME_LINE.search(header)
+            if closing and plain and header.count(b"\nname:") == 1:
+                return plain[1].decode()
+        return self.declared_name or self.name
 
     @cached_property
     def _loaded(self) -> Loaded:
@@ -76,17 +92,16 @@ class PackIndex:
     @cached_property
     def members(self) -> list[Member]:
         """The skills, commands and agents that the host loads."""
-        loaded = []
-        for place in self.places:
-            if place.path not in self.read:
-                self.read[place.path] = Member(place, self.layout.files)
-            member = self.read[place.path]
-            if member.loads:
-                loaded.append(member)
-        return loaded
+        return [member for member in map(self._member, self.places) if member.loads]
+
+    def _member(self, place: PackFile) -> Member:
+        if place.path not in self.read:
+            self.read[place.path] = Member(place, self.layout.files)
+        return self.read[place.path]
 
     def _of_kind(self, kind: str) -> list[Member]:
-        return [member for member in self.members if member.place.kind == kind]
+        of_kind = [self._member(place) for place in self.places if place.kind == kind]
+        return [member for member in of_kind if member.loads]
 
     @cached_property
     def commands(self) -> dict[str, Member]:
@@ -122,13 +137,19 @@ class PackIndex:
                 paths.append(member.place.path)
         return paths
 
+    def namesakes(self, kind: str, name: str) -> list[Member]:
+        """The members of this kind that give themselves this name, if there are several."""
+        likely = self._by_likely_name.get((kind, name), [])
+        if len(likely) < 2:
+            return []
+        return [member for member in likely if member.loads and name == (member.declared_name or member.name)]
+
     @cached_property
-    def namesakes(self) -> dict[tuple[str, str], list[Member]]:
-        """Members grouped by kind and by the name that they give themselves."""
+    def _by_likely_name(self) -> dict[tuple[str, str], list[Member]]:
         groups: defaultdict[tuple[str, str], list[Member]] = defaultdict(list)
-        for member in self.members:
-            name = member.declared_name or member.name
-            groups[member.place.kind, name].append(member)
+        for place in self.places:
+            member = self._member(place)
+            groups[place.kind, member.likely_name].append(member)
         return dict(groups)
 
     @cached_property

@@ -22,7 +22,8 @@ def moved_file(page: Page, relative: str) -> str | None:
         return None
     top = page.unit.folder if page.unit.kind == "skill" else page.unit.folders_above[-1]
     files = list(files_below(page.layout, top))
-    namesakes = [file for file in files if os.path.basename(file).casefold() == name.casefold()]
+    ending = f"/{name}".casefold()
+    namesakes = [file for file in files if f"/{file}".casefold().endswith(ending)]
     if len(namesakes) != 1 or len(files) >= MAX_FILES_SEARCHED:
         return None
 

@@ -272,7 +272,7 @@ def _has_effect(unit: Unit, key: str) -> bool:
 
 
 def _check_backslashes(unit: Unit, entry: Entry) -> Iterator[Finding]:
-    if not entry.written.startswith('"') or "\\" not in entry.written:
+    if not entry.written.startswith('"') or ":\\" not in entry.written:
         return
     match = _ESCAPE_IN_PATH.search(entry.written)
     if match:

@@ -174,7 +174,7 @@ def _check_namesakes(unit: Unit) -> Iterator[Finding]:
 def _find_namesake(unit: Unit, name: str) -> PackFile | None:
     """Another file of this kind with this name. A symbolic link to the same file does not count."""
     path = unit.place.path
-    members = unit.index.namesakes.get((unit.kind, name), [])
+    members = unit.index.namesakes(unit.kind, name)
     if not any(member.place.path == path for member in members):
         return None
     for member in members:
