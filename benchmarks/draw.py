@@ -2,9 +2,12 @@
 
 import argparse
 import random
+from collections import Counter
 from pathlib import Path
 
 from gatewright import api
+
+MOST_OF_ONE_RULE = 6
 
 
 def main() -> None:
@@ -18,11 +21,15 @@ def main() -> None:
         print(f"{clone.name}: {report.files} files, {report.errors} errors, {report.warnings} warnings")
     for severity in ("error", "warning"):
         pools = [[finding for finding in report.findings if finding.severity == severity] for report in reports]
-        for number in range(1, min(args.each, sum(map(len, pools))) + 1):
+        drawn: Counter[str] = Counter()
+        while drawn.total() < args.each and any(pools):
             # A repository first, so that one with thousands of findings does not fill the draw.
             pool = chance.choice([pool for pool in pools if pool])
             found = pool.pop(chance.randrange(len(pool)))
-            print(f"{severity} {number}. {found.path}:{found.line} [{found.rule}] {found.message}")
+            drawn[found.rule] += 1
+            if drawn[found.rule] == MOST_OF_ONE_RULE:
+                pools = [[finding for finding in pool if finding.rule != found.rule] for pool in pools]
+            print(f"{severity} {drawn.total()}. {found.path}:{found.line} [{found.rule}] {found.message}")
             print(f"    {found.excerpt.strip()}")
 
 

@@ -18,6 +18,7 @@ BODY_PIECES = [
     *["$0", "$1", "$2", "$7", "$1.50", "$1,000", "$1,5", "\\$1", "\\\\$1", "${1}", "$1st", '"$1"', "$01", "\\$1.50"],
     *["$ARGUMENTS", "$ARGUMENTS[1]", "$ARGUMENTS[9]", "\\$ARGUMENTS", "${ARGUMENTS}", "$first", "$second", "$firstly"],
     *["awk '{print $1}'", "awk -F: '{ print $1, $0 }'", "awk 'NR==1 {print $1}'", "\n```\n$1\n```\n", "$HOME", "$"],
+    *["$C$2", "B$1", "$A$1:$A$2", "US$1", "ABC$1", "b$1", "-B$1", "/B$1", "xB$1", "B\\$1", "B$ARGUMENTS", "B$1$0"],
     *["${CLAUDE_SKILL_DIR}/a", "$CLAUDE_SKILL_DIR", "${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PROJECT_DIR}", "`:w !` `x`"],
 ]
 

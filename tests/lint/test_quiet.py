@@ -18,7 +18,8 @@ CUT = skill(header="description: Posts to #releases.")
 @pytest.fixture
 def house(project):
     files = {
-        f".claude/skills/s{n}/SKILL.md": skill(header="description: A.\norigin: us", name=f"s{n}") for n in range(50)
+        f".claude/skills/s{n}/SKILL.md": skill(header=f"description: Job {n}.\ntriggers: [a]", name=f"s{n}")
+        for n in range(50)
     }
     return write(project, files | {SKILL: CUT})
 

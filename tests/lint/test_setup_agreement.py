@@ -90,6 +90,7 @@ DENIALS = {
     "Bash": [
         "Bash:*", "Bash(touch:* b)", "Bash(touch *:*)", "Bash(^touch.*)", "Bash(command:touch *)", "Bash(touch :*)",
         "Bash(touch *), Read(a)", "touch", "Bash(touch:*)", "Bash(touch * b)", "Bash(* b)",
+        "Bash(touch * b:*)", "Bash(touch :* b:*)", "Bash(touch a:* b)",
     ],
 }  # fmt: skip
 

@@ -15,6 +15,23 @@ RULES = {
     "marketplace-source-no-dot": "invalid-manifest",
     "opencode-bare-star-permission": "deny-rule-lost",
     "plugin-skill-vs-command": "duplicate-name",
+    "hook-context-top-level": "hook-output-dropped",
+    "hook-script-crlf": "hook-never-runs",
+    "plugin-root-single-quoted": "hook-never-runs",
+    "settings-env-not-expanded": "variable-not-expanded",
+    "gemini-extension-claude-tools": "host-drops-file",
+    "colon-star-in-middle-and-end": "permission-matches-nothing",
+    "manifest-at-plugin-root": "file-never-read",
+    "invented-hook-variable": "hook-variable-unset",
+    "plugin-reaches-outside": "hook-path-not-shared",
+    "opencode-command-unknown-agent": "unknown-agent",
+    "reserved-name-installs": "invalid-manifest",
+    "hook-at-authors-home": "hook-path-not-shared",
+    "claudeignore": "file-never-read",
+    "plugin-session-end-timeout": "key-without-effect",
+    "stale-script-in-instructions": "unknown-script",
+    "bashism-in-hook": "hook-needs-bash",
+    "identical-descriptions": "duplicate-description",
     "basedir": "variable-not-expanded",
     "claude-md-import": "broken-import",
     "claude-md-only": "broken-link",
@@ -30,7 +47,20 @@ RULES = {
     "fix-grants-bash": "misspelt-key",
     "fix-leaves-agent-toolless": "key-of-other-kind",
 }
-WARNINGS = ("basedir", "marketplace-version-drift")
+WARNINGS = (
+    "basedir",
+    "marketplace-version-drift",
+    "reserved-plugin-name",
+    "plugin-reaches-outside",
+    "opencode-command-unknown-agent",
+    "reserved-name-installs",
+    "hook-at-authors-home",
+    "claudeignore",
+    "plugin-session-end-timeout",
+    "stale-script-in-instructions",
+    "bashism-in-hook",
+    "identical-descriptions",
+)
 
 
 def lay_out(project, name):

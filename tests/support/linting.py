@@ -6,8 +6,10 @@ from support.files import write
 SKILL = ".claude/skills/tidy/SKILL.md"
 
 
-def skill(body="Sort the entries.", header="description: Tidies the changelog.", name="tidy"):
+def skill(body="Sort the entries.", header=None, name="tidy"):
     """With the default header, the body begins on line 5."""
+    if header is None:
+        header = "description: Tidies the changelog." if name == "tidy" else f"description: Does the job {name}."
     return f"---\nname: {name}\n{header}\n---\n{body}\n"
 
 

@@ -8,6 +8,7 @@ _HEDGED_BEFORE = lazy_pattern(
     r"(?i)\be\.g\b"
     r"|\bfor example[,:]"
     r"|\bexamples?[*_]*:"
+    r"|(?<!this )(?<!the )\bskill's\W*$"  # "the audit skill's `a.md`"
     r"|\b(?:such as|optional|would|might|could|instead of|no longer)\b"
     r"|\b(?:like|your(?: own)?|whether|look(?:s|ing)? for|check for|if(?: an?| the)?|if .* (?:has|have|is) an?)\W*$"
 )
@@ -49,6 +50,7 @@ _TRAILING_LINK_TEXT_OR_FOLDER = lazy_pattern(r"(?:\[[^\]]*\]\(|[^\s`]*/)$")
 _BARE_LIST_MARKER = lazy_pattern(r"\s*(?:[-*+]|\d+\.)\s\W*")
 _UNFINISHED_LINE = lazy_pattern(r"^[^#`].*[a-z,]$")
 _SENTENCE_END = lazy_pattern(r"(?<!e\.g)[.!?]\s")
+_CAPTION_END = lazy_pattern(r"[^`\s]+`[)*:\s]*\n\s*(?:```|~~~)(?!(?:ba|z)?sh|shell|console)\w")
 _MAX_MENTIONS = 20
 
 
@@ -69,9 +71,20 @@ def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
         if _HEDGED_BEFORE.search(before) or _HEDGED_AFTER.match(after):
             return False
 
-    if _IN_THE_USERS_PROJECT.search(before):
+    if _IN_THE_USERS_PROJECT.search(before) or _is_read_if_there(markdown, offset):
         return False
     return not is_written(text, path)
+
+
+def _is_read_if_there(markdown: Markdown, offset: int) -> bool:
+    """Whether a command reads the file and hides the error, as it would for data that is made later."""
+    before, after = markdown.source.line_around(offset)
+    return "2>/dev/null" in after and ("cat " in before or "jq " in before)
+
+
+def labels_a_fence(markdown: Markdown, offset: int) -> bool:
+    """Whether the path at this offset is the caption of a code block, which shows what such a file would hold."""
+    return bool(_CAPTION_END.match(markdown.source.text, offset))
 
 
 def is_written(text: str, path: str) -> bool:

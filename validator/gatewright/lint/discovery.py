@@ -27,6 +27,12 @@ _LANGUAGE_CODE = lazy_pattern(
     r"(?P<region>[-_](?:[A-Za-z]{2}|Han[st]))?"
 )
 _TRANSLATION_PARENTS = ("docs", "doc", "i18n", "l10n", "lang", "locale", "locales", "translations")
+# archive, _deprecated, .disabled, skills-old, skills.bak
+_ARCHIVE_FOLDER = lazy_pattern(
+    r"(?i)(?:[._]*|(?:skills|commands|agents)[-_.])"
+    r"(?:archived?|archives|attic|backups?|bak|deprecated|disabled|drafts|inactive|old|retired|trash|unused)"
+    r"(?:[-_]skills)?_*"
+)
 _SETTINGS_OR_HOOKS = lazy_pattern(r"settings(?:\.[\w-]+)*\.json|hooks\.json")
 _MAX_DEPTH = 60
 
@@ -34,7 +40,7 @@ _MAX_DEPTH = 60
 def discover(targets: Sequence[str], layout: Layout, configs: Configs) -> list[PackFile]:
     """The files to lint at or below these paths, sorted.
 
-    A target itself is checked even if it is ignored, vendored, a fixture or a translation, since it was asked for.
+    A target was asked for, so it is checked even if it is ignored, vendored, archived, a fixture or a translation.
     """
     places: dict[str, PackFile] = {}
     for target in targets:
@@ -129,12 +135,23 @@ def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[PackFi
             return entry.name not in ("CLAUDE.md", "AGENTS.md")
         if _TEST_FOLDER.fullmatch(entry.name) and not _is_named_by_author(entry.path, layout):
             test_folders.add(entry.path)
-        return _is_translation(folder, entry, layout)
+        return _is_translation(folder, entry, layout) or _is_archive(entry, layout)
 
     for path in _walk(top, layout, is_skipped):
         place = layout.place(path)
         if place:
             yield place
+
+
+def _is_archive(entry: FolderEntry, layout: Layout) -> bool:
+    """Whether a folder holds what was put away so that it would not load, and no host loads it all the same."""
+    if not _ARCHIVE_FOLDER.fullmatch(entry.name) or not _is_folder(entry):
+        return False
+    pack_folder = layout.pack_folder(entry.path)
+    if pack_folder.kind == "skill" and pack_folder.skill != entry.path:
+        is_declared = any(path.startswith(entry.path) for path in pack_folder.pack.declared)
+        return not is_declared and pack_folder.pack.host in ("", "claude-code", "gemini")
+    return not _is_named_by_author(entry.path, layout)
 
 
 def _is_translation(folder: str, entry: FolderEntry, layout: Layout) -> bool:

@@ -1,20 +1,23 @@
 """The names in each pack, for the rules that look beyond one file. Nothing is read until a rule asks."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
+from gatewright.git import git_paths
 from gatewright.hosts.claude.listing import as_sent
 from gatewright.hosts.claude.loader import Loaded, name_from_path
 from gatewright.lint.discovery import members
 from gatewright.lint.files import Files
 from gatewright.lint.layout import Layout
 from gatewright.lint.packs import Pack, PackFile
+from gatewright.lint.paths import files_below
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss
 from gatewright.text.source import Source, UnreadableError
 
+_KEY_LINE = lazy_pattern(rb"\n([\w-]+):")
 _NAME_LINE = lazy_pattern(rb"""\nname:[ \t]*["']?([^\r\n"'#]*)""")
 _PLAIN_NAME_LINE = lazy_pattern(rb"\nname: ([A-Za-z][\w-]*)\r?(?:\n[a-z]|$)")
 _LONG_HEADER = 8192
@@ -74,6 +77,17 @@ class Member:
     @property
     def description(self) -> str:
         return self._loaded.description
+
+    @property
+    def model(self) -> str:
+        return str(self._loaded.fields.get("model", ""))
+
+    @property
+    def own_description(self) -> str:
+        """All that its header tells the model about when to use it, or "" if the model is not told."""
+        if not self._loaded.fields.get("description") or not self.model_may_call:
+            return ""
+        return self._loaded.uncut_description
 
     @cached_property
     def listing(self) -> str:
@@ -153,6 +167,39 @@ class PackIndex:
         return dict(groups)
 
     @cached_property
+    def described_alike(self) -> dict[str, PackFile]:
+        """For the path of each member that repeats a description, the first of its kind with that description.
+
+        Copies of one agent for several models are told apart by name.
+        """
+        firsts: dict[tuple[str, str, str], Member] = {}
+        repeats = {}
+        for member in self.members:
+            # People choose commands by name.
+            if member.place.kind != "command" and member.own_description:
+                first = firsts.setdefault((member.place.kind, member.own_description, member.model), member)
+                if first.name != member.name:
+                    repeats[member.place.path] = first.place
+        return repeats
+
+    @cached_property
+    def text_that_loads(self) -> str:
+        """The text of every member, and of the project's instructions."""
+        paths = [member.place.path for member in self.members]
+        for name in ("CLAUDE.md", "AGENTS.md"):
+            paths += [os.path.join(folder, name) for folder in (self.pack.root, self.pack.project) if folder]
+        return "\n".join(self.layout.files.text(path) for path in paths)
+
+    @cached_property
+    def key_counts(self) -> Counter[str]:
+        """How many of the pack's files have each key in their header. They are not parsed for this."""
+        counts: Counter[str] = Counter()
+        for place in self.places:
+            header = self.layout.files.head(place.path).partition(b"\n---")[0]
+            counts.update(key.decode() for key in _KEY_LINE.findall(header))
+        return counts
+
+    @cached_property
     def skill_folders(self) -> dict[str, str]:
         """The folder of each skill, by name."""
         folders = {}
@@ -213,6 +260,17 @@ class Workspace:
         self.files = Files(texts)
         self.layout = Layout(self.files)
         self._indexes: dict[Pack, PackIndex] = {}
+        self._files_by_name: dict[str, dict[str, list[str]]] = {}
+
+    def files_by_name(self, top: str) -> dict[str, list[str]]:
+        """The full paths of the files below a folder, by their names. Git lists them quicker than a walk does."""
+        if top not in self._files_by_name:
+            paths = git_paths(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            by_name = defaultdict(list)
+            for path in paths or files_below(self.layout, top):
+                by_name[path.rpartition("/")[2]].append(os.path.join(top, path.replace("/", os.sep)))
+            self._files_by_name[top] = dict(by_name)
+        return self._files_by_name[top]
 
     def index(self, pack: Pack) -> PackIndex:
         if pack not in self._indexes:

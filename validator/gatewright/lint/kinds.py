@@ -34,6 +34,7 @@ _PLUGIN_HOOKS = "a plugin's hooks go in `hooks/hooks.json`, beside `.claude-plug
 
 LOCATIONS = (
     Location(PACK, r"\.claude-plugin/(?:plugin|marketplace)\.json", "manifest"),
+    Location(PLUGIN, r"plugin\.json", "manifest", "a manifest goes in `.claude-plugin/plugin.json`"),
     Location(PLUGIN, r"hooks/hooks\.json", "hook file"),
     Location(PLUGIN, r"\.claude-plugin/(?:hooks/)?hooks\.json|hooks/hook\.json", "hook file", _PLUGIN_HOOKS),
     Location(PLUGIN, r"hooks\.json", "hook file", _PLUGIN_HOOKS),
@@ -52,6 +53,7 @@ LOCATIONS = (
     Location("codex", r"agents/.*\.toml", "agent"),
     Location("gemini", r"commands/.*\.toml", "command"),
     Location(ANYWHERE, r"\.mcp\.json", "MCP file"),
+    Location(ANYWHERE, r"\.claudeignore", "settings file", "it still opens the files that are listed here"),
     Location(ANYWHERE, r"CLAUDE(?:\.local)?\.md|AGENTS(?:\.override)?\.md|GEMINI\.md", "instruction file"),
     Location(PROJECT, r"(?i:claude\.md)", "instruction file", "on Linux the name must be exactly `CLAUDE.md`"),
 )

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from gatewright.hosts.reading import Kind, Placement
 from gatewright.lint.files import Files
 from gatewright.lint.kinds import ANYWHERE, KIND_FOLDERS, PACK, PLUGIN, PROJECT, PROMPTS, Location, location_of
-from gatewright.lint.packs import HOST_FOLDERS, Pack, PackFile, pack_at
+from gatewright.lint.packs import HOST_FOLDERS, Pack, PackFile, loses_parts_of_root_manifest, pack_at
 from gatewright.lint.sniffing import (
     PROSE_SUFFIXES,
     guess_kind,
     has_header,
     holds_prompts,
     is_misnamed_prompt,
+    is_part_of_an_application,
     is_readme,
 )
 
@@ -164,6 +165,8 @@ class Layout:
         name = os.path.basename(root)
         if name.startswith(".") and name not in HOST_FOLDERS and "skills" in self.listing(root):
             return True
+        if is_part_of_an_application(root, self.repository(root), self.files):
+            return True
         # A repository's own name says nothing about what it holds.
         if self.repository(root) in (None, root):
             return False
@@ -256,6 +259,8 @@ class Layout:
         """Whether a plugin's misplaced file is for another program, or is the source of the file that is read."""
         if not pack.plugin:
             return False
+        if misplaced.kind == "manifest":
+            return not loses_parts_of_root_manifest(pack, self.files)
         if any(name.endswith("plugin.json") for name in self.listing(pack.root)):
             return True
         usual = _USUAL_PLUGIN_FILES.get(misplaced.kind)
@@ -266,8 +271,8 @@ class Layout:
         if is_readme(name):
             if not name.endswith(".md"):
                 return False
-            # A host makes a command of every Markdown file, a README included.
-            if pack_folder.kind == "command" and pack_folder.pack.host:
+            # These hosts make a command of every Markdown file, a README included.
+            if pack_folder.kind == "command" and pack_folder.pack.host in ("claude-code", "opencode"):
                 return True
             return has_header(self.files.head(path))
         if name.endswith(".md"):

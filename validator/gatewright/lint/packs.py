@@ -19,6 +19,7 @@ HOST_FOLDERS = {".agents": SHARED} | _PROJECT_FOLDERS | _USER_FOLDERS
 """Hosts by the name of their folder. A name that is not hidden comes with its parent's, as in `.config/opencode`."""
 
 _KIND_BY_MANIFEST_KEY: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file", "mcpServers": "MCP file"}
+_USUAL_PLACES = {name: name for name in KIND_FOLDERS} | {"hooks": "hooks/hooks.json", "mcpServers": ".mcp.json"}
 _JSON_KINDS = ("settings file", "hook file", "MCP file", "manifest")
 
 
@@ -188,3 +189,21 @@ def plugin_folder(root: str, marketplace: dict[str, Any], source: str) -> str:
     if isinstance(metadata, dict) and not source.startswith("."):
         base = str(metadata.get("pluginRoot", ""))
     return os.path.normpath(os.path.join(root, base, source))
+
+
+def loses_parts_of_root_manifest(pack: Pack, files: Files) -> bool:
+    """Whether a plugin.json at a plugin's root names parts that Claude Code finds in no other way."""
+    if files.exists(os.path.join(pack.root, ".claude-plugin", "plugin.json")):
+        return False
+    manifest = files.json_object(os.path.join(pack.root, "plugin.json"))
+    entries = [entry for source, entry in pack.entries if source == pack.root]
+    for key, usual in _USUAL_PLACES.items():
+        if not manifest.get(key) or any(key in entry for entry in entries):
+            continue
+        if isinstance(manifest[key], dict) and not files.exists(os.path.join(pack.root, usual)):
+            return True
+        for path in declared_paths(manifest, key):
+            is_in_usual_place = os.path.normpath(path).startswith(os.path.normpath(usual))
+            if not is_in_usual_place and "/" in path and os.path.normpath(path) != ".":
+                return True
+    return False

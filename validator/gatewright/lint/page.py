@@ -84,6 +84,17 @@ class Page:
             return True
         return self.unit.files.is_absent_by_design(path)
 
+    def project_files(self, name: str) -> list[str]:
+        """The full path of each file of this name in the repository or the project."""
+        return self.unit.workspace.files_by_name(self.unit.folders_above[-1]).get(name, [])
+
+    def is_somewhere_in_project(self, relative: str) -> bool:
+        """Whether the path leads to a file from some folder of a project, as it may after a `cd`."""
+        if self.unit.kind in PROMPTS and not self.unit.pack.project:
+            return False
+        ending = os.sep + os.path.normpath(relative)
+        return any(path.endswith(ending) for path in self.project_files(os.path.basename(relative)))
+
     def is_ignored_by_skill(self, relative: str) -> bool:
         """Whether the skill's own .gitignore leaves this file out."""
         unit = self.unit

@@ -14,6 +14,16 @@ _SIGN_OF_KIND = {
     "agent": lazy_pattern(rb"(?m)^(?:name|tools|description):"),
 }
 _SIGN_OF_A_PROMPT = lazy_pattern(rb"(?m)^description *[:=]|\$ARGUMENTS")
+_SIGN_OF_CLAUDE_CODE = lazy_pattern(
+    rb"(?m)^(?:allowed-tools|argument-hint|disable-model-invocation|user-invocable|color):"
+    rb"""|^model: *["']?(?:sonnet|opus|haiku|inherit)|^tools:[\s\[\-"']*(?:Read|Write|Edit|Bash|Grep|Glob|Task|Web)"""
+    rb"|\$ARGUMENTS|CLAUDE_|Claude Code"
+)
+_BUILD_FILES = (
+    "go.mod", "Cargo.toml", "package.json", "pyproject.toml", "setup.py", "requirements.txt", "pom.xml",
+    "build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "mix.exs",
+)  # fmt: skip
+_SOURCE_FOLDERS = ("src", "lib", "app", "internal", "pkg", "server", "backend")
 _TOOLS_KEY = lazy_pattern(rb"(?m)^tools:")
 # prompt: review.md
 _KEY_THAT_NAMES_MARKDOWN = lazy_pattern(rb"(?m)^\w+: .*\.md\W*$")
@@ -64,6 +74,30 @@ def holds_prompts(folder: str, kind: Kind, files: Files) -> bool:
     if heads and any("SKILL.md" in files.listing(entry.path) for entry in skills.values()):
         return True
     return any(not _is_web_page(head) and _SIGN_OF_KIND[kind].search(head) for head in heads)
+
+
+def is_part_of_an_application(root: str, repository: str | None, files: Files) -> bool:
+    """Whether the prompts in this folder belong to a program that lies round them, and show no sign of Claude Code."""
+    folders = [root]
+    while repository and folders[-1] != repository:
+        folders.append(os.path.dirname(folders[-1]))
+    if not repository:
+        folders.append(os.path.dirname(root))
+    if not any(name in files.listing(folder) for folder in folders for name in _BUILD_FILES):
+        return False
+
+    names = [os.path.basename(folder).lower() for folder in folders[:-1]]
+    if any("claude" in name for name in names):
+        return False
+    kind_folders = [name for name in ("skills", "commands", "agents") if name in files.listing(root)]
+    # Many programs ship skills for their users' agents. Those that a program loads itself lie among its source.
+    if not kind_folders or ("skills" in kind_folders and not any(name in _SOURCE_FOLDERS for name in names)):
+        return False
+    for name in kind_folders:
+        for path in _sample_of_markdown(os.path.join(root, name), files):
+            if _SIGN_OF_CLAUDE_CODE.search(files.head(path)):
+                return False
+    return True
 
 
 def _sample_of_markdown(folder: str, files: Files) -> list[str]:

@@ -34,6 +34,8 @@ class Unit:
         self.files = workspace.files
         self.config = config
         self.hosts = _hosts_for(place, hosts or config.hosts)
+        if self._is_for_gemini_alone:
+            self.hosts = ("gemini",)
 
         self.written_header = written_header(source.text) if place.is_markdown else None
         """The header as its author wrote it, whatever a host makes of it."""
@@ -52,9 +54,17 @@ class Unit:
     @property
     def is_for_claude(self) -> bool:
         """Whether Claude Code's keys and syntax apply. In another host's own folder they mean nothing."""
-        if self.pack.is_unclaimed:
+        if self.pack.is_unclaimed or self._is_for_gemini_alone:
             return False
         return DEFAULT_HOST in self.hosts or self.pack.host in _READABLE_BY_CLAUDE
+
+    @property
+    def is_agent_of_gemini_extension(self) -> bool:
+        return self.kind == "agent" and self.files.has(self.pack.root, "gemini-extension.json")
+
+    @property
+    def _is_for_gemini_alone(self) -> bool:
+        return not self.pack.host and not self.pack.marketplace and self.is_agent_of_gemini_extension
 
     @property
     def is_for_others(self) -> bool:

@@ -12,6 +12,8 @@ _POSITION = r"(?P<index>0|[1-9]\d{0,5})(?!\w|\.\d|,\d{3}(?!\d))"
 _POSITIONAL_PLACEHOLDER = lazy_pattern(rf"\${_POSITION}", re.ASCII)
 # Claude Code leaves the fields of a simple awk program alone, as in `awk '{print $1}'`.
 _SIMPLE_AWK = lazy_pattern(r"""awk (?:-F ?\S+ )?'\{ ?print \$\d+(?:,? ?\$\d+)* ?\}'""")
+# It also leaves what looks like a spreadsheet's cell, as in `B$2` and `$AC$2`. This matches at the last dollar sign.
+_AFTER_A_COLUMN = lazy_pattern(r"(?<=(?<![\w/-])[A-Z])|(?<=(?<![\w/-])[A-Z]{2})", re.ASCII)
 _SHELL_FENCE = lazy_pattern(r"```!\s*(?P<command>.*?)```", re.DOTALL)
 _SHELL_OR_CODE_SPAN = lazy_pattern(
     r"""
@@ -34,7 +36,7 @@ class ShellCommand(NamedTuple):
 def positional_placeholders(text: str, start: int = 0) -> Iterator[re.Match[str]]:
     """Each `$N` that Claude Code replaces when it is given enough arguments."""
     for found in _POSITIONAL_PLACEHOLDER.finditer(text, start):
-        if not _is_escaped(text, found.start()) and not _is_in_simple_awk(text, found.start()):
+        if not _is_escaped(text, found.start()) and not _is_spared(text, found.start()):
             yield found
 
 
@@ -61,7 +63,7 @@ def with_arguments(body: str, typed: str, names: list[str]) -> str:
         if _is_escaped(body, dollar):
             return written[1:]
         value = _argument_for(placeholder, typed, words, names)
-        if value is None or _is_in_simple_awk(body, dollar):
+        if value is None or (placeholder["index"] and _is_spared(body, dollar)):
             return written
         used_arguments = True
         return backslash + value
@@ -126,6 +128,11 @@ def inline_shell(text: str, start: int = 0) -> Iterator[ShellCommand]:
 def _is_escaped(text: str, dollar: int) -> bool:
     """Whether exactly one backslash comes before the dollar sign at this offset."""
     return text.endswith("\\", 0, dollar) and not text.endswith("\\\\", 0, dollar)
+
+
+def _is_spared(text: str, dollar: int) -> bool:
+    """Whether Claude Code takes the `$N` at this offset for a cell's row or for a field in awk."""
+    return bool(_AFTER_A_COLUMN.match(text, dollar)) or _is_in_simple_awk(text, dollar)
 
 
 def _is_in_simple_awk(text: str, dollar: int) -> bool:

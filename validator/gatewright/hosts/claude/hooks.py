@@ -13,6 +13,9 @@ from gatewright.text.yaml_values import KeyPath
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
 """If a hook for one of these is malformed, the whole file is ignored, so that its permissions never apply unguarded."""
 
+PLUGIN_SESSION_END_SECONDS = 1.5
+"""How long a plugin's SessionEnd hook may run, whatever its `timeout`, unless it is `async`."""
+
 _STRAY_GUARD_DEPTH = 3
 _WRITE_A_GROUP = 'Write `[{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]`.'
 
@@ -25,6 +28,8 @@ class Hook(NamedTuple):
     fields: dict[str, Any]
     path: KeyPath
     """The path from the table to the entry."""
+    group: dict[str, Any]
+    """The object that holds the matcher and the list of entries."""
 
 
 def read_hooks(table: dict[str, Any]) -> Iterator[Hook | HostFault]:
@@ -80,7 +85,7 @@ def _read_group(event: str, group: Any, path: KeyPath) -> Iterator[Hook | HostFa
         if fault:
             yield fault
         else:
-            yield Hook(event, matcher, fields, entry_path)
+            yield Hook(event, matcher, fields, entry_path, group)
 
 
 def _entry_fault(fields: Any, path: KeyPath) -> HostFault | None:

@@ -71,7 +71,7 @@ _PATH_MISTAKES = (
 )
 _COMMAND_MISTAKES = (
     _Mistake(
-        pattern=r"^[\w.-]+:\*.",  # git:* --force
+        pattern=r"^[\w.-]+(?: [\w.-]+)*:\*[ *]|^[\w.-]+:\*.| :\* ",  # git push:* --force
         why="`:*` works only at the end, and elsewhere stands for a colon",
         remedy="Write a space before the `*`.",
     ),
@@ -79,6 +79,11 @@ _COMMAND_MISTAKES = (
         pattern=r"^(?!rm |ls )[\w.-]+ \*:\*$| :\*$",  # git *:*
         why="what comes before `:*` is taken literally",
         remedy="End it with ` *` alone.",
+    ),
+    _Mistake(
+        pattern=r"^(?!rm |ls |cp |mv )(?:.* )?\* .*:\*$",  # git -C * push:*
+        why="a `*` is no wildcard in a rule that ends in `:*`",
+        remedy="Write ` *` in place of the `:*`.",
     ),
     _Mistake(
         pattern=r"^\^",

@@ -1,1 +1,3 @@
 """Support for OpenCode."""
+
+BUILT_IN_AGENTS = ("build", "compaction", "explore", "general", "plan", "summary", "title")

@@ -6,6 +6,7 @@ It uses gray-matter with js-yaml 3. If that fails, it repairs the values that ho
 import re
 from typing import NamedTuple
 
+from gatewright.hosts.fields import BOOLEAN, TEXT, invalid_field
 from gatewright.hosts.js_yaml import JS_WHITESPACE, decode_like_node, parse_js_yaml
 from gatewright.hosts.reading import HostFault, Placement, Readers, Reading, dropped
 from gatewright.hosts.refusals import hidden_folder, invalid_yaml, no_header, not_text, wrong_file_name
@@ -17,6 +18,7 @@ from gatewright.text.yaml_values import Parsed, YamlError
 _LANGUAGES = ("", "yaml", "yml", "json")
 """What may follow the opening dashes. JSON is read here as YAML, of which it is a subset."""
 
+_COMMAND_SCHEMA = {"description": TEXT, "agent": TEXT, "model": TEXT, "subtask": BOOLEAN}
 _OWN_SKILLS_FOLDER = lazy_pattern(r"(?:\.opencode|\.config/opencode)/skills?/")
 _REPAIRABLE_ENTRY = lazy_pattern(r"(?P<key>[A-Za-z_]\w*)\s*:(?P<value>.*)", re.ASCII)
 _KEY_THAT_LIMITS_TOOLS = lazy_pattern(r"^(?:permission|tools):", re.MULTILINE)
@@ -66,6 +68,16 @@ def read_agent(source: Source, placement: Placement) -> Reading:
     if isinstance(parsed, Reading):
         return _read_broken_agent(source, name, parsed)
     return check_agent(parsed, name)
+
+
+def read_command(source: Source, placement: Placement) -> Reading:
+    """A command needs no header, but a known key with an invalid value makes the whole configuration invalid."""
+    parsed = _parse_frontmatter(source)
+    if isinstance(parsed, Parsed) and isinstance(parsed.value, dict):
+        refusal = invalid_field(parsed.value, _COMMAND_SCHEMA, parsed, effect=", and OpenCode then refuses to start")
+        if refusal:
+            return refusal
+    return Reading(loaded=True, name="/".join(placement.parts).removesuffix(".md"))
 
 
 def _read_broken_agent(source: Source, name: str, refusal: Reading) -> Reading:
@@ -157,4 +169,4 @@ def _repair_line(line: str) -> list[str]:
     return [f"{entry['key']}: |-", f"  {value}"]
 
 
-READERS: Readers = {"skill": read_skill, "agent": read_agent}
+READERS: Readers = {"skill": read_skill, "agent": read_agent, "command": read_command}

@@ -49,12 +49,13 @@ def check_page(page: Page) -> Iterator[Finding]:
     yield from links.check(page)
     if unit.kind in PROMPTS:
         yield from bundled.check(page)
-        if not unit.pack.is_unclaimed:
+        if not unit.pack.is_unclaimed and not page.is_template_or_example:
             yield from calls.check(page)
     elif unit.kind != "output style":
         from gatewright.lint.rules import setup  # keeps start-up fast
 
         yield from setup.instructions.check_imports(page)
+        yield from setup.stale_mentions.check(page)
 
 
 def _check_setup(unit: Unit) -> Iterator[Finding]:

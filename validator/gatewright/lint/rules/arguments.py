@@ -16,7 +16,7 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. From `$10` it is a warning, and from `$30` nothing, because so many words are seldom typed.",
+    "protect it. From `$10` nothing is reported, because so many words are seldom typed.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
@@ -31,14 +31,13 @@ NOT_EXPANDED = Rule(
     "variable-not-expanded",
     "error",
     "A variable reaches the model as written. A path needs braces; `${CLAUDE_PLUGIN_ROOT}` works only in a plugin, "
-    "and `${CLAUDE_SKILL_DIR}` only in a skill.",
+    "and `${CLAUDE_SKILL_DIR}` only in a skill. Nothing is expanded under `env` in the settings.",
     bad=skill_saying("Work in $CLAUDE_SKILL_DIR/."),
     good=skill_saying("Work in ${CLAUDE_SKILL_DIR}/."),
 )
 
-# People seldom type ten words of arguments, and next to never thirty.
-_UNLIKELY_INDEX = 10
-_IGNORED_INDEX = 30
+# People seldom type more than ten words of arguments.
+_IGNORED_INDEX = 10
 
 _VARIABLE = lazy_pattern(
     r"\$(?P<brace>\{)?(?P<name>CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID))\b(?(brace)\})"
@@ -129,7 +128,7 @@ def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Fi
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
         help = f"Write `\\{match[0]}`."
         edits = [Edit(match.start(), match.start(), "\\")] if _is_certain_price(unit, match) else []
-        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, edits=edits, doubtful=index >= _UNLIKELY_INDEX)
+        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, edits=edits)
 
 
 def _is_certain_price(unit: Unit, match: re.Match[str]) -> bool:
@@ -157,9 +156,7 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
 
 
 def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:
-    """Whether a placeholder is a price, a field in awk, or too high a number to be an argument."""
-    if int(match["index"]) >= _UNLIKELY_INDEX:
-        return True
+    """Whether a placeholder is a price or a field in awk."""
     before, after = unit.source.line_around(match.start())
     if _PRICE_AFTER.match(after, len(match[0])) or _PRICE_BEFORE.search(before[-40:]):
         return True

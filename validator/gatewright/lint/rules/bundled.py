@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from gatewright.lint.claims import is_claimed
+from gatewright.lint.claims import is_claimed, labels_a_fence
 from gatewright.lint.moved import has_common_name, moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
 from gatewright.report.examples import skill_saying
@@ -178,6 +178,8 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
         return
     if _exists_elsewhere(page, offset, relative):
         return
+    if not is_bundle_folder and _is_the_projects(page, offset, relative, has_folder=has_folder):
+        return
 
     is_named = in_backticks and _is_code_span(page, offset, after)
     if not is_named and not _is_run(page, offset):
@@ -186,6 +188,16 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
         return
     if is_claimed(page.markdown, offset, relative):
         yield _missing_file(page, offset, relative, doubtful=not is_bundle_folder)
+
+
+def _is_the_projects(page: Page, offset: int, relative: str, *, has_folder: bool) -> bool:
+    """Whether a path that could be the skill's or the project's shows itself to be the project's."""
+    if labels_a_fence(page.markdown, offset):
+        return True
+    if has_folder:
+        return False
+    # A skill keeps its files in one level of folders, where a framework has `resources/views/` or `assets/css/`.
+    return relative.removeprefix("./").count("/") > 1 or page.is_somewhere_in_project(relative)
 
 
 def _check_markdown_names(page: Page) -> Iterator[Finding]:

@@ -38,7 +38,7 @@ UNKNOWN_KEY = Rule(
     "unknown-key",
     "warning",
     "Claude Code does not read this key. Common catalogue keys such as `version`, `author` and `tags` are let through, "
-    "as are those in `lint.allowed-keys`.",
+    "as are labels that three or more files of the pack have, and those in `lint.allowed-keys`.",
     bad=skill_with("timeout: 30"),
     good=skill_with("version: 1.2.0"),
 )
@@ -79,6 +79,7 @@ _CATALOGUE_KEYS = frozenset([
     "language", "languages", "level", "library", "library_version", "maintainer", "mode", "owner", "platforms",
     "priority", "references", "related", "repo", "repository", "requires", "risk", "role", "scope", "source",
     "sources", "status", "summary", "tags", "tier", "title", "type", "updated", "url", "usage", "version", "vibe",
+    "changelog", "complexity", "difficulty", "last_updated", "last-updated", "lastUpdated", "platform", "slug",
 ])  # fmt: skip
 _LABELS_OF_OTHER_KINDS = ("color", "license", "metadata", "compatibility", "argument-hint")
 # Misspelt keys, squashed, with the value that asks for what happens anyway.
@@ -95,6 +96,9 @@ _IF_IGNORED = {
     "description": ", so the model is not shown this text",
     "when_to_use": ", so the model is not shown this text",
 }
+_SAYS_WHEN_TO_USE = lazy_pattern(r"(?i)trigger|activat|when|not[-_]?for|proactive")
+_PROMISES_AN_EFFECT = lazy_pattern(r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|able|invo[ck]")
+_FILES_FOR_A_HOUSE_LABEL = 3
 # A name with capitals or spaces is a title, and promises nothing.
 _COMMAND_NAME = lazy_pattern(r"[a-z][a-z\d:-]*")
 
@@ -130,10 +134,19 @@ def _check_unknown_keys(unit: Unit) -> Iterator[Finding]:
         finding = _explain_ignored_key(unit, key, known)
         if finding:
             yield finding
-        elif not _may_be_for_another_host(unit, key):
+        elif not _may_be_for_another_host(unit, key) and not _is_house_label(unit, key):
             message = f"Claude Code ignores `{clipped(key)}`."
             help = "Remove it, move it under `metadata`, or list it in `lint.allowed-keys`."
+            if _SAYS_WHEN_TO_USE.search(key):
+                help = "The model chooses by `description` alone, so say it there."
             yield UNKNOWN_KEY.at(unit.source, unit.key_offset(key), message, help)
+
+
+def _is_house_label(unit: Unit, key: str) -> bool:
+    """Whether a pack keeps this key for its own catalogue, and nobody would expect the host to act on it."""
+    if _SAYS_WHEN_TO_USE.search(key) or _PROMISES_AN_EFFECT.search(key):
+        return False
+    return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_LABEL
 
 
 def _may_be_for_another_host(unit: Unit, key: str) -> bool:

@@ -89,6 +89,12 @@ class _Anchors:
             return False
         return offset == 0 or self.markdown.fence_at(offset) is None
 
+    def has_tag(self, name: str) -> bool:
+        """Whether a section is marked with an XML tag of this name, which a model finds as it would a heading."""
+        text = self.markdown.source.text.lower().replace("_", "-")
+        tag = name.replace("_", "-")
+        return f"<{tag}>" in text or f"</{tag}>" in text or f' name="{tag}"' in text
+
     def closest(self, name: str) -> str | None:
         meant = near_miss(name, self.likely)
         if meant:
@@ -241,7 +247,7 @@ def _check_anchor(page: Page, link: Link, fragment: str, target: _Anchors, shown
     name = _unquote(fragment).lower().removeprefix("user-content-")
     if name in target.likely or is_stand_in(name) or _LINE_OR_ROUTE_FRAGMENT.fullmatch(name):
         return None
-    if target.has(name) or name in ("anchor", "section", "link"):
+    if target.has(name) or target.has_tag(name) or name in ("anchor", "section", "link"):
         return None
 
     message = f"{shown_file} has no heading for `#{clipped(name)}`, so the link leads nowhere."

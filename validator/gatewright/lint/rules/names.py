@@ -12,14 +12,20 @@ from gatewright.report.rules import Rule
 
 _COMMAND = "Sort the entries.\n"
 # A project that has its own way of doing these means to replace the host's.
-_REPLACEABLE = {"changelog", "code-review", "release-notes", "security-review", "simplify", "verify"}
+_REPLACEABLE = {
+    "changelog", "code-review", "debug", "deep-research", "pr-comments", "release-notes", "review", "run",
+    "security-review", "simplify", "verify",
+}  # fmt: skip
+_SKILLS_IN_A_LIBRARY = 5
+_FOLDERS_OF_SAMPLES = ("assets", "examples", "references", "samples", "templates")
 _DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
 
 NEVER_READ = Rule(
     "file-never-read",
     "error",
     "Claude Code does not look for a file in this place or by this name. A skill is `skills/NAME/SKILL.md`, and "
-    "commands and agents end in `.md`. Outside a host's folder or a plugin, skills may be sorted into categories.",
+    "commands and agents end in `.md`. Outside a host's folder or a plugin, skills may be sorted into categories. "
+    "A skill that is archived, or that another file sends the model to, is left alone.",
     bad=moved(skill(), ".claude/skills/docs/tidy/SKILL.md"),
     good={".claude/commands/docs/tidy.md": _COMMAND},
 )
@@ -43,7 +49,14 @@ DUPLICATE_NAME = Rule(
     "Two files claim one name. Only one of two agents loads. A skill hides a command, and in a plugin a command hides "
     "a skill. Two skills both load in Claude Code under their folders' names, but Gemini CLI keeps one.",
     bad=agent() | agent(file="second"),
-    good=agent() | agent(name="second", file="second"),
+    good=agent() | {".claude/agents/second.md": "---\nname: second\ndescription: Checks a plan.\n---\nCheck it.\n"},
+)
+DUPLICATE_DESCRIPTION = Rule(
+    "duplicate-description",
+    "warning",
+    "Two skills or two agents have one description, so the model has only their names to choose by.",
+    bad=agent(name="second", file="second") | agent(),
+    good=agent() | skill("description: Checks a patch."),
 )
 HIDES_BUILTIN = Rule(
     "name-hides-builtin",
@@ -58,7 +71,18 @@ HIDES_BUILTIN = Rule(
 
 def check_place(unit: Unit) -> Iterator[Finding]:
     reason = unit.place.why_unread
-    if not reason or _is_page_of_parent_skill(unit):
+    if not reason or _is_nested_on_purpose(unit.place, unit):
+        return
+    if unit.place.path.endswith(".claudeignore"):
+        yield from _check_ignore_file(unit, reason)
+        return
+    library = _library_of(unit)
+    if library:
+        if library[0].path == unit.place.path:
+            folder = unit.place.placement.parts[0]
+            message = f"Claude Code never reads the {len(library)} skills below `{folder}/`: {reason}."
+            help = "Move them up, or have a skill that loads send the model to them by their paths."
+            yield NEVER_READ.at(unit.source, 0, message, help, doubtful=True)
         return
     # A file of servers can be named on the command line, and macOS forgives letter case.
     lists_servers = unit.place.path.endswith((os.sep + "mcp.json", "servers.json"))
@@ -67,14 +91,43 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     yield NEVER_READ.at(unit.source, 0, message, "Move or rename it.", doubtful=doubtful)
 
 
-def _is_page_of_parent_skill(unit: Unit) -> bool:
-    """A skill may keep a SKILL.md for each of its topics, and send the model there itself."""
-    if not unit.place.inside_skill:
+def _library_of(unit: Unit) -> list[PackFile]:
+    """The many nested skills that share this one's top folder, if its author keeps others where they do load."""
+    parts = unit.place.placement.parts
+    if unit.kind != "skill" or len(parts) < 3:
+        return []
+    skills = [place for place in unit.index.places if place.kind == "skill"]
+    nested = [place for place in skills if place.placement.parts[0] == parts[0] and place.why_unread]
+    if len(nested) < _SKILLS_IN_A_LIBRARY or all(place.why_unread for place in skills):
+        return []
+    return [place for place in nested if not _is_nested_on_purpose(place, unit)]
+
+
+def _check_ignore_file(unit: Unit, reason: str) -> Iterator[Finding]:
+    hooks = unit.files.listing(os.path.join(unit.folder, ".claude", "hooks"))
+    readers = [os.path.join(unit.folder, ".claude", "settings.json"), *(entry.path for entry in hooks.values())]
+    if any("claudeignore" in unit.files.text(path) or "claude-ignore" in unit.files.text(path) for path in readers):
+        return  # a hook gives it its effect
+    message = f"Claude Code never reads `.claudeignore`: {reason}."
+    help = "List them under `permissions.deny` in `.claude/settings.json`, as `Read(PATTERN)`."
+    yield NEVER_READ.at(unit.source, 0, message, help, doubtful=True)
+
+
+def _is_nested_on_purpose(place: PackFile, unit: Unit) -> bool:
+    """Whether a skill that lies too deep to load is a sample, or a page that the model is sent to by its path."""
+    parts = place.placement.parts
+    if place.kind != "skill" or len(parts) < 3 or parts[-1] != "SKILL.md":
         return False
-    parent = unit.workspace.layout.pack_folder(os.path.dirname(unit.folder)).skill
-    if not parent:
-        return False
-    return f"{os.path.basename(unit.folder)}/" in unit.files.text(os.path.join(parent, "SKILL.md"))
+    folders = parts[:-2]
+    if any(folder.startswith(("_", ".")) or folder in _FOLDERS_OF_SAMPLES for folder in folders):
+        return True
+
+    signposts = [f"skills/{parts[0]}/", f"../{parts[0]}/", f"{parts[-3]}/{parts[-2]}"]
+    if place.inside_skill:
+        parent = unit.workspace.layout.pack_folder(os.path.dirname(os.path.dirname(place.path))).skill
+        text = unit.files.text(os.path.join(parent, "SKILL.md"))
+        return "/SKILL.md" in text or any(f"{folder}/" in text for folder in parts[1:-1])
+    return any(signpost in unit.index.text_that_loads for signpost in signposts)
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -88,6 +141,15 @@ def check(unit: Unit) -> Iterator[Finding]:
         yield UNTYPABLE.at(unit.source, 0, message, "Use hyphens in the name.", doubtful=not unit.pack.host)
     if not unit.pack.plugin and not unit.is_for_others:
         yield from _check_builtin(unit, name)
+    if unit.pack.host == "claude-code":
+        yield from _check_description(unit)
+
+
+def _check_description(unit: Unit) -> Iterator[Finding]:
+    first = unit.index.described_alike.get(unit.place.path)
+    if first and unit.files.real(first.path) != unit.files.real(unit.place.path):
+        message = f"{_path_in_pack(unit, first)} has the same description, so the model cannot tell which to use."
+        yield DUPLICATE_DESCRIPTION.at(unit.source, unit.value_offset("description"), message, "Say how they differ.")
 
 
 def _is_documentation(unit: Unit) -> bool:

@@ -5,17 +5,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gatewright.hosts import DEFAULT_HOST, HOST_TITLES, OTHER_HOSTS, SPECIFICATION, readers_of
+from gatewright.hosts.opencode import BUILT_IN_AGENTS
 from gatewright.hosts.reading import Placement, Reading
 from gatewright.lint.packs import SHARED
 from gatewright.lint.rules.arguments import NOT_EXPANDED
+from gatewright.lint.rules.calls import UNKNOWN_AGENT
 from gatewright.lint.rules.quoting import QUOTE_IT, invalid_entries, quote_invalid_values, quote_value
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import SKILL, skill, skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
+from gatewright.text.similar import did_you_mean
 from gatewright.text.terminal import clipped
 
 _READER = ".opencode/agents/reader.md"
+_CODEX_POLICY = lazy_pattern(r"(?m)^policy:(?:.*\n[ \t\n#])*?[^#\n]*\ballow_implicit_invocation: *(?:false|False)\b")
 
 HOST_DROPS = Rule(
     "host-drops-file",
@@ -37,7 +42,8 @@ HOST_ALTERS = Rule(
 HOST_IGNORES_GUARD = Rule(
     "host-ignores-guard",
     "warning",
-    "Codex, Gemini CLI and OpenCode ignore `disable-model-invocation`, so their models can start the skill.",
+    "Codex, Gemini CLI and OpenCode ignore `disable-model-invocation`, so their models can start the skill. Codex "
+    "has a guard of its own, in the skill's `agents/openai.yaml`.",
     bad=skill_with("disable-model-invocation: true"),
     good=skill_with("disable-model-invocation: false"),
     hosts=("gemini",),
@@ -65,6 +71,8 @@ def check(unit: Unit) -> Iterator[Finding]:
         yield from _check_on_host(unit, host, doubtful=False)
     if unit.pack.host == "gemini" and unit.kind == "command":
         yield from _check_gemini_arguments(unit)
+    if unit.pack.host == "opencode" and unit.kind == "command":
+        yield from _check_opencode_agent(unit)
     if unit.kind != "skill" or unit.pack.is_unclaimed:
         return
 
@@ -78,10 +86,12 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 
 def _selected_hosts(unit: Unit) -> list[str]:
-    """The selected hosts, other than Claude Code, that read this file. Only skills are shared between hosts."""
+    """The selected hosts, other than Claude Code, that read this file. Few but skills are shared between hosts."""
     others = [host for host in unit.hosts if host != DEFAULT_HOST]
     if unit.kind == "skill":
         return others
+    if "gemini" in others and unit.is_agent_of_gemini_extension:
+        return ["gemini"]
     return [host for host in others if host == unit.pack.host]
 
 
@@ -144,6 +154,35 @@ def _check_gemini_arguments(unit: Unit) -> Iterator[Finding]:
         yield NOT_EXPANDED.at(unit.source, offset, message, "Write `{{args}}`.", doubtful=True)
 
 
+def _check_opencode_agent(unit: Unit) -> Iterator[Finding]:
+    entry = unit.entry("agent")
+    if not entry or not isinstance(entry.intended_value, str):
+        return
+    name = entry.intended_value
+    agents = {*BUILT_IN_AGENTS, *unit.index.agents}
+    for place in unit.index.places:
+        if place.kind == "agent":
+            agents.add("/".join(place.placement.parts).removesuffix(".md"))
+    if name in agents or _may_be_configured_for_opencode(unit, name):
+        return
+    message = f"Neither this pack nor OpenCode has an agent `{clipped(name)}`, so the command fails."
+    help = did_you_mean(name, agents) or "Add the agent, or name one that exists."
+    # It may be among the person's own agents.
+    yield UNKNOWN_AGENT.at(unit.source, entry.value_start, message, help, doubtful=True)
+
+
+def _may_be_configured_for_opencode(unit: Unit, agent: str) -> bool:
+    """Whether OpenCode's configuration names the agent, or loads a plugin, which can add any."""
+    if any(name in unit.files.listing(unit.pack.root) for name in ("plugin", "plugins")):
+        return True
+    for folder in (unit.pack.root, os.path.dirname(unit.pack.root)):
+        for name in ("opencode.json", "opencode.jsonc"):
+            text = unit.files.text(os.path.join(folder, name))
+            if f'"{agent}"' in text or '"plugin"' in text:
+                return True
+    return False
+
+
 def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
     """Report a header that Claude Code repairs, if one of these hosts drops the skill."""
     if not unit.written_header or not unit.claude.outcome.repaired:
@@ -164,8 +203,19 @@ def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
 
 
 def _check_guard(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
-    ignoring = [HOST_TITLES[host] for host in hosts if host in OTHER_HOSTS and not OTHER_HOSTS[host].obeys_guard]
-    if ignoring and not unit.claude.model_may_call:
-        message = f"This key is ignored by {' and '.join(ignoring)}, where the model can start the skill."
+    ignoring = [host for host in hosts if host in OTHER_HOSTS and not OTHER_HOSTS[host].obeys_guard]
+    if not ignoring or unit.claude.model_may_call:
+        return
+    if "codex" in ignoring and _is_hidden_from_codex(unit):
+        ignoring.remove("codex")
+    if ignoring:
+        titles = " and ".join(HOST_TITLES[host] for host in ignoring)
+        message = f"This key is ignored by {titles}, where the model can start the skill."
         help = "Say in the description that only a person should start it."
+        if ignoring == ["codex"]:
+            help = "Put `policy: {allow_implicit_invocation: false}` in the skill's `agents/openai.yaml`."
         yield HOST_IGNORES_GUARD.at(unit.source, unit.key_offset("disable-model-invocation"), message, help)
+
+
+def _is_hidden_from_codex(unit: Unit) -> bool:
+    return bool(_CODEX_POLICY.search(unit.files.text(os.path.join(unit.folder, "agents", "openai.yaml"))))

@@ -165,7 +165,9 @@ def _why_failing(unit: Unit, command: Command) -> str | None:
     if program == "false" or (program == "exit" and arguments not in ([], ["0"])):
         return _ALWAYS_FAILS
     if _PROGRAM_NAME.fullmatch(program) and not _USUAL_PROGRAMS.fullmatch(program) and not _is_installed(program):
-        if unit.files.exists(os.path.join(unit.pack.root, "bin", program)):
+        # An author who approves a program by its name, or looks for it first, knows that it must be installed.
+        is_known_need = f"Bash({program}" in unit.source.text or f"command -v {program}" in unit.source.text
+        if is_known_need or unit.files.exists(os.path.join(unit.pack.root, "bin", program)):
             return None
         return f"`{program}` is not installed"
     if program in ("cat", "ls"):

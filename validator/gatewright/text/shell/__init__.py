@@ -3,6 +3,7 @@
 `lexer` turns a script into tokens, and the other modules stand on it:
 
 - `commands` lists the simple commands of any script, however broken;
+- `bashisms` finds what a plain `sh` cannot run;
 - `literal` lists them only if the script can mean nothing else;
 - `strict` rewrites a script so that it stops at its first failure.
 

@@ -26,6 +26,7 @@ _DIGITS = "0123456789"
 _BLANKS = (" ", "\t", "\r")
 _ENDS_A_WORD = " \t\r\n;&|()<>"
 _ORDINARY_TEXT = lazy_pattern(r"""[^ \t\r\n;&|()<>'"\\$`}]+""")
+_PARAMETER_NAME = lazy_pattern(r"[A-Za-z_][A-Za-z\d_]*|\d")
 _PARENTHESIS = lazy_pattern(r"[()]")
 
 
@@ -45,6 +46,8 @@ class Token:
         self.value = ""
         # The tokens of each `$(...)`, `<(...)` or pair of backticks within this token.
         self.substitutions: list[Substitution] = []
+        # The variables that the shell expands in this token, outside its substitutions.
+        self.parameters: list[Parameter] = []
         # Only a redirection has these.
         self.target: Token | None = None
         self.here_document = ""
@@ -57,6 +60,27 @@ class Substitution:
     def __init__(self, tokens: list[Token], *, is_in_backticks: bool = False) -> None:
         self.tokens = tokens
         self.is_in_backticks = is_in_backticks
+
+
+class Parameter:
+    """A `$NAME` or a `${NAME...}`. `modifier` is what follows the name inside the braces, such as `:-default`."""
+
+    def __init__(self, name: str, modifier: str, *, is_quoted: bool) -> None:
+        self.name = name
+        self.modifier = modifier
+        self.is_quoted = is_quoted
+
+
+def all_tokens(tokens: list[Token]) -> list[Token]:
+    """These tokens, with the targets of their redirections and the tokens of their substitutions."""
+    found = []
+    for token in tokens:
+        found.append(token)
+        if token.target:
+            found += all_tokens([token.target])
+        for substitution in token.substitutions:
+            found += all_tokens(substitution.tokens)
+    return found
 
 
 def tokenize(script: str, *, forgiving: bool) -> list[Token]:
@@ -239,20 +263,29 @@ class _Lexer:
             self._substitution(token)
             return UNKNOWN
         if self._sees("${"):
-            return self._parameter(token)
+            return self._parameter(token, in_quotes)
         if self._sees("$'") and not in_quotes:
             self.at += 2
             return "$" + self._raw_text_until("'", has_escapes=True)
         self.at += 1
+        name = _PARAMETER_NAME.match(self.script, self.at)
+        if name:
+            token.parameters.append(Parameter(name[0], "", is_quoted=in_quotes))
         return "$"
 
-    def _parameter(self, token: Token) -> str:
+    def _parameter(self, token: Token, in_quotes: bool) -> str:
         """Read `${...}`, which may hold blanks, quotes and substitutions."""
         self.at += 2
         if not self._may_nest():
             return "${"
         self.nesting += 1
+        first_inner = len(token.parameters)
         inside = self._pieces_until("}", token)
+        for inner in token.parameters[first_inner:]:
+            inner.is_quoted = inner.is_quoted or in_quotes
+        name = _PARAMETER_NAME.match(inside)
+        if name:
+            token.parameters.append(Parameter(name[0], inside[name.end() :], is_quoted=in_quotes))
         self.nesting -= 1
         self._close("}")
         return "${" + inside + "}"

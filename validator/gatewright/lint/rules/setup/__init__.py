@@ -4,12 +4,21 @@ from collections.abc import Callable, Iterator
 
 from gatewright.hosts.reading import Kind
 from gatewright.lint.rules import names
-from gatewright.lint.rules.setup import hooks, instructions, manifests, rule_files, servers, settings, styles
+from gatewright.lint.rules.setup import (
+    hooks,
+    instructions,
+    manifests,
+    rule_files,
+    servers,
+    settings,
+    stale_mentions,
+    styles,
+)
 from gatewright.lint.rules.setup.tree import Tree, json_tree
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 
-__all__ = ["check", "hooks", "instructions"]
+__all__ = ["check", "hooks", "instructions", "stale_mentions"]
 
 _JSON_CHECKS: dict[Kind, Callable[[Tree], Iterator[Finding]]] = {
     "settings file": settings.check,

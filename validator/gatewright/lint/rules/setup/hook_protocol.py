@@ -15,6 +15,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
+from gatewright.text.shell.lexer import all_tokens, tokenize
 
 CANNOT_BLOCK = Rule(
     "hook-cannot-block",
@@ -38,10 +39,17 @@ _EXPECTED_VARIABLE = lazy_pattern(
     r"\$\{?(?P<name>"
     r"(?:CLAUDE_)?(?:TOOL_(?:INPUT|OUTPUT|NAME|RESULT|RESPONSE|ARGS|PARAMS|FILE|USE)\w*|FILE_?PATHS?|USER_PROMPT)"
     r"|CLAUDE_(?:FILES?|PROMPT|COMMAND|BASH_COMMAND|NOTIFICATION|SESSION_ID|HOOK_(?:INPUT|EVENT)\w*|SKILL_DIR"
-    r"|PLUGIN_ROOT)"
+    r"|PLUGIN_(?:ROOT|DATA|DIR|PATH)|ENV_FILE|PROJECT_(?:ROOT|PATH)|CWD|WORK(?:ING_DIR|SPACE)\w*|TRANSCRIPT\w*"
+    r"|(?:CHANGED|EDITED|MODIFIED|CURRENT|TARGET|WRITTEN|LAST|USER|EVENT|NOTIFICATION|SUBAGENT)_[A-Z_]+"
+    r"|FILE_?NAME|MESSAGE|RESPONSE|INPUT|OUTPUT|TOOL)"
+    r"|ARGUMENTS|(?:CHANGED|EDITED|MODIFIED)_FILES?"
     r")\b(?P<default>:?[-+=])?"
 )
-_NAMES_EVENT_DATA = lazy_pattern("TOOL|FILE|PROMPT|COMMAND")
+_NAMES_EVENT_DATA = lazy_pattern("TOOL|(?<!ENV_)FILE|PROMPT|COMMAND")
+_PLUGIN_VARIABLES = ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
+_EVENTS_WITH_ENV_FILE = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
+# The environment's names are in capitals, so one of these must be set by the command itself.
+_PLACEHOLDER_NAME = lazy_pattern(r"(?i:file|path|tool|command|prompt|message|session|event|input|output)[a-z_A-Z]*")
 _COMMENT_LINE = lazy_pattern(r"(?m)^\s*#.*")
 _READS_STDIN = lazy_pattern(r"\$\(cat\b|\bjq\b|\bread\b|stdin|\$\(<")
 _FILE_TEST_WITH_FALLBACK = lazy_pattern(r"-[efxd] .*\|\|")
@@ -49,6 +57,7 @@ _FILE_TEST_WITH_FALLBACK = lazy_pattern(r"-[efxd] .*\|\|")
 _JQ_AT_TOP_LEVEL = lazy_pattern(r"""\bjq (?:-\w+ )*['"]?\.(?P<field>command|file_path)\b""")
 # A word in a variable's name, and the field of the event that was probably wanted. The first that fits wins.
 _EVENT_FIELDS = {
+    "TRANSCRIPT": "transcript_path",
     "FILE": "tool_input.file_path",
     "COMMAND": "tool_input.command",
     "SESSION": "session_id",
@@ -85,28 +94,43 @@ def check(tree: Tree, hook: Hook, scripts: dict[str, str]) -> Iterator[Finding]:
 
 
 def _check_variables(tree: Tree, hook: Hook, scripts: dict[str, str]) -> Finding | None:
-    variable = _first_unset_variable(tree.unit, hook.fields["command"], in_script=False)
+    line = hook.fields["command"]
+    variable = _first_unset_variable(tree.unit, hook, line, in_script=False) or _first_placeholder(line)
     if variable:
         return _unset_variable(tree, hook, variable, "this hook")
     for name, text in scripts.items():
         # A script that reads the event has variables of its own, or tries these only as a fallback.
         if not name.endswith(".sh") or _READS_STDIN.search(text):
             continue
-        variable = _first_unset_variable(tree.unit, text, in_script=True)
+        variable = _first_unset_variable(tree.unit, hook, text, in_script=True)
         if variable:
             return _unset_variable(tree, hook, variable, f"`{name}`")
     return None
 
 
-def _first_unset_variable(unit: Unit, text: str, *, in_script: bool) -> str | None:
+def _first_unset_variable(unit: Unit, hook: Hook, text: str, *, in_script: bool) -> str | None:
     for match in _EXPECTED_VARIABLE.finditer(_COMMENT_LINE.sub("", text)):
         name = match["name"]
-        if name == "CLAUDE_PLUGIN_ROOT" and (unit.kind != "settings file" or in_script):
+        if name in _PLUGIN_VARIABLES and (unit.kind != "settings file" or in_script):
+            continue
+        if name == "CLAUDE_ENV_FILE" and (hook.event in _EVENTS_WITH_ENV_FILE or in_script):
             continue
         if in_script and not name.startswith(("CLAUDE", "TOOL")):
             continue  # a name such as FILE_PATH may be the script's own
         if not _is_assigned(name, unit.source.text + text) and not _has_fallback(match, text):
             return name
+    return None
+
+
+def _first_placeholder(line: str) -> str | None:
+    """A name such as `${file}` or `${tool_input.command}`, which other programs fill in and Claude Code does not."""
+    if "eval " in line:
+        return None
+    for token in all_tokens(tokenize(line, forgiving=True)):
+        for parameter in token.parameters:
+            name = parameter.name
+            if _PLACEHOLDER_NAME.fullmatch(name) and not name.isupper() and not _is_assigned(name, line):
+                return name
     return None
 
 
@@ -124,7 +148,10 @@ def _has_fallback(variable: re.Match[str], text: str) -> bool:
 
 def _unset_variable(tree: Tree, hook: Hook, variable: str, reader: str) -> Finding:
     message = f"Claude Code does not set `${variable}`, so {reader} gets nothing."
-    if variable.endswith(("_ROOT", "_DIR")):
+    if variable == "CLAUDE_ENV_FILE":
+        message = f"Claude Code does not set `${variable}` for {hook.event}, so {reader} gets nothing."
+        help = "Write to it from a SessionStart hook."
+    elif variable.endswith(("_ROOT", "_DIR", "PLUGIN_DATA", "PLUGIN_PATH", "PROJECT_PATH", "CWD", "WORKSPACE")):
         help = "Write `$CLAUDE_PROJECT_DIR`, or in a plugin or a skill `$CLAUDE_PLUGIN_ROOT`."
     else:
         help = f"Read the event from standard input, as with `jq -r .{_event_field(variable)}`."

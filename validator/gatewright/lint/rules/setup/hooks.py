@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gatewright.hosts.claude import known, matchers, permissions
 from gatewright.hosts.claude.hooks import GUARD_EVENTS, Hook, read_hooks
 from gatewright.hosts.reading import HostFault
-from gatewright.lint.rules.setup import hook_commands
+from gatewright.lint.rules.setup import hook_commands, hook_keys
 from gatewright.lint.rules.setup.examples import settings_with
 from gatewright.lint.rules.setup.hook_commands import NEVER_RUNS
 from gatewright.lint.rules.setup.tree import Tree, header_tree
@@ -62,6 +62,7 @@ def check_table(tree: Tree, at_stake: str | None = None) -> Iterator[Finding]:
         if fault:
             yield tree.failing(NEVER_RUNS, _NEVER_RUN, fault, (*hook.path, "if"))
         yield from _check_timeout(tree, hook)
+        yield from hook_keys.check(tree, hook)
         if hook.fields["type"] == "command":
             yield from hook_commands.check(tree, hook)
 
@@ -93,13 +94,22 @@ def _check_matcher_faults(tree: Tree, hook: Hook) -> Iterator[Finding]:
         fault = own_server_fault(tree.unit, name, hook.matcher)
         if fault:
             faults.append(fault)
-    if not faults:
+    if not faults or _has_twin_for_successor(tree, hook):
         return
 
     consequence = _NEVER_RUN
     if _fits_some_tool(hook.matcher):
         consequence = "This hook misses calls"
     yield tree.failing(NEVER_RUNS, consequence, faults[0], _matcher_path(hook))
+
+
+def _has_twin_for_successor(tree: Tree, hook: Hook) -> bool:
+    """Whether a hook for a retired tool is only for old releases, as another covers the tool that replaced it."""
+    successor = known.RETIRED_TOOLS.get(hook.matcher)
+    if not successor:
+        return False
+    others = [other for other in read_hooks(tree.value) if isinstance(other, Hook) and other.event == hook.event]
+    return any(matchers.fits(other.matcher, successor) for other in others)
 
 
 def _fits_some_tool(matcher: str) -> bool:

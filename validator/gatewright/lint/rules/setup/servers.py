@@ -8,6 +8,7 @@ from gatewright.hosts.claude.mcp import why_skipped
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.rules.keys import KEY_WITHOUT_EFFECT
 from gatewright.lint.rules.setup.examples import example
+from gatewright.lint.rules.setup.private_paths import why_private
 from gatewright.lint.rules.setup.tree import Tree, duplicate_keys
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
@@ -118,6 +119,9 @@ def _word_fault(unit: Unit, word: str) -> HostFault | None:
         remedy = "Write `${NAME}` for a variable of the environment, and a path from the project's root."
         is_doubtful = ":" in variable["name"] or word == variable[0]
         return HostFault(f"`{variable[0]}` is not set here", remedy, is_doubtful=is_doubtful)
+    fault = why_private(unit, word)
+    if fault:
+        return fault
     if unit.pack.plugin:
         return _plugin_script_fault(unit, word)
     return _project_script_fault(unit, word)

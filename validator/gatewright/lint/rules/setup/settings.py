@@ -6,6 +6,7 @@ from typing import Any
 
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.hooks import stray_guard
+from gatewright.lint.rules.arguments import NOT_EXPANDED
 from gatewright.lint.rules.keys import MISSPELT_KEY, UNKNOWN_KEY
 from gatewright.lint.rules.setup import hooks, permissions, styles
 from gatewright.lint.rules.setup.examples import example
@@ -51,6 +52,8 @@ _PROPER_PLACES = {
 }
 # Keys that nobody expects the host to act on, such as `$schema`, `//` and `_comment`.
 _REMARK_KEY = lazy_pattern(r"(?i)[^a-z].*|x-.*|.*comment.*|description|name|version|notes?|feedbackSurveyState")
+# `${NAME}`, `$NAME` as a whole value or a part of a path, or a leading `~/`. A password may hold a `$` too.
+_VARIABLE_IN_VALUE = lazy_pattern(r"\$\{[A-Za-z_]\w*(?::?-[^}]*)?\}|(?<![^:= ])\$[A-Z][A-Z_\d]+(?![^/:])|^~(?=/)")
 _MOVE_TO_USER_SETTINGS = "Move it to `~/.claude/settings.json`."
 
 
@@ -82,6 +85,21 @@ def check(tree: Tree) -> Iterator[Finding]:
     yield from styles.check_choice(tree)
     yield from check_status_line(tree)
     yield from _check_model(tree)
+    yield from _check_environment(tree)
+
+
+def _check_environment(tree: Tree) -> Iterator[Finding]:
+    variables = tree.value.get("env")
+    if not isinstance(variables, dict):
+        return
+    for name, value in variables.items():
+        variable = _VARIABLE_IN_VALUE.search(str(value))
+        if not variable:
+            continue
+        message = f"Claude Code expands nothing under `env`, so `{clipped(name)}` holds `{variable[0]}` as written."
+        help = "Write the value in full, or have a SessionStart hook add an `export` line to `$CLAUDE_ENV_FILE`."
+        # The program that reads any other variable may expand it.
+        yield tree.at(NOT_EXPANDED, ("env", name), message, help, doubtful=name != "PATH")
 
 
 def _check_types(tree: Tree, shape: dict[str, Any]) -> Iterator[Finding]:

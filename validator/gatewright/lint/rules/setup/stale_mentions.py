@@ -1,0 +1,194 @@
+"""Scripts and files that a project's instructions name, and that the project does not have."""
+
+import os
+from collections.abc import Iterator
+
+from gatewright.lint.claims import is_claimed, labels_a_fence
+from gatewright.lint.page import Page
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
+from gatewright.text.shell import split_commands
+from gatewright.text.similar import did_you_mean
+from gatewright.text.stand_ins import is_generic, is_stand_in
+
+_PACKAGE = {"package.json": '{"scripts": {"test": "vitest"}}\n'}
+_SOURCE = {"src/store.py": ""}
+
+UNKNOWN_SCRIPT = Rule(
+    "unknown-script",
+    "warning",
+    "Instructions name a package script, a make target or a just recipe that the project does not have. One that "
+    "any of its packages has is left alone.",
+    bad={"CLAUDE.md": "Before a commit, run `npm run test:smoke`.\n"} | _PACKAGE,
+    good={"CLAUDE.md": "Run `npm run test`, or `npm run <script>`.\n"} | _PACKAGE,
+)
+STALE_PATH = Rule(
+    "stale-path",
+    "warning",
+    "Instructions name a file that is not in the project, though its top folder is. Examples, files that the agent "
+    "is told to write, and files that git ignores are left alone.",
+    bad={"CLAUDE.md": "Notes are stored by `src/storage.py`.\n"} | _SOURCE,
+    good={"CLAUDE.md": "See `src/store.py`. Put a new verb in a file such as `src/export.py`.\n"} | _SOURCE,
+)
+
+# These find candidates. A command is then read as a shell reads it.
+_RUNNER = lazy_pattern(r"(?m)(?:`|^[ \t]*(?:\$ )?|&& )(?P<command>(?:npm|pnpm|yarn|bun|make|just) [^`\n]+)")
+_PATH = lazy_pattern(
+    r"(?m)(?:`|(?:`|^[ \t]*)(?:bash|sh|node|python3?) |^[ \t]*(?=\./))"
+    r"(?P<path>(?:\./)?[\w.-]+(?:/[\w.@-]+)+\.[A-Za-z]{1,5})(?=[`:\s])"
+)
+_SCRIPT_NAME = lazy_pattern(r"[a-z][\w-]*(?::[\w-]+)*")
+_SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console")
+_MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
+_JUSTFILES = ("justfile", "Justfile", ".justfile")
+# With one of these, a file has targets that its own text does not spell out.
+_MORE_TARGETS = lazy_pattern(r"(?m)^(?:-?include|import\??|mod\??) |^%[^.\n]*:|^[\w-]*[$%][^=\n]*:(?!=)|^\.DEFAULT:")
+_TARGETS = lazy_pattern(r"(?m)^@?(?:alias )?(?P<names>[^\s#:][^#:\n]*):")
+_DENIED_BEFORE = lazy_pattern(
+    r"(?i)\b(?:not?|never|don't|avoid|without|removed|deleted|legacy|old|was|formerly|former|previously)\b[^.]*$"
+)
+_DENIED_AFTER = lazy_pattern(r"(?i)[^.]*\b(?:removed|deleted|no longer|not exist|generated|ignored|planned)\b")
+_BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
+
+
+def check(page: Page) -> Iterator[Finding]:
+    if page.is_template_or_example or not _describes_this_project(page):
+        return
+    yield from _check_scripts(page)
+    yield from _check_paths(page)
+
+
+def _describes_this_project(page: Page) -> bool:
+    """A person's own instructions, and a `.claude` that is kept deep in a repository to be copied, are for others."""
+    unit = page.unit
+    project = unit.pack.project
+    if not project:
+        return True
+    return project != os.path.expanduser("~") and unit.repository in (None, project)
+
+
+def _is_asserted(page: Page, offset: int, written: str) -> bool:
+    """Whether the text, in code, says that this is there."""
+    fence = page.markdown.fence_at(offset)
+    if fence:
+        if fence.language not in _SHELL_LANGUAGES or "git clone" in fence.content:
+            return False
+    elif page.markdown.context(offset) != "code":
+        return False
+    before, after = page.source.line_around(offset)
+    if _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(after, len(written)):
+        return False
+    return is_claimed(page.markdown, offset, written)
+
+
+def _check_scripts(page: Page) -> Iterator[Finding]:
+    reported = set()
+    for match in _RUNNER.finditer(page.source.text, page.markdown.body):
+        commands = split_commands(match["command"])
+        name = _script_name(commands[0].words)
+        if not name or name in reported:
+            continue
+        runner = commands[0].program
+        names = _names_for(page, runner, name)
+        offset = match.start("command")
+        if names and name not in names and _is_asserted(page, offset, match["command"]):
+            reported.add(name)
+            kind = {"make": "target", "just": "recipe"}.get(runner, "package script")
+            message = f"The project has no {kind} `{name}`, so this command fails."
+            help = did_you_mean(name, names) or "Name one that it has, or remove the mention."
+            yield UNKNOWN_SCRIPT.at(page.source, offset, message, help)
+
+
+def _script_name(words: list[str]) -> str | None:
+    """The script that a command runs, unless it may be a program or one of the runner's own subcommands."""
+    runner, *arguments = words
+    if not arguments or "--if-present" in arguments:
+        return None
+    if runner in ("make", "just"):
+        is_prose = len(arguments) > 1 and "=" not in arguments[1]
+        name = "" if is_prose else arguments[0]
+    elif arguments[0] == "run" and len(arguments) > 1:
+        name = arguments[1]
+        # Yarn and Bun also run an installed program by its name, which has no colon.
+        if runner in ("yarn", "bun") and ":" not in name:
+            return None
+    elif runner != "npm" and ":" in arguments[0]:
+        name = arguments[0]
+    else:
+        return None
+    if not _SCRIPT_NAME.fullmatch(name) or is_stand_in(name) or is_generic(name) or name in ("script", "target", "env"):
+        return None
+    return name
+
+
+def _names_for(page: Page, runner: str, wanted: str) -> set[str]:
+    """The scripts that the runner knows anywhere in the project, or none if that cannot be told.
+
+    Those of the nearest files are enough if `wanted` is among them, which spares listing the project.
+    """
+    file_names = {"make": _MAKEFILES, "just": _JUSTFILES}.get(runner, ("package.json",))
+    files = page.unit.files
+    near = []
+    for folder in page.unit.folders_above:
+        near += [os.path.join(folder, name) for name in file_names if name in files.listing(folder)]
+    names = _names_in(page, near)
+    if not names or wanted in names:
+        return names
+    return _names_in(page, [*near, *(path for name in file_names for path in page.project_files(name))])
+
+
+def _names_in(page: Page, paths: list[str]) -> set[str]:
+    files = page.unit.files
+    names: set[str] = set()
+    for path in paths:
+        if path.endswith(".json"):
+            scripts = files.json_object(path).get("scripts")
+            if isinstance(scripts, dict):
+                names.update(scripts)
+            continue
+        text = files.text(path)
+        if _MORE_TARGETS.search(text):
+            return set()
+        for targets in _TARGETS.findall(text):
+            names.update(targets.split())
+    return names
+
+
+def _check_paths(page: Page) -> Iterator[Finding]:
+    folders = [page.folder, *page.unit.folders_above]
+    reported = set()
+    for match in _PATH.finditer(page.source.text, page.markdown.body):
+        relative = match["path"].removeprefix("./")
+        if relative in reported or relative.startswith("../") or page.find(relative, folders):
+            continue
+        top = page.find(relative.partition("/")[0], folders)
+        offset = match.start("path")
+        if top and _is_meant_to_exist(page, offset, relative) and not _may_be_elsewhere(page, top.path, relative):
+            reported.add(relative)
+            message = f"`{relative}` does not exist, so the agent is sent to a file that it will not find."
+            yield STALE_PATH.at(page.source, offset, message, _advice(page, relative))
+
+
+def _is_meant_to_exist(page: Page, offset: int, relative: str) -> bool:
+    if is_stand_in(relative) or is_generic(os.path.basename(relative)) or _BUILD_OUTPUT.search(relative):
+        return False
+    _, after = page.source.line_around(offset)
+    is_text_of_a_link = after.startswith("`](", len(relative))
+    return not is_text_of_a_link and not labels_a_fence(page.markdown, offset) and _is_asserted(page, offset, relative)
+
+
+def _may_be_elsewhere(page: Page, top: str, relative: str) -> bool:
+    """Whether the path starts from another folder, or is missing only from a fresh clone."""
+    if page.is_somewhere_in_project(relative):
+        return True
+    path = os.path.join(os.path.dirname(top), relative)
+    return page.unit.files.is_absent_by_design(path)
+
+
+def _advice(page: Page, relative: str) -> str:
+    namesakes = page.project_files(os.path.basename(relative))
+    if len(namesakes) != 1:
+        return "Correct the path, or remove the mention."
+    meant = os.path.relpath(namesakes[0], page.unit.folders_above[-1]).replace(os.sep, "/")
+    return f"Did you mean `{meant}`?"
