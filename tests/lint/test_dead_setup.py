@@ -78,6 +78,8 @@ CASES = [
     ({"CLAUDE.md": "See `src/app.ts`, `lib/a.py` and `src/<name>.py`. Create `src/new.py`.\n"} | SOURCE, None),
     ({"CLAUDE.md": "See `src/keys.py`.\n", ".gitignore": "keys.py\n"} | SOURCE, None),
     ({"kits/a/.claude/CLAUDE.md": "See `src/gone.py`.\n"} | SOURCE, None),
+    ({"kits/go/CLAUDE.md": "Run `npm run dev`.\n"} | PACKAGE, None),
+    ({"web/CLAUDE.md": "Run `npm run dev`.\n"} | PACKAGE | SOURCE, "unknown-script"),
     ({"go.mod": "", "internal/agents/biller.md": FOREIGN_AGENT}, None),
     ({"go.mod": "", "agents/biller.md": FOREIGN_AGENT.replace("Bills.", "Bills.\ntools: Read")}, "unknown-key"),
     ({"agents/biller.md": FOREIGN_AGENT}, "unknown-key"),

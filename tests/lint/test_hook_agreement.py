@@ -115,7 +115,9 @@ def test_what_lint_calls_unset_or_ignored_is_so(home, project):
     run = rig.run(home, project, "Go", rig.script(*calls))
 
     report = api.render(api.lint(), "json")
-    assert faulted(SETTINGS, "PostToolUse", hooks) == {name for name in names if not (project / name).read_text()}
+    # A hook that names a plugin's variable outside a plugin is not run at all.
+    given = {name for name in names if (project / name).exists() and (project / name).read_text()}
+    assert faulted(SETTINGS, "PostToolUse", hooks) == set(names) - given
     assert (project / "keyed").read_text() == " ${HOME}/b\n" * 2 and "`B` holds `${HOME}`" in report
     assert set(re.findall(r"ignores `(\w+)`", report)) == {"env", "cwd", "enabled", "once", "matcher", "if"}
     assert marks(run.seen) == {"private"} and "never reads `.claudeignore`" in report

@@ -60,12 +60,15 @@ def check(page: Page) -> Iterator[Finding]:
 
 
 def _describes_this_project(page: Page) -> bool:
-    """A person's own instructions, and a `.claude` that is kept deep in a repository to be copied, are for others."""
+    """A person's own instructions are for any project, and those kept deep in a repository may be there to copy."""
     unit = page.unit
     project = unit.pack.project
-    if not project:
+    if project:
+        return project != os.path.expanduser("~") and unit.repository in (None, project)
+    if unit.folder == unit.folders_above[-1]:
         return True
-    return project != os.path.expanduser("~") and unit.repository in (None, project)
+    # Instructions for a part of the project lie beside that part.
+    return any(not name.startswith(".") and not name.endswith(".md") for name in unit.files.listing(unit.folder))
 
 
 def _is_asserted(page: Page, offset: int, written: str) -> bool:
