@@ -14,7 +14,7 @@ OTHER = ".claude/skills/other/SKILL.md"
 FAULTY = "Sort the entries by date, with the newest first.\n\nSee [the guide](gone.md).\n\nThen stop."
 KIT = {
     ".claude-plugin/plugin.json": '{"name": "kit"}',
-    "skills/ship/SKILL.md": skill("Tag the release, and push the tag.", name="ship"),
+    "skills/ship/SKILL.md": skill("Tag the release, and push the tag.", "description: Tidies the changelog.", "ship"),
     "skills/keep/SKILL.md": skill(header="description: Stays.", name="keep"),
     "commands/sync-notes.md": "---\ndescription: Syncs.\n---\nSync.\n",
     "agents/checker.md": "---\nname: checker\ndescription: Checks.\n---\nCheck.\n",
@@ -42,7 +42,7 @@ def remove_from_kit(project, files):
         {SKILL: skill("A new line.\n\n" + FAULTY)},
         {SKILL: skill(FAULTY.replace("See", "Now read"))},
         {SKILL: skill(FAULTY).replace("\n", "\r\n")},
-        {OTHER: skill(FAULTY.replace("See", "Read"), name="other")},
+        {OTHER: skill(FAULTY.replace("See", "Read"), "description: Tidies the changelog.", "other")},
         {SKILL: skill("Read [more](more.md)."), SKILL.replace("SKILL", "more"): FAULTY},
     ],
     ids=["lower", "reworded", "crlf", "renamed", "to another file"],

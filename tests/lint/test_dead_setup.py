@@ -85,6 +85,8 @@ CASES = [
     ({"agents/biller.md": FOREIGN_AGENT}, "unknown-key"),
     ({"src/skills/a/SKILL.md": skill("It is $1 per run.")} | PACKAGE, None),
     ({"skills/a/SKILL.md": skill("It is $1 per run.")} | PACKAGE, "argument-replaced-by-accident"),
+    ({SKILL: skill("Write $1 for an argument, or $ARGUMENTS for all.")}, "argument-replaced-by-accident"),
+    ({f".claude/skills/{n}/SKILL.md": skill(header="description: Only in /go.", name=n) for n in "ab"}, None),
     ({SKILL: skill("It is $15 per run.")}, None),
     ({SKILL: skill("See the audit skill's `references/a.md`.")}, None),
     ({SKILL: skill("See this skill's `references/a.md`.")}, "missing-file"),

@@ -97,7 +97,7 @@ def test_a_marketplace_entry_names_the_skills_of_its_plugin(project):
 
 
 def test_a_baseline_knows_a_size_finding_after_an_edit(project, cli):
-    lines = "".join(f"Step {number} of the job.\n" for number in range(1500))
+    lines = "".join(f"Step {number} of the job.\n" for number in range(1700))
     write(project, {SKILL: skill(lines), "AGENTS.md": lines * 2})
     assert "holds 2 more" in cli("lint", "--baseline", "known.json", "--write-baseline").out
     write(

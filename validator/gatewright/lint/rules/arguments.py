@@ -171,7 +171,8 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
     before, after = unit.source.line_around(match.start())
     index = int(match["index"])
     if not _takes_arguments(unit) and index > 0 and not _FIRST_ARGUMENT.search(unit.source.text):
-        return index >= 4 or not _SPEAKS_OF_ARGUMENTS.search(before + after)
+        is_a_lesson = "$ARGUMENTS" in before + after
+        return index >= 4 or is_a_lesson or not _SPEAKS_OF_ARGUMENTS.search(before + after)
     if unit.markdown.context(match.start()) == "prose":
         return False
 

@@ -8,8 +8,8 @@ from gatewright.report.examples import skill, skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 
-# A skill seldom ends with what matters most, so losing up to a fifth of one is not worth a warning.
-_TOLERATED_LOSS = 5_000
+# A skill seldom ends with what matters most, so losing up to a third of one is not worth a warning.
+_TOLERATED_LOSS = 10_000
 
 
 def _skills(count: int, keys: str = "") -> dict[str, str]:
@@ -41,7 +41,7 @@ LOST_AT_COMPACTION = Rule(
     "warning",
     f"After compaction, Claude Code restores only the first {known.KEPT_AT_COMPACTION:,} characters of a skill. "
     f"A loss of up to {_TOLERATED_LOSS:,} is let through.",
-    bad=skill_saying("Sort the entries.\n" * 1500),
+    bad=skill_saying("Sort the entries.\n" * 1800),
     good=skill_saying("Sort the entries.\n" * 1000),
     is_about_size=True,
 )

@@ -38,7 +38,7 @@ UNKNOWN_KEY = Rule(
     "unknown-key",
     "warning",
     "Claude Code does not read this key. Common catalogue keys such as `version`, `author` and `tags` are let through, "
-    "as are labels that three or more files of the pack have, and those in `lint.allowed-keys`.",
+    "as are labels that several files of the pack have, and those in `lint.allowed-keys`.",
     bad=skill_with("timeout: 30"),
     good=skill_with("version: 1.2.0"),
 )
@@ -80,6 +80,7 @@ _CATALOGUE_KEYS = frozenset([
     "priority", "references", "related", "repo", "repository", "requires", "risk", "role", "scope", "source",
     "sources", "status", "summary", "tags", "tier", "title", "type", "updated", "url", "usage", "version", "vibe",
     "changelog", "complexity", "difficulty", "last_updated", "last-updated", "lastUpdated", "platform", "slug",
+    "subtask",
 ])  # fmt: skip
 _LABELS_OF_OTHER_KINDS = ("color", "license", "metadata", "compatibility", "argument-hint")
 # Misspelt keys, squashed, with the value that asks for what happens anyway.
@@ -97,8 +98,10 @@ _IF_IGNORED = {
     "when_to_use": ", so the model is not shown this text",
 }
 _SAYS_WHEN_TO_USE = lazy_pattern(r"(?i)trigger|activat|when|not[-_]?for|proactive")
-_PROMISES_AN_EFFECT = lazy_pattern(r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|able|invo[ck]")
-_FILES_FOR_A_HOUSE_LABEL = 3
+_PROMISES_AN_EFFECT = lazy_pattern(
+    r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|^(?:en|dis)abled?$|readonly|invo[ck]"
+)
+_FILES_FOR_A_HOUSE_LABEL = 2
 # A name with capitals or spaces is a title, and promises nothing.
 _COMMAND_NAME = lazy_pattern(r"[a-z][a-z\d:-]*")
 

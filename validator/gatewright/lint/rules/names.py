@@ -9,6 +9,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 
 _COMMAND = "Sort the entries.\n"
 # A project that has its own way of doing these means to replace the host's.
@@ -16,6 +17,7 @@ _REPLACEABLE = {
     "changelog", "code-review", "debug", "deep-research", "pr-comments", "release-notes", "review", "run",
     "security-review", "simplify", "verify",
 }  # fmt: skip
+_ASKS_NOT_TO_BE_CHOSEN = lazy_pattern(r"(?i)\W*(?:only (?:in|for|by|from)|internal|deprecated|alias|do not)\b")
 _SKILLS_IN_A_LIBRARY = 5
 _FOLDERS_OF_SAMPLES = ("assets", "examples", "references", "samples", "templates")
 _DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
@@ -147,7 +149,9 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 def _check_description(unit: Unit) -> Iterator[Finding]:
     first = unit.index.described_alike.get(unit.place.path)
-    if first and unit.files.real(first.path) != unit.files.real(unit.place.path):
+    if not first or _ASKS_NOT_TO_BE_CHOSEN.match(unit.claude.description):
+        return
+    if unit.files.real(first.path) != unit.files.real(unit.place.path):
         message = f"{_path_in_pack(unit, first)} has the same description, so the model cannot tell which to use."
         yield DUPLICATE_DESCRIPTION.at(unit.source, unit.value_offset("description"), message, "Say how they differ.")
 

@@ -59,7 +59,7 @@ _IF_SKIPPED = {
     "disallowedTools": "nothing is withheld by it",
     "disallowed-tools": "nothing is withheld by it",
 }
-_NEVER_NEEDED_APPROVAL = ("LS", "NotebookRead", "TodoRead")
+_HARMLESS_TO_APPROVE = ("LS", "NotebookRead", "SlashCommand", "TodoRead")
 # Beside a retired tool's successor, these can do its work too.
 _SUBSTITUTES = {"LS": "Bash", "TodoRead": "TodoWrite"}
 # Such as `Bash(git diff *)`. `Bash(*)` narrows nothing, and the list in `Agent(...)` is obeyed.
@@ -122,8 +122,8 @@ def _check_names(unit: Unit, key: str, tools: list[str]) -> Iterator[Finding]:
 
 
 def _is_harmless(key: str, name: str, names: Collection[str]) -> bool:
-    """A retired tool costs nothing if it never needed approval, or beside the one that does its work."""
-    if key == "allowed-tools" and name in _NEVER_NEEDED_APPROVAL:
+    """A retired tool costs nothing if its approval changes nothing, or beside the one that does its work."""
+    if key == "allowed-tools" and name in _HARMLESS_TO_APPROVE:
         return True
     replacements = (known.RETIRED_TOOLS.get(name), _SUBSTITUTES.get(name))
     return any(replacement in names for replacement in replacements if replacement)
