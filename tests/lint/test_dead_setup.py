@@ -67,6 +67,8 @@ CASES = [
     (opencode_command("mine") | {"opencode.json": '{"agent": {"mine": {}}}'}, None),
     (opencode_command("team/a") | {".opencode/agents/team/a.md": "---\ndescription: A.\n---\nGo.\n"}, None),
     ({"CLAUDE.md": "```sh\npnpm test:e2e  # slow\n```\n"} | PACKAGE, "unknown-script"),
+    ({"CLAUDE.md": "\ufeff```sh\r\nnpm run gone\r\n```\r\n"} | PACKAGE, "unknown-script"),
+    (hook('exec node "$CLAUDE_PROJECT_DIR/gone.js"'), "hook-never-runs"),
     ({"AGENTS.md": "Run `make lint`.\n", "Makefile": "test build: a\n\ttrue\n"}, "unknown-script"),
     ({"AGENTS.md": "Run `just lint`.\n", "justfile": "test file='a':\n  true\n"}, "unknown-script"),
     ({"AGENTS.md": "Run `make build`, and\nmake sure\n", "Makefile": "test build: a\n\ttrue\n"}, None),

@@ -214,7 +214,7 @@ def _script_of(words: list[str]) -> _Script | None:
     """The file that a command runs, as it is written."""
     program, *arguments = words
     if program in ("exec", "env") and arguments:
-        return _script_of(arguments)
+        program, *arguments = arguments
     if program in (".", "source") and arguments:
         return _Script(arguments[0], program)
     if not _INTERPRETER.fullmatch(program.rpartition("/")[2]):
