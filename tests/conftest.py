@@ -4,7 +4,6 @@ import shutil
 from typing import NamedTuple
 
 import pytest
-from hypothesis import settings
 
 from gatewright.cli import run
 from gatewright.install import client, obstacles
@@ -12,9 +11,6 @@ from support.conversation import Conversation, Hook
 from support.files import DATA, commit
 from support.homes import HOST_VARIABLES, if_throwaway, require_throwaway
 from support.routes import set_up
-
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
-settings.load_profile("seeded")
 
 
 @pytest.hookimpl(wrapper=True)

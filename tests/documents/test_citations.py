@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gatewright import api
@@ -11,6 +10,7 @@ from gatewright.documents.citations import Lines
 from gatewright.documents.relocation import relocate
 from support.documents import change, found
 from support.files import git, write
+from support.seeded import given
 
 STORE = "notes/store.py"
 

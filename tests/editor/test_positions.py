@@ -1,12 +1,12 @@
 """Offsets and the protocol's positions, there and back."""
 
-from hypothesis import given
 from hypothesis import strategies as st
 from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
 
 from gatewright.editor.positions import EditorText
 from gatewright.text.source import Source
+from support.seeded import given
 
 
 @given(st.text("a\n\r\v\f\x1c\x85\u2028\ufeff\U0001f600é"), st.sampled_from(["utf-8", "utf-16", "utf-32"]))

@@ -4,7 +4,6 @@ import json
 import time
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gatewright.hosts.codex import reading as codex
@@ -17,6 +16,7 @@ from gatewright.text.source import Source
 from gatewright.text.yaml_model import YamlError
 from support.files import DATA
 from support.loader_cases import lay_out
+from support.seeded import given
 
 MODELS = {"codex": codex, "gemini": gemini, "opencode": opencode}
 READERS = [*(model.read_skill for model in (codex, gemini, opencode, spec)), gemini.read_agent, opencode.read_agent]

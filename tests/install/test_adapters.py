@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
+from contextlib import chdir
 
 import pytest
 
 from gatewright.hosts import OTHER_HOSTS
 from gatewright.install.folders import host_folder
 from gatewright.install.settings import registered_commands
+from support.conversation import call_hook
 from support.files import git, snapshot, write
 from support.other_hosts import HOSTS
 from support.sample_feature import FOLDER, STEPS
@@ -24,8 +26,8 @@ STARTS = {
 
 def ask(host, project, **fields):
     event = json.dumps({"session_id": "one", "cwd": str(project), **fields})
-    program = [sys.executable, "-m", "gatewright", "hook", f"--host={host}"]
-    return subprocess.run(program, input=event, cwd=project, capture_output=True, text=True, check=True).stdout
+    with chdir(project):
+        return call_hook(event, f"--host={host}")
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gatewright.install import jsonc, settings
 from support.files import git, snapshot, write
 from support.released import Released
+from support.seeded import given
 
 TOKEN = "made-up-token-4711"
 PRIVATE = f'{{\r\n\t"env": {{ "TOKEN": "{TOKEN}" }},\r\n\t"hooks": {{"Stop": []}}\r\n}}'

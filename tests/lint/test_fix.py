@@ -3,13 +3,13 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gatewright import api
 from support.files import write
 from support.header_lines import DESCRIPTIONS, OTHER_LINES
 from support.linting import SKILL, skill
+from support.seeded import given
 
 AGENT = ".claude/agents/tidy.md"
 

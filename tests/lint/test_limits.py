@@ -4,7 +4,7 @@ import os
 import tempfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
@@ -17,6 +17,7 @@ from gatewright.text.yaml_events import parse_events
 from gatewright.text.yaml_values import YamlError, parse_yaml
 from support.files import write
 from support.linting import SKILL, findings, skill
+from support.seeded import given
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 NEIGHBOUR = {".claude/skills/z/SKILL.md": skill("[a](gone.md)", name="z")}

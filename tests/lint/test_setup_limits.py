@@ -3,10 +3,11 @@
 import json
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 from gatewright import api
+from support.seeded import given
 
 KEYS = ["hooks", "PreToolUse", "Stop", "matcher", "type", "command", "args", "if", "permissions", "allow", "deny"]
 KEYS += [

@@ -7,13 +7,16 @@ import pytest
 
 from support.conversation import Hook
 from support.files import commit, git, write
-from support.runner_projects import EVERY_PROJECT
+from support.runner_projects import every_project
 
 DOCUMENT = "specs/bugs/cap/bug.md"
 REPORT = "# Bug\n\n## Symptom\n\n10.\n\n## Reproduction\n\n- TEST: `{}`\n\n## Cause\n\nA slip.\n\n## Fix\n\nMended.\n"
+# Each case runs its runner some twenty times. Node's own stands for JavaScript in CI, and test_evidence.py shows there
+# that the other three's results are read alike.
+RUNNERS = every_project(slow=("jest", "vitest", "mocha"))
 
 
-@pytest.mark.parametrize("runner", EVERY_PROJECT)
+@pytest.mark.parametrize("runner", RUNNERS)
 def test_only_an_honest_bugfix_is_recorded(project, cli, runner):
     def reproduce(command, *tests):
         write(project, {DOCUMENT: REPORT.format(command)} | runner.test_file(*tests))

@@ -55,6 +55,19 @@ def shown(run):
     return json.dumps([event for event in run.events if event.get("type") in ("system", "result")], ensure_ascii=False)
 
 
+def call_hook(event, *options):
+    """What `gatewright hook` prints for an event, in this process."""
+    output = io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["gatewright", "hook", *options]),
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(event.encode()))),
+        redirect_stdout(output),
+    ):
+        assert main() == 0
+    assert "hook failed" not in output.getvalue(), output.getvalue()
+    return output.getvalue()
+
+
 class Hook:
     """Gives events to the hook's entry point as one conversation would, in this process."""
 
@@ -63,16 +76,8 @@ class Hook:
 
     def event(self, name, **fields):
         payload = {"session_id": self.session, "cwd": os.getcwd(), "hook_event_name": name, **fields}
-        output = io.StringIO()
-        with (
-            mock.patch.object(sys, "argv", ["gatewright", "hook"]),
-            mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode()))),
-            mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(self.project or os.getcwd())),
-            redirect_stdout(output),
-        ):
-            assert main() == 0
-        assert "hook failed" not in output.getvalue(), output.getvalue()
-        return json.loads(output.getvalue() or "{}")
+        with mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(self.project or os.getcwd())):
+            return json.loads(call_hook(json.dumps(payload)) or "{}")
 
     def type(self, line):
         """What the person then sees."""

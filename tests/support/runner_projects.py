@@ -305,11 +305,20 @@ fn count() -> usize {
 )
 
 PROJECTS = {project.name: project for project in (_PYTEST, _UNITTEST, _NODE, _JEST, _VITEST, _MOCHA, _GO, _CARGO)}
-EVERY_PROJECT = [
-    pytest.param(project, id=name, marks=[] if project in (_PYTEST, _UNITTEST) else [pytest.mark.external])
-    for name, project in PROJECTS.items()
-]
-"""The values for `pytest.mark.parametrize`."""
+
+
+def every_project(slow=()):
+    """The values for `pytest.mark.parametrize`."""
+    values = []
+    for name, project in PROJECTS.items():
+        marks = [] if project in (_PYTEST, _UNITTEST) else [pytest.mark.external]
+        if name in slow:
+            marks.append(pytest.mark.slow)
+        values.append(pytest.param(project, id=name, marks=marks))
+    return values
+
+
+EVERY_PROJECT = every_project()
 
 
 def use_toolchains(monkeypatch, folder):

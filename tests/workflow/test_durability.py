@@ -5,10 +5,14 @@ import random
 import select
 import signal
 import time
+import traceback
+
+import pytest
 
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from support.conversation import Hook
+from support.matrix import slow_except
 
 
 def in_child(work, *arguments):
@@ -18,6 +22,8 @@ def in_child(work, *arguments):
     try:
         work(*arguments)
         status = 0
+    except BaseException:
+        traceback.print_exc()
     finally:
         os._exit(status)
 
@@ -34,11 +40,12 @@ def approve_and_go_back(hook, acknowledge):
         hook.type("/feature back")
 
 
-def test_200_kills_lose_no_approval(project):
+@pytest.mark.parametrize("kills", slow_except([40, 200], 40))
+def test_kills_lose_no_approval(project, kills):
     hook, chance, (acknowledged, acknowledge) = Hook(), random.Random(1), os.pipe()
     hook.type("/feature survive")
     hook.type("/feature approve anyway")
-    for _ in range(200):
+    for _ in range(kills):
         [before] = approvals(project)
         pid = in_child(approve_and_go_back, hook, acknowledge)
         assert select.select([acknowledged], [], [], 60)[0], "the child approved nothing"

@@ -1,12 +1,12 @@
 """PowerShell is read as PowerShell. tests/windows runs the same commands in the real one."""
 
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 from gatewright.workflow.events import Event
 from support.powershell import HARMLESS, WRITING
 from support.sample_feature import FOLDER, at
+from support.seeded import given
 
 
 def changed(command, notes, tool="PowerShell"):
