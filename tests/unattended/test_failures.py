@@ -9,7 +9,7 @@ from support import client_rig as rig
 from support.conversation import bash
 from support.documents import change
 from support.files import commit, git, write
-from support.night import Refusal, ask_review, blueprint, code, honest, plan, verify
+from support.night import Refusal, ask_review, blueprint, code, honest, plan, put, verify
 from support.sample_feature import REVIEW
 
 
@@ -187,3 +187,20 @@ def test_a_teams_workflow_called_run_keeps_its_verbs(hook, notes, cli):
         profile.write("workflows: {run: {stops: [{name: code, may-write: ['**']}]}}\n")
     hook.type("/run the thing")
     assert "the-thing" in cli("run", "status").out
+
+
+def test_tasks_below_that_conflict_are_named_and_their_resolution_is_reviewed(night, project):
+    night.make(plan(one=[], two=[], both=["one", "two"]))
+    night.scripts = {name: [[*honest(name)[:3], put("NOTES", name), *honest(name)[3:]]] for name in ("one", "two")}
+    night.scripts["two"].append([ask_review(), rig.say("Reviewed again.")])
+    night.scripts["both"] = [[rig.say("Which number?")]]
+    outcome = night.run("words", "--jobs", 2)
+    assert outcome.status == 1 and "a conflict in NOTES" in outcome.out and "both" not in night.conversations
+
+    night.approve("one")
+    git(project, "merge", "gatewright/words/one")
+    git(night.worktree("two"), "rebase", "--strategy-option=theirs", "main")
+    write(night.worktree("two"), {"NOTES": "one and two"})
+    night.run("words")
+    assert night.statuses() == ["done", "review", "running"] and len(night.conversations["two"]) == 2
+    assert git(project, "show", "gatewright/words/both:NOTES") == "one and two"

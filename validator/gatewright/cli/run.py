@@ -30,11 +30,13 @@ from gatewright.workflow.repository import Repository
 from gatewright.workflow.state import store
 from gatewright.workflow.wording import first_line, in_backticks
 
-_WARNING = """\
-This runs code that an agent writes, with your rights and with no person watching.
-Claude Code's sandbox confines the agent's own commands, and lets it and its reviewer try the code freely. If you have
-not turned it on, add:  -- --settings '{"sandbox": {"enabled": true, "failIfUnavailable": true}}'
-The set-up and the checks that Gatewright repeats run outside it. To confine those too, use a container."""
+_WARNING = "This runs code that an agent writes, with your rights and with no person watching."
+_WITHOUT_SANDBOX = """\
+The agent and its reviewer may run only the checks and what your permission rules allow, but a test can do anything.
+--sandbox turns on Claude Code's sandbox, which confines their commands and lets them try the code freely."""
+_WITH_SANDBOX = """\
+The agent's commands are confined by Claude Code's sandbox. The set-up, your commit hooks and the checks that
+Gatewright repeats run outside it. To confine those too, use a container."""
 
 _PRINTING = threading.Lock()
 
@@ -54,6 +56,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"for all tasks together; default: {limits.DEFAULT_MINUTES}",
     )
+    parser.add_argument("--sandbox", action="store_true", help="let the agent run any command, in Claude's sandbox")
     parser.add_argument("--dry-run", action="store_true", help="say what it would do, and change nothing")
     parser.set_defaults(passed_on=[])
 
@@ -116,7 +119,7 @@ def _prepare(args: argparse.Namespace) -> Night:
         plan=plan,
         profile=profile,
         root=os.path.relpath(root, repository.top),
-        client=Client(args.passed_on),
+        client=Client(args.passed_on, in_sandbox=args.sandbox),
         limits=Limits(args.max_minutes, args.max_cost, args.jobs),
         actor=actor,
         named_tasks=args.task,
@@ -130,7 +133,7 @@ def _introduction(night: Night, args: argparse.Namespace) -> str:
         f"Each task gets {limits.TRIES} tries, and a worktree in {worktrees_folder(night.repository)}",
         f"Set-up: {in_backticks(night.profile.setup) or 'none'}. Checks: {in_backticks(night.profile.checks)}.",
     ]
-    return "\n".join([*lines, "", _WARNING, ""])
+    return "\n".join([*lines, "", _WARNING, _WITH_SANDBOX if args.sandbox else _WITHOUT_SANDBOX, ""])
 
 
 def _dry_run(night: Night, tasks: list[PlanTask]) -> list[str]:

@@ -15,12 +15,18 @@ from gatewright.workflow.engine.starting import Installation
 WORKFLOW = "implement"
 
 _SECONDS_TO_ANSWER = 60
-_CHARACTERS_OF_A_CALL = 200
+_CHARACTERS_OF_A_CALL = 120
 # With any of these the client would print something else, work somewhere else, or run no hook.
 _REFUSED_FLAGS = (
     *("--output-format", "--input-format", "--session-id", "--resume", "-r", "--continue", "-c"),
     *("--worktree", "-w", "--bare", "--safe-mode", "--disable-slash-commands", "--bg", "--background"),
 )
+# Even in its sandbox the client asks about a command that it cannot read, such as a reviewer's script. The rule that
+# allows those is in the same settings as the sandbox, so that it is never in force alone.
+_SANDBOX_SETTINGS = {
+    "sandbox": {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False},
+    "permissions": {"allow": ["Bash"]},
+}
 _LIST_COMMANDS = {"type": "control_request", "request_id": "commands", "request": {"subtype": "initialize"}}
 
 _Event = dict[str, Any]
@@ -45,9 +51,14 @@ class Ending(NamedTuple):
 
 
 class Client:
-    def __init__(self, flags: list[str]) -> None:
+    def __init__(self, flags: list[str], *, in_sandbox: bool) -> None:
         """`flags` are the person's own, which are passed on."""
         for flag in flags:
+            if in_sandbox and flag.partition("=")[0] == "--settings":
+                raise UsageError(
+                    "--sandbox gives the client its --settings. Put yours in a settings file, or leave --sandbox out "
+                    f"and add this to them: {json.dumps(_SANDBOX_SETTINGS)}"
+                )
             if flag.partition("=")[0] in _REFUSED_FLAGS:
                 raise UsageError(f"{flag} cannot be passed to the client, as `run` could then not follow its work.")
         program = shutil.which("claude")
@@ -55,11 +66,20 @@ class Client:
             raise UsageError("There is no `claude` on the PATH. `run` needs Claude Code, installed and signed in.")
         self.program = os.path.abspath(program)
         self.flags = flags
+        self._in_sandbox = in_sandbox
+        if in_sandbox:
+            self.flags = ["--settings", json.dumps(_SANDBOX_SETTINGS), *flags]
 
     def find_pack(self, folder: str, log_path: str) -> Installation:
         """How /implement is typed in this folder. With the pack in order, finding that out calls no model."""
         events, _ = self._run(json.dumps(_LIST_COMMANDS), ["--input-format", "stream-json"], folder, log_path)
-        names = _command_names(events)
+        answer = _control_response(events)
+        if self._in_sandbox and answer.get("sandbox_enabled") is not True:
+            raise UsageError(
+                "Claude Code did not turn its sandbox on, so nothing was started. On Linux it needs bubblewrap and "
+                f"socat, and a policy may forbid it. Its answer is in {log_path}"
+            )
+        names = {command["name"] for command in answer.get("commands", [])}
         if not names:  # each try will then say what is wrong with the client
             return Installation(f"/{WORKFLOW}", "", can_witness=True)
         prefixes = [name.removesuffix(WORKFLOW) for name in names if name.endswith(WORKFLOW)]
@@ -118,12 +138,11 @@ def _read_events(log_path: str) -> list[_Event]:
     return events
 
 
-def _command_names(events: list[_Event]) -> set[str]:
+def _control_response(events: list[_Event]) -> _Event:
     for event in events:
         if event.get("type") == "control_response":
-            commands = event["response"].get("response", {}).get("commands", [])
-            return {command["name"] for command in commands}
-    return set()
+            return event["response"].get("response") or {}
+    return {}
 
 
 def _ending(events: list[_Event], status: int | None, log_path: str) -> Ending:

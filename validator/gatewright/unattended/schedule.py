@@ -95,6 +95,8 @@ def _stage(run: Run) -> str:
         stage = "Being reviewed"
     elif reviews.rounds and reviews.rounds[-1].failed:
         stage = "Repairing what the review found"
+    elif reviews.rounds:
+        stage = "Finishing"
     else:
         stage = "Building"
     assert run.data.unattended, "it is at work unattended"

@@ -65,7 +65,8 @@ class Stack:
             return self._worktree.merge_of(commits, f"Merge {names}")
         except ConflictError as conflict:
             raise RefusedError(
-                f"It needs both {names}, which have {conflict}. Merge one of them, and rebase the other."
+                f"It needs both {names}, which have {conflict}.\nApprove and merge one of them. Then run "
+                f"`git rebase {self._trunk}` in the other's worktree, resolve the conflict, and run the plan again."
             ) from None
 
     def is_out_of_date(self) -> bool:
