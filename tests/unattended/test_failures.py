@@ -31,6 +31,7 @@ def test_an_answer_in_the_plan_has_the_task_tried_again(night):
     change("plans/words.md", "It returns the number 1.", "It returns one, as an integer.")
     assert night.run("words").status == 0
     assert "as an integer" in night.conversations["one"][1]
+    assert git(night.project, "log", "--format=%s", "main..gatewright/words/one") == "one"
 
 
 def test_a_denial_is_reported_and_an_unseen_command_is_never_run(night, home):
@@ -71,8 +72,9 @@ def test_a_worktree_is_set_up_and_what_that_writes_is_not_committed(night):
         "import os, unittest\n\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        os.stat('installed')\n"
     )
     night.make(plan(one=[]), "  setup: [touch installed lock]\n", **{"tests/test_installed.py": check})
-    night.scripts = {"one": [honest("one")]}
-    assert night.run("words").status == 0
+    night.scripts = {"one": [[*honest("one")[:3], bash("python3 -m unittest tests.test_one"), *honest("one")[3:]]]}
+    outcome = night.run("words")
+    assert outcome.status == 0 and "denied" not in outcome.out, outcome
     assert "lock" not in night.files_on("one")
 
 
@@ -199,6 +201,7 @@ def test_tasks_below_that_conflict_are_named_and_their_resolution_is_reviewed(ni
 
     night.approve("one")
     git(project, "merge", "gatewright/words/one")
+    assert "conflicts with main in NOTES" in night.approve("two").err
     git(night.worktree("two"), "rebase", "--strategy-option=theirs", "main")
     write(night.worktree("two"), {"NOTES": "one and two"})
     night.run("words")

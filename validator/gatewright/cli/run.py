@@ -150,7 +150,7 @@ def _dry_run(night: Night, tasks: list[PlanTask]) -> list[str]:
             is_left = progress.run.data.unattended.stuck_reason and task.number not in night.named_tasks
             what = "is stuck, and would be left" if is_left else f"would go on, on {progress.branch}"
         else:
-            what = f"is {progress.status}. {' '.join(progress.problems)}".rstrip(". ")
+            what = f"is {progress.status.replace('review', 'in review')}. {' '.join(progress.problems)}".rstrip(". ")
         lines.append(f"{task.number}. {task.title}: {what}")
     return [*lines, "", "Nothing was started."]
 

@@ -13,6 +13,7 @@ from gatewright.workflow.plans.progress import Progress, is_runners_branch, prog
 from gatewright.workflow.plans.task_lists import all_plans, find_task
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.runs import Run
+from gatewright.workflow.wording import listed
 
 _SECONDS_FOR_SETUP = 1800
 
@@ -66,8 +67,21 @@ def before_approval(run: Run, say: _Say) -> None:
             plan, task = found
             board = progress_of(tree, plan)
             bring_up_to_date(run, worktree, [board[number - 1] for number in task.depends_on], say)
+            _refuse_if_it_cannot_be_merged(run, worktree)
             return
     say(f"The plan {run.data.task.plan} no longer has this task, so its branch is approved where it stands.")
+
+
+def _refuse_if_it_cannot_be_merged(run: Run, worktree: Worktree) -> None:
+    """Resolving a conflict changes the lines that were approved, so that must come first."""
+    trunk = trunk_of(run.opened_in)
+    conflicted = worktree.conflicts_with(trunk)
+    if conflicted:
+        raise RefusedError(
+            f"Not approved, as it conflicts with {trunk} in {listed(conflicted)}. Run `git rebase {trunk}` in "
+            f"{worktree.path}, resolve that, and approve again. If its lines have changed, `gatewright run` first "
+            "has them reviewed."
+        )
 
 
 def after_approval(run: Run, say: _Say) -> None:

@@ -128,7 +128,7 @@ class TaskJob:
             worktree.require_own_branch()
             dirty = Status(worktree.repository).dirty
             if dirty:
-                commit(worktree.repository, dirty, f"Unfinished: {self._task.title}")
+                commit(worktree.repository, dirty, task_branch.UNFINISHED + self._task.title)
         self._say(f"Earlier work on it is kept as {worktree.set_branch_aside()}.")
 
     def _go_on(self, run: Run, progress: TaskProgress, below: list[TaskProgress]) -> Outcome:
@@ -203,7 +203,7 @@ def bring_up_to_date(run: Run, worktree: Worktree, below: list[TaskProgress], sa
     if not stack.is_out_of_date():
         return False
     if run.is_running and task_branch.uncommitted_files(Work(run)):
-        task_branch.commit_work(run, worktree.branch, f"Unfinished: {run.summary}", "Saved before a rebase.")
+        task_branch.commit_work(run, worktree.branch, task_branch.UNFINISHED + run.slug, "Saved before a rebase.")
     stack.rebase(run)
     say(f"Rebased on {' and '.join(stack.branches)}. If it was pushed, it needs `git push --force-with-lease`.")
     return True

@@ -9,11 +9,15 @@ from gatewright.unattended import worktree
 from gatewright.unattended.stacking import count_commits_as_work
 from gatewright.workflow.engine import new_commands, readiness, record_file
 from gatewright.workflow.evidence.registry import kinds_needed_by
+from gatewright.workflow.git.refs import git_line
 from gatewright.workflow.state.documents import read_text
 from gatewright.workflow.state.runs import Run
 from gatewright.workflow.state.snapshots import load_snapshot
 from gatewright.workflow.state.work import Work
 from gatewright.workflow.wording import in_backticks
+
+UNFINISHED = "Unfinished: "
+"""Begins the subject of a commit that only keeps work safe."""
 
 _SECONDS_FOR_SETUP = 1800
 _LINES_SHOWN = 12
@@ -60,6 +64,18 @@ def uncommitted_files(work: Work) -> list[str]:
     start = load_snapshot(run.repository, run.data.start_snapshot)
     not_its_own = start.files.keys() - set(work.whole_tree.changed_since(start, start.files))
     return [name for name in work.status.dirty if name not in not_its_own]
+
+
+def take_back_unfinished_commits(run: Run, branch: str) -> None:
+    """So that a complete task is one commit. Their files stay, and any that another branch or a remote has is left."""
+    worktree.require_branch(run.repository, branch)
+    base = run.data.history.base
+    subjects = git_line(run.repository, "log", "--format=%s", f"{base}..HEAD").splitlines()
+    others = (f"--exclude={branch}", "--branches", "--remotes")
+    only_here = git_line(run.repository, "rev-list", f"{base}..HEAD", "--not", *others).splitlines()
+    if subjects and len(only_here) == len(subjects) and all(subject.startswith(UNFINISHED) for subject in subjects):
+        worktree.change(run.repository.top, "reset", "--quiet", "--soft", base)
+        count_commits_as_work(run, base)
 
 
 def commit_work(run: Run, branch: str, subject: str, body: str) -> bool:

@@ -76,7 +76,7 @@ class Tries:
         prompt = f"{run.command} resume {run.slug}"
         if has_begun:
             remark = clipped(" ".join(" ".join(missing).split()), _CHARACTERS_OF_A_REMARK)
-            prompt += f", An earlier conversation left this unfinished. Go on from its work. {remark}"
+            prompt += f", (from `gatewright run`) An earlier conversation left this unfinished. Go on. {remark}"
 
         seconds = min(self._limits.seconds_left, limits.MINUTES_FOR_A_TRY * 60)
         log_path = os.path.join(run.repository.state_dir, "logs", run.slug, f"{session}.jsonl")
@@ -152,7 +152,9 @@ class Tries:
         assert run.data.task, "every run that `run` began has one"
         subject = run.data.task.title
         if missing:
-            subject = f"Unfinished: {subject}"
+            subject = f"{task_branch.UNFINISHED}{subject}"
+        else:
+            task_branch.take_back_unfinished_commits(run, self._notes.branch)
         body = f"A task of the plan {run.data.task.plan}."
         return task_branch.commit_work(run, self._notes.branch, subject, body)
 

@@ -24,6 +24,7 @@ class ConflictError(RefusedError):
 
     def __init__(self, files: list[str]) -> None:
         super().__init__(f"a conflict in {listed(files)}")
+        self.files = files
 
 
 def worktrees_folder(repository: Repository) -> str:
@@ -131,6 +132,14 @@ class Worktree:
             raise
         finally:
             self._discard(folder)
+
+    def conflicts_with(self, other: str) -> list[str]:
+        """The files in which a merge of the branch with another would conflict."""
+        try:
+            self.merge_of([self.tip, commit_of(self._main, other)], "A trial merge")
+        except ConflictError as conflict:
+            return conflict.files
+        return []
 
     @property
     def _rebase_marker(self) -> str:

@@ -32,6 +32,8 @@ def needs_no_prompt(event: Event, runs: list[AnyRun]) -> bool:
     if event.tool in EDIT_TOOLS:
         paths = event.edited_paths
         return len(paths) == 1 and any(_is_own_document(run, paths[0]) for run in writers)
+    if event.tool == "Bash" and any(run.is_unattended and _runs_approved_tests(event, run) for run in writers):
+        return True
     if event.tool != "Bash" or not event.shell_command.lstrip().startswith(("gatewright", "cat", "mkdir")):
         return False
     commands = literal_commands(event.shell_command)
@@ -40,6 +42,13 @@ def needs_no_prompt(event: Event, runs: list[AnyRun]) -> bool:
     if all(_is_harmless_call_of_ours(event, runs, command) for command in commands):
         return True
     return any(all(_only_writes_own_document(event, run, command) for command in commands) for run in writers)
+
+
+def _runs_approved_tests(event: Event, run: Run) -> bool:
+    """With nobody to answer a prompt, an agent and its reviewer could otherwise not even run the checks."""
+    from gatewright.workflow.evidence.approved_commands import is_approved_test_command  # few calls come this far
+
+    return os.path.realpath(event.cwd) == run.root and is_approved_test_command(run, event.shell_command.strip())
 
 
 def _is_own_document(run: Run, path: str) -> bool:

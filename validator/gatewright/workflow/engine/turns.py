@@ -13,7 +13,9 @@ from gatewright.workflow.state.work import Work
 
 def handle(event: Event, run: Run, reply: Reply) -> None:
     if event.name == SESSION_START:
-        reply.for_agent.append(readiness.briefing(run))
+        is_about_to_be_briefed = run.is_unattended and event.source == "startup"  # by the `resume` that comes first
+        if not is_about_to_be_briefed:
+            reply.for_agent.append(readiness.briefing(run))
     elif event.is_persons_prompt:
         _begin_turn(event, run, reply)
     elif event.name == END_OF_TURN:

@@ -25,7 +25,7 @@ def briefing(run: Run) -> str:
         "your turn with the question, or with a line that begins `Blocked:`. "
         f"Each VALIDATE must be one of the checks ({in_backticks(run.data.checks)}), or only select tests for the "
         "runner of one; for prose, give a check. A call that would ask for permission is denied, so write with the "
-        "Edit and Write tools, run tests through `gatewright verify`, and do not retry or work round a denial. "
+        "Edit and Write tools, and do not retry or work round a denial. You may always run those test commands. "
         "Gatewright makes the commits."
     )
 

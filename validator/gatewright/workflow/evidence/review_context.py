@@ -22,6 +22,8 @@ def review_context(work: Work, proofs: list[Proof], changed_since_review: list[s
     if run.data.checks:
         parts += ["## The project's checks", "\n".join(run.data.checks)]
     parts += ["## The diff", f"Paths start from {run.repository.top}."]
+    if work.snapshot.base:
+        parts.append(f"`git show {work.snapshot.base[:12]}:PATH` gives a file as it was before the change.")
     late = run.data.late_change
     if late and changed_since_review:
         parts.append("The rest of the work has passed a review. Review what has changed since, and what that affects.")
