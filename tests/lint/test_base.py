@@ -100,6 +100,8 @@ def test_a_warning_that_becomes_an_error_is_new_and_a_bad_old_configuration_is_n
         ("README.md", "Try `sync-notes` too."),
         ("README.md", "Run /ship to list what was removed."),
         ("README.md", "Copy it to `~/.claude/skills/ship`."),
+        ("docs/changes.md", "# Making changes\n\nType `/ship`."),
+        ("legacy-tools/README.md", "Type `/ship`."),
         ("docs/guide.rst", "See ../commands/sync-notes.md."),
         ("skills/keep/SKILL.md", skill("See [it](../ship/SKILL.md).", name="keep")),
         ("skills/keep/SKILL.md", skill('```\nTask(subagent_type="checker")\n```', name="keep")),
@@ -137,6 +139,8 @@ def test_a_mention_of_what_was_removed_is_reported_once(project, path, text):
         ("README.md", "## Changelog\n\n### Added\n\n- `/ship`"),
         ("README.md", "`/release` (formerly `/ship`)"),
         ("README.md", "<!-- gatewright: ignore removed-name -->\nType `/ship`."),
+        ("docs/changes.md", "## [1.2.0] - 2025-01-02\n\n- Added `/ship`."),
+        ("skills/keep/CHANGELOG.md", "Added `/ship`."),
         ("CHANGELOG.md", "Added `/ship`, in skills/ship/SKILL.md."),
         ("docs/plans/2025-01-02-first.md", "Add `/ship`."),
         ("src/app.js", 'app.get("/ship", handler); fetch("/sync-notes")'),
@@ -157,6 +161,20 @@ def test_a_rename_gives_the_new_name_and_may_be_told_of(project):
     assert [(finding.path, finding.help) for finding in api.lint("skills", base="main").findings] == [
         ("README.md", "Write `kit:release`.")
     ]
+
+
+def test_a_renamed_file_is_searched_as_the_old_text_that_it_is(project):
+    branch(project, {".claude/commands/tidy.md": "Type `/tidy` to list what was removed.\n"})
+    git(project, "mv", ".claude/commands/tidy.md", ".claude/commands/sweep.md")
+    assert new() == [(".claude/commands/sweep.md", 1, "removed-name")]
+
+
+def test_a_clone_that_lacks_the_old_files_is_explained(project, cli):
+    branch(project, {SKILL: skill(FAULTY)})
+    blob = git(project, "rev-parse", f"HEAD:{SKILL}")
+    (project / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    outcome = cli("lint", "--base", "main")
+    assert outcome.status == 2 and "partial clone" in outcome.err
 
 
 def test_a_command_that_becomes_a_skill_loses_only_its_path(project):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from gatewright.errors import GitError, UsageError
 from gatewright.git import git, git_paths, require_git
+from gatewright.text.terminal import clipped
 
 _CHECKOUT_SECONDS = 600
 # The settings that decide what a checked-out file looks like. Without them the copy would differ where no one edited.
@@ -135,7 +136,7 @@ def _check_out(top: str, commit: str, copy: str) -> None:
         in_copy("checkout-index", "-z", "--stdin", stdin=b"".join(os.fsencode(entry.name) + b"\0" for entry in entries))
     except GitError as error:
         advice = f"In a partial clone, `git diff --stat {commit[:12]}` fetches them."
-        raise UsageError(f"The files of the base, {commit[:12]}, cannot be read. {advice} ({error})") from None
+        raise UsageError(f"The files of the base cannot be read ({clipped(str(error), 100)}). {advice}") from None
 
     for entry in entries:
         real, copied = (os.path.normpath(os.path.join(folder, entry.name)) for folder in (top, copy))

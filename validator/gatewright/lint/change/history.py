@@ -6,22 +6,23 @@ from gatewright.text.markdown import Markdown
 
 _RECORD_PATH = re.compile(
     r"(?i)(?:^|/)(?:"
-    r"(?:change[-_]?logs?|changes|history|news|releases|release[-_]?notes|whats[-_]?new|upgrading|migrat(?:ing|ion))"
+    # In small letters, `changes.md` or `migration.md` may as well be a page of a manual. Its headings then decide.
+    r"(?:change[-_]?logs?|release[-_]?notes|whats[-_]?new|upgrading|(?-i:CHANGES|HISTORY|NEWS|RELEASES|MIGRATION))"
     r"(?:[-_.](?:guide|v?\d[\w.-]*|[a-z]{2}(?:[-_][a-z]{2})?))?(?:\.(?:mdx?|rst|txt|adoc|json|html))?$"
     r"|(?:\.changesets?|change[-_]?logs?(?:\.d)?|releases|release[-_]?notes|_?archived?|legacy|adrs?|decisions|_posts)/"
-    r"|[^/]*\b(?:legacy|deprecated)\b"  # a list of old names, kept to clean up after them
+    r"|[^/]*\b(?:legacy|deprecated)\b[^/]*$"  # a list of old names, kept to clean up after them
     r"|[^/]*\b20\d\d-?[01]\d-?[0-3]\d(?!\d)"  # a plan or a report with its date in its name
     r")"
 )
 _RECORD_HEADING = re.compile(
-    r"(?i)\W*(?:change ?log|(?:version|release|revision) history|history\W*$|release notes|what's new|recent changes"
+    r"(?i)\W*(?:change ?log|(?:version|release|revision) history|history\W*$|unreleased|20\d\d-\d\d-\d\d|release notes|what's new|recent changes"
     r"|breaking changes|(?:upgrad|migrat)(?:e|ing|ion) (?:from|to v?\d|guide|notes)"
     r"|(?:v|version )\d+\.\d+|\d+\.\d+\.\d+\W*(?:\d{4}-|$))"
 )
 _DATED_HEADER = re.compile(r"(?m)^date: *[\"']?20\d\d-")
 _WORDS_OF_CHANGE = re.compile(
     r"(?i)\b(?:renamed?|formerly|previously|used to|no longer|removed|deprecated|retired|replace[sd]|supersede[sd]"
-    r"|merged into|legacy|old name|was|is now|now called|instead of)\b"
+    r"|merged into|legacy|old name|is now|now called)\b"
 )
 _PLAINLY_PAST_BEFORE = re.compile(r"(?i)\b(?:formerly|previously|renamed from|used to be)(?: called| known as)?\W*$")
 _PLAINLY_PAST_AFTER = re.compile(r"(?i)\W*(?:\w+ )?(?:was|has been) (?:renamed|removed|replaced|retired)\b")

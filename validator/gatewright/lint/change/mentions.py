@@ -21,7 +21,8 @@ from gatewright.text.markdown import Markdown
 from gatewright.text.source import Source, UnreadableError
 
 _NOT_THE_PACKS_OWN = re.compile(
-    r"(?:^|/)(?:node_modules|vendor(?:ed)?|third[-_]party|_*(?:fixtures?|snapshots)_*|test[-_]?data)/|[.-]lock\b"
+    r"(?:^|/)(?:node_modules|vendor(?:ed)?|third[-_]party|_*(?:fixtures?|snapshots)_*|test[-_]?data)/"
+    r"|[.-]lock(?:\.\w+)?$"
 )
 _TEST = re.compile(r"(?:^|/)(?:_*tests?_*/|test_)|[._](?:test|spec)\.\w+$")
 _PATH_BEFORE = re.compile(r"[\w./@~+:-]*$")
@@ -38,6 +39,7 @@ def mentions(removed: list[Removed], base: Base, targets: Sequence[str], linter:
 
     from_targets = [each for each in removed if is_in_a_target(each.old.path)]
     origin = os.fsdecode(git(base.top, "config", "--get", "remote.origin.url") or b"").strip().removesuffix(".git")
+    former_paths = {each.successor.path: each.old.path for each in removed if each.successor}
     findings = []
     for path in _files_to_search(base, linter):
         wanted = removed if is_in_a_target(path) else from_targets
@@ -48,7 +50,7 @@ def mentions(removed: list[Removed], base: Base, targets: Sequence[str], linter:
             source = linter.read(path)
         except UnreadableError:
             continue
-        file = _File(path, source, base, origin, linter)
+        file = _File(path, former_paths.get(path, path), source, base, origin, linter)
         found = list(file.mentions(wanted))
         if found and not linter.configs.isolated:
             found = apply_policy(found, file.markdown, config.rules)
@@ -63,15 +65,24 @@ def _files_to_search(base: Base, linter: Linter) -> Iterator[str]:
         if os.path.islink(path) or _NOT_THE_PACKS_OWN.search(name):
             continue
         # A skill or a command may itself be called `changelog`.
-        if not history.is_record(name) or linter.workspace.layout.place(path):
+        if not history.is_record(name) or _is_read_by_the_model(path, linter):
             yield path
+
+
+def _is_read_by_the_model(path: str, linter: Linter) -> bool:
+    layout = linter.workspace.layout
+    skill = layout.pack_folder(os.path.dirname(path)).skill
+    if skill and not history.is_record(os.path.relpath(path, skill).replace(os.sep, "/")):
+        return True
+    return layout.place(path) is not None
 
 
 class _File:
     """One file that is searched."""
 
-    def __init__(self, path: str, source: Source, base: Base, origin: str, linter: Linter) -> None:
+    def __init__(self, path: str, former_path: str, source: Source, base: Base, origin: str, linter: Linter) -> None:
         self.path = path
+        self.former_path = former_path
         self.source = source
         self.base = base
         self.origin = origin
@@ -83,7 +94,7 @@ class _File:
 
     @cached_property
     def _old_lines(self) -> set[str]:
-        return set(self.files.text(self.base.in_copy(self.path)).split("\n"))
+        return set(self.files.text(self.base.in_copy(self.former_path)).split("\n"))
 
     def mentions(self, wanted: list[Removed]) -> Iterator[Finding]:
         """One finding for each line and name: the surest."""
