@@ -6,7 +6,7 @@ import pytest
 from hypothesis import strategies as st
 
 from gatewright import api
-from support.files import write
+from support.files import commit, write
 from support.header_lines import DESCRIPTIONS, OTHER_LINES
 from support.linting import SKILL, skill
 from support.seeded import given
@@ -179,7 +179,10 @@ def test_a_variable_is_not_written_for_hosts_that_lack_it(project):
     assert fixed_body(project, body, hosts=["claude-code", "codex"]) == body
 
 
-def test_a_link_is_repaired_from_its_own_file(project):
+@pytest.mark.parametrize("is_repository", [False, True])
+def test_a_link_is_repaired_from_its_own_file(project, is_repository):
+    if is_repository:
+        commit(project)
     page = SKILL.replace("SKILL.md", "docs/more.md")
     write(project, {page: "[a](dates.md)", "CLAUDE.md": "[a](docs/setup.md) [b](api/calls.md)"})
     write(project, {"docs/guide/setup.md": "", "web/calls.md": ""})

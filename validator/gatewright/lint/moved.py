@@ -21,10 +21,8 @@ def moved_file(page: Page, relative: str) -> str | None:
     if not name or has_common_name(name):
         return None
     top = page.unit.folder if page.unit.kind == "skill" else page.unit.folders_above[-1]
-    files = list(files_below(page.layout, top))
-    ending = f"/{name}".casefold()
-    namesakes = [file for file in files if f"/{file}".casefold().endswith(ending)]
-    if len(namesakes) != 1 or len(files) >= MAX_FILES_SEARCHED:
+    namesakes = _namesakes(page, top, name)
+    if len(namesakes) != 1:
         return None
 
     [found] = namesakes
@@ -45,6 +43,17 @@ def moved_file(page: Page, relative: str) -> str | None:
     if parts and all(near_miss(part, folder.split("/")) for part in parts):
         return path
     return None
+
+
+def _namesakes(page: Page, top: str, name: str) -> list[str]:
+    """The paths from `top` of the files with this name. Empty if there are too many files to be sure of them all."""
+    if page.unit.kind != "skill" and page.unit.repository:
+        return [path_from(top, path) for path in page.project_files(name)]
+    files = list(files_below(page.layout, top))
+    if len(files) >= MAX_FILES_SEARCHED:
+        return []
+    ending = f"/{name}".casefold()
+    return [file for file in files if f"/{file}".casefold().endswith(ending)]
 
 
 def has_common_name(path: str) -> bool:

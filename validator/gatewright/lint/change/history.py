@@ -15,7 +15,8 @@ _RECORD_PATH = re.compile(
     r")"
 )
 _RECORD_HEADING = re.compile(
-    r"(?i)\W*(?:change ?log|(?:version|release|revision) history|history\W*$|unreleased|20\d\d-\d\d-\d\d|release notes|what's new|recent changes"
+    r"(?i)\W*(?:change ?log|(?:version|release|revision) history|history\W*$"
+    r"|unreleased|20\d\d-\d\d-\d\d|release notes|what's new|recent changes"
     r"|breaking changes|(?:upgrad|migrat)(?:e|ing|ion) (?:from|to v?\d|guide|notes)"
     r"|(?:v|version )\d+\.\d+|\d+\.\d+\.\d+\W*(?:\d{4}-|$))"
 )
