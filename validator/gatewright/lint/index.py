@@ -125,6 +125,11 @@ class PackIndex:
     def agents(self) -> dict[str, Member]:
         return _by_name(self._of_kind("agent"))
 
+    def has_agent_in(self, folder: str) -> bool:
+        """Whether an agent below this folder loads. Unlike `agents`, this parses no more of them than it must."""
+        places = [place for place in self.places if place.kind == "agent" and place.path.startswith(folder)]
+        return any(self._member(place).loads for place in places)
+
     @cached_property
     def callable(self) -> dict[str, Member]:
         """Skills and commands by each name that starts them."""

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 from operator import attrgetter, itemgetter
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -99,8 +100,13 @@ class Markdown:
         return _parse(text)
 
     @cached_property
-    def _first_line(self) -> int:
-        return self.source.position(self.body)[0]
+    def _line_starts(self) -> list[int]:
+        """The offset of each line of this text, and then of its end. A stretch spares the rest of the file."""
+        text = self.source.text
+        first = text.rfind("\n", 0, self.body) + 1
+        own = text[first : self.end]
+        starts = accumulate((len(line) + 1 for line in own.split("\n")[:-1]), initial=first)
+        return [*starts, first + len(own)]
 
     @cached_property
     def _stretches(self) -> Stretches:
@@ -119,7 +125,7 @@ class Markdown:
     def _extent(self, token: Any) -> tuple[int, int]:
         """The offsets at which a token's lines begin and end."""
         start_line, end_line = token.map
-        return self.source.offset(self._first_line + start_line), self.source.offset(self._first_line + end_line)
+        return self._line_starts[start_line], self._line_starts[end_line]
 
     @cached_property
     def _is_plain(self) -> bool:

@@ -282,7 +282,7 @@ def _check_required_keys(unit: Unit) -> Iterator[Finding]:
 def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Finding]:
     # A note that lies among the agents was never meant to load, and a folder of notes alone is not one of agents.
     is_note = not unit.written_header and not unit.pack.host
-    if is_note and not any(member.place.path.startswith(unit.folder) for member in unit.index.agents.values()):
+    if is_note and not unit.index.has_agent_in(unit.folder):
         return
     help = f"Give it a plain text `{key}`."
     if key == "hooks":

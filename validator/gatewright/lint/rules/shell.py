@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 
 from gatewright.hosts.claude.body import ShellCommand, inline_shell
 from gatewright.hosts.claude.tools import is_approved, is_read_only, tool_list
@@ -59,7 +59,7 @@ def check(unit: Unit) -> Iterator[Finding]:
     if unit.kind == "agent" or not _has_shell_marker(source.text):
         return
     for shell in inline_shell(source.text, unit.claude.body_start):
-        commands = _commands_of(shell.command)
+        commands = split_commands(shell.command)
         finding = (
             _check_approval(unit, shell, commands)
             or _check_failure(unit, shell, commands)
@@ -71,12 +71,6 @@ def check(unit: Unit) -> Iterator[Finding]:
         if unit.markdown.context(match.start()) == "prose":
             message = f"Claude Code does not run `{clipped(match['command'])}`: the model gets the text."
             yield NOT_RUN.at(source, match.start(), message, "Put a space before the `!`.")
-
-
-@lru_cache(maxsize=1024)
-def _commands_of(script: str) -> list[Command]:
-    """A pack's commands open with the same few lines, such as `git status`."""
-    return split_commands(script)
 
 
 def _has_shell_marker(text: str) -> bool:

@@ -4,7 +4,16 @@ from itertools import pairwise
 
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.shell.commands import Command, commands_from
-from gatewright.text.shell.lexer import EXPRESSION, OPERATOR, PROCESS, REDIRECTION, WORD, Token, all_tokens, tokenize
+from gatewright.text.shell.lexer import (
+    EXPRESSION,
+    OPERATOR,
+    PROCESS,
+    REDIRECTION,
+    WORD,
+    Token,
+    all_tokens,
+    shared_tokens,
+)
 
 _BUILTINS = ("source", "function", "declare", "typeset", "shopt", "let", "mapfile", "readarray", "pushd", "popd")
 # What follows the name in `${a/b/c}`, `${a,,}`, `${a^^}`, `${a[0]}` and `${a:1:2}`.
@@ -13,7 +22,7 @@ _MODIFIER = lazy_pattern(r"[/,^\[]|:[\d $]")
 
 def first_bashism(script: str) -> str | None:
     """A piece of the script that needs bash, as a person would name it."""
-    tokens = tokenize(script, forgiving=True)
+    tokens = shared_tokens(script)
     for token, following in pairwise(all_tokens(tokens)):
         found = _in_token(token, following)
         if found:

@@ -1,6 +1,6 @@
 """The simple commands of a shell script."""
 
-from gatewright.text.shell.lexer import END, EXPRESSION, KEYWORDS, OPERATOR, REDIRECTION, WORD, Token, tokenize
+from gatewright.text.shell.lexer import END, EXPRESSION, KEYWORDS, OPERATOR, REDIRECTION, WORD, Token, shared_tokens
 
 _GROUP_CLOSERS = (")", "}", "fi", "done")
 _CONNECTORS = ("&&", "||", "|", "|&", "&")
@@ -28,7 +28,7 @@ class Command:
 
 def split_commands(script: str) -> list[Command]:
     """The commands in the order they run, those inside `$(...)` included. Broken quoting is read as far as it goes."""
-    return commands_from(tokenize(script, forgiving=True))
+    return commands_from(shared_tokens(script))
 
 
 def commands_from(tokens: list[Token], least_depth: int = 0) -> list[Command]:

@@ -1,6 +1,7 @@
 """Splits a bash script into tokens. Only this module knows about quotes, substitutions and here-documents."""
 
 import re
+from functools import lru_cache
 
 from gatewright.text.patterns import lazy_pattern
 
@@ -81,6 +82,12 @@ def all_tokens(tokens: list[Token]) -> list[Token]:
         for substitution in token.substitutions:
             found += all_tokens(substitution.tokens)
     return found
+
+
+@lru_cache(maxsize=256)
+def shared_tokens(script: str) -> list[Token]:
+    """The forgiving reading of a script, made once for all the rules that ask. No caller may change it."""
+    return tokenize(script, forgiving=True)
 
 
 def tokenize(script: str, *, forgiving: bool) -> list[Token]:

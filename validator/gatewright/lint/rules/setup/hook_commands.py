@@ -15,7 +15,7 @@ from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.shell import split_commands
 from gatewright.text.shell.bashisms import first_bashism
-from gatewright.text.shell.lexer import WORD, Token, all_tokens, tokenize
+from gatewright.text.shell.lexer import WORD, Token, all_tokens, shared_tokens
 from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import KeyPath
 
@@ -177,7 +177,7 @@ def _check_private_paths(tree: Tree, path: KeyPath, line: str, commands: list[li
 
 
 def _tokens(line: str) -> list[Token]:
-    return all_tokens(tokenize(line, forgiving=True))
+    return all_tokens(shared_tokens(line))
 
 
 def _why_unexpanded(line: str, commands: list[list[str]]) -> _Problem | None:

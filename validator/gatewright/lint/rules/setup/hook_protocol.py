@@ -15,7 +15,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
-from gatewright.text.shell.lexer import all_tokens, tokenize
+from gatewright.text.shell.lexer import all_tokens, shared_tokens
 
 CANNOT_BLOCK = Rule(
     "hook-cannot-block",
@@ -126,7 +126,7 @@ def _first_placeholder(line: str) -> str | None:
     """A name such as `${file}` or `${tool_input.command}`, which other programs fill in and Claude Code does not."""
     if "eval " in line:
         return None
-    for token in all_tokens(tokenize(line, forgiving=True)):
+    for token in all_tokens(shared_tokens(line)):
         for parameter in token.parameters:
             name = parameter.name
             if _PLACEHOLDER_NAME.fullmatch(name) and not name.isupper() and not _is_assigned(name, line):
