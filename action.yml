@@ -1,8 +1,8 @@
 name: Gatewright
-description: Lint skills, commands, agents and hooks, or compare a pull request with the records of its runs.
+description: Lint skills, commands, agents and hooks, test your guards in the real client, or compare a pull request with the records of its runs.
 inputs:
   mode:
-    description: lint, or attest. The latter needs a checkout with fetch-depth 0.
+    description: lint, test or attest. The last needs a checkout with fetch-depth 0.
     default: lint
   base:
     description: The ref to compare with, which needs fetch-depth 0. For lint, only what is new since then is reported, and empty means everything. For attest, empty means the base of the pull request or merge group, or else the default branch.
@@ -11,7 +11,7 @@ inputs:
     description: For attest, run the checks and the proofs again.
     default: "false"
   path:
-    description: The folder or file to lint.
+    description: The folder or file to lint. For test, the project's folder or the file of cases.
     default: .
   hosts:
     description: Hosts, separated by spaces. Empty means those in gatewright.yaml, or claude-code.
@@ -22,6 +22,9 @@ inputs:
   baseline:
     description: A baseline file of findings to leave out.
     default: ""
+  client:
+    description: For test, the release of Claude Code to install with npm, such as 2.1.157 or latest. Empty means the claude on the PATH.
+    default: latest
 runs:
   using: composite
   steps:
@@ -53,8 +56,9 @@ runs:
         HOSTS: ${{ inputs.hosts }}
         STRICT: ${{ inputs.strict }}
         BASELINE: ${{ inputs.baseline }}
+        CLIENT: ${{ inputs.client }}
       run: |
-        import os, subprocess, sys
+        import os, re, shutil, subprocess, sys
         given = os.environ.get
         mode, path, options = given("MODE") or "lint", given("LINT_PATH") or ".", ["--format=github"]
         options += ["--strict"] if given("STRICT") == "true" else []
@@ -74,8 +78,24 @@ runs:
             options += ["--baseline=" + given("BASELINE")] if given("BASELINE") else []
             options += ["--base=" + given("BASE")] if given("BASE") else []
             options += ["--", path]
+        elif mode == "test":
+            options.remove("--format=github")
+            if given("CLIENT"):
+                npm = shutil.which("npm")
+                if not npm or not re.fullmatch(r"\w[\w.-]*", given("CLIENT")):
+                    print("::error::client must be a release, such as 2.1.157 or latest, and needs npm.")
+                    sys.exit(2)
+                folder = os.path.join(given("RUNNER_TEMP"), "gatewright-client")
+                package = "@anthropic-ai/claude-code@" + given("CLIENT")
+                if subprocess.call([npm, "install", "--no-audit", "--no-fund", "--prefix", folder, package]):
+                    sys.exit(2)
+                options += ["--client=" + os.path.join(folder, "node_modules", ".bin", "claude")]
+            if os.path.isdir(path):
+                options += ["--project=" + path]
+            else:
+                options += ["--", path]
         else:
-            print("::error::mode must be lint or attest.")
+            print("::error::mode must be lint, test or attest.")
             sys.exit(2)
         tool = os.path.join(given("RUNNER_TEMP"), "gatewright", "Scripts" if os.name == "nt" else "bin", "gatewright")
         sys.exit(subprocess.call([tool, mode, *options]))

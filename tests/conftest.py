@@ -6,7 +6,8 @@ from typing import NamedTuple
 import pytest
 
 from gatewright.cli import run
-from gatewright.install import client, obstacles
+from gatewright.install import obstacles
+from gatewright.rig import client
 from support.conversation import Conversation, Hook
 from support.files import DATA, commit
 from support.homes import HOST_VARIABLES, if_throwaway, require_throwaway

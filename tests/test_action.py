@@ -50,6 +50,34 @@ def test_what_the_tool_is_given(project, tmp_path, context, base_ref, expected):
     assert done.returncode == 3 and done.stdout.splitlines() == [context["inputs.mode"], "--format=github", *expected]
 
 
+@pytest.mark.parametrize(
+    ("inputs", "status", "expected"),
+    [
+        ({"client": ""}, 3, ["test", "--project=."]),
+        ({"client": "", "path": "a b.yaml", "strict": "true"}, 3, ["test", "--strict", "--", "a b.yaml"]),
+        (
+            {"client": "2.1.157"},
+            3,
+            [
+                *("install", "--no-audit", "--no-fund", "--prefix", "TEMP/gatewright-client"),
+                "@anthropic-ai/claude-code@2.1.157",
+                *("test", "--client=TEMP/gatewright-client/node_modules/.bin/claude", "--project=."),
+            ],
+        ),
+        ({"client": "npm:other"}, 2, ["::error::client must be a release, such as 2.1.157 or latest, and needs npm."]),
+    ],
+)
+def test_the_mode_test_installs_the_release_that_is_asked_for(project, tmp_path, inputs, status, expected):
+    echo = '#!/bin/sh\nprintf "%s\\n" "$@"\n'
+    for name, text in {"gatewright/bin/gatewright": f"{echo}exit 3\n", "bin/npm": echo}.items():
+        (write(tmp_path, {name: text}) / name).chmod(0o755)
+    step = PYTHON_STEPS[-1]
+    context = {f"inputs.{name}": value for name, value in (inputs | {"mode": "test"}).items()}
+    variables = os.environ | environment_of(step, context) | {"RUNNER_TEMP": str(tmp_path), "PATH": f"{tmp_path}/bin"}
+    done = subprocess.run([sys.executable, "-c", step["run"]], env=variables, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.replace(str(tmp_path), "TEMP").splitlines()) == (status, expected)
+
+
 @pytest.mark.parametrize("step", PYTHON_STEPS, ids=["install", "run"])
 def test_a_python_that_is_not_where_it_was_built_finds_its_library(tmp_path, step):
     """As setup-python's is in a container job. It is started through a link, as a virtual environment's is."""

@@ -44,3 +44,9 @@ jobs:
       - uses: ./
         with:
           strict: "true"
+      - if: runner.os == 'Linux'
+        uses: ./
+        with:
+          mode: test
+          path: examples/guards
+          client: latest

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from gatewright.install.client import OLDEST_SUPPORTED
+from gatewright.rig.client import OLDEST_SUPPORTED
 from gatewright.workflow.events import Event
 from gatewright.workflow.hook import deduplication
 from support import client_rig as rig

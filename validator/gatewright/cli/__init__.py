@@ -17,6 +17,7 @@ COMMANDS = {
     "lint": "say what the hosts will do with skills, agents, settings, hooks and instructions",
     "preview": "show what Claude Code gives the model for one file",
     "inspect": "say what a pack will cost, run and hide, before it is installed",
+    "test": "play your own cases against your hooks, permission rules and skills, in the real client",
     "server": "run the language server",
     "check": "check a plan, approach, brief or ADR against the repository",
     "verify": "run a blueprint's VALIDATE commands",
@@ -34,7 +35,7 @@ COMMANDS = {
     "artifact": "build, inspect and install a new agent or skill",
     "init": "draft a project profile in gatewright.yaml",
 }
-_NOT_RESERVED = ("drop-plan", "run", "save-plan")
+_NOT_RESERVED = ("drop-plan", "run", "save-plan", "test")
 _PASS_ON_TO_THE_CLIENT = ("run",)
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from gatewright.git import git
-from gatewright.install.client import Client, is_account_variable, run_client
 from gatewright.install.folders import OWN_FOLDER
-from gatewright.install.scripted_model import Json, ScriptedServer, call, script
+from gatewright.rig.client import Client, is_account_variable, run_client, scratch_variables
+from gatewright.rig.scripted_model import Json, ScriptedServer, call, script
 from gatewright.workflow.repository import STATE_FOLDER_WITHOUT_GIT, Repository
 
 _LINKED_FOLDERS = ("skills", "commands", "agents", "hooks", OWN_FOLDER)
@@ -50,14 +50,7 @@ def client_fault(client: Client, user_folder: Path, project: Path, start: Path, 
         edited_file = working_folder / "early.py"
         model = script(call("Write", file_path=str(edited_file), content="x = 1\n"))
         with ScriptedServer(model) as server:
-            variables = {
-                **server.variables,
-                "CLAUDE_CONFIG_DIR": str(scratch / "user"),
-                "CLAUDE_CODE_TMPDIR": str(scratch),
-                "XDG_STATE_HOME": str(scratch / "state"),
-                # With this, no settings file, not even a managed one, can choose a model that costs money.
-                "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1",
-            }
+            variables = server.variables | scratch_variables(scratch, scratch / "user")
             arguments = [client.program, "-p", f"/{prefix}feature a trial", *_CLIENT_OPTIONS]
             output = run_client(arguments, working_folder, variables)
         return _fault_in_output(output, was_written=edited_file.exists())

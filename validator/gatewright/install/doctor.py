@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gatewright.config import nearest_config
 from gatewright.errors import GatewrightError
 from gatewright.hosts import DEFAULT_HOST, HOSTS, OTHER_HOSTS
-from gatewright.install.client import Client, find_client
 from gatewright.install.client_trial import client_fault
 from gatewright.install.folders import HOOKS_PLUGIN, RUNTIME, host_folder, manifest_path
 from gatewright.install.manifest import load_manifest
@@ -16,6 +15,7 @@ from gatewright.install.runtime import import_fault, interpreter_fault
 from gatewright.install.settings import registered_commands
 from gatewright.install.trials import claude_code_fault, other_host_fault
 from gatewright.lint.rules.workflows import check_workflows
+from gatewright.rig.client import Client, find_client
 
 Announce = Callable[[str], None]
 """Tells the user what is about to happen."""

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.hooks import GUARD_EVENTS, read_hooks, stray_guard
 from gatewright.hosts.reading import HostFault
-from gatewright.install.client import OLDEST_SUPPORTED, Client
+from gatewright.rig.client import OLDEST_SUPPORTED, Client
 from gatewright.text.validation import violations_of_schema
 
 Route = Literal["user", "project", "plugin"]

@@ -1,6 +1,7 @@
 """Stands in for Anthropic's API on loopback, so that the real client can be run at no cost."""
 
 import json
+import sys
 import threading
 import uuid
 from collections.abc import Callable
@@ -21,6 +22,17 @@ def say(text: str) -> Json:
 def call(tool: str, **arguments: Any) -> Json:
     """A content block that calls a tool."""
     return {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": tool, "input": arguments}
+
+
+def texts_in(value: Any) -> list[str]:
+    """The text in a message, a content block or a list of either."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, list):
+        return [text for item in value for text in texts_in(item)]
+    if isinstance(value, dict):
+        return texts_in(value.get("text") or value.get("content"))
+    return []
 
 
 def script(*turns: Json) -> Model:
@@ -74,7 +86,10 @@ def _block_events(index: int, block: Json) -> list[Json]:
 
 
 class ScriptedServer(ThreadingTCPServer):
-    """A server that starts serving as soon as it is made. `requests` records what the model was sent."""
+    """A server that starts serving as soon as it is made. `requests` records what the model was sent.
+
+    Named as a proxy, it lets nothing out, and `tunnels` records where the client wanted to go.
+    """
 
     daemon_threads = True
 
@@ -82,6 +97,7 @@ class ScriptedServer(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.model = model
         self.requests: list[Json] = []
+        self.tunnels: list[str] = []
         # Shutting down waits for the next poll, so the interval is short.
         thread = threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True)
         thread.start()
@@ -99,6 +115,11 @@ class ScriptedServer(ThreadingTCPServer):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        # A client that is interrupted or ended hangs up in the middle of a request.
+        if not isinstance(sys.exception(), ConnectionError | json.JSONDecodeError):
+            super().handle_error(request, client_address)
+
     def __exit__(self, *_: object) -> None:
         self.shutdown()
         self.server_close()
@@ -106,6 +127,10 @@ class ScriptedServer(ThreadingTCPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: ScriptedServer
+
+    def do_CONNECT(self) -> None:
+        self.server.tunnels.append(self.path)
+        self.send_error(403)
 
     def do_POST(self) -> None:
         length = int(self.headers["content-length"])

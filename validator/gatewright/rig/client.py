@@ -33,9 +33,9 @@ class Client(NamedTuple):
         return _parse_version(self.version) < _parse_version(OLDEST_SUPPORTED)
 
 
-def find_client() -> Client | None:
-    """The Claude Code on the PATH, if there is one."""
-    program = _program()
+def find_client(program: str | None = None) -> Client | None:
+    """The Claude Code at this absolute path or else on the PATH, if there is one."""
+    program = program or _program()
     if not program:
         return None
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -48,8 +48,7 @@ def find_client() -> Client | None:
 
 def run_client(arguments: list[str], folder: Path, variables: Mapping[str, str]) -> str:
     """Run the client in `folder`. Return everything that it printed, or why it did not finish."""
-    environment = {name: value for name, value in os.environ.items() if not is_account_variable(name)}
-    environment.update(variables)
+    environment = without_account() | dict(variables)
     # The output goes to a file, since a hook that is left running would hold a pipe open.
     with tempfile.TemporaryFile() as output:
         try:
@@ -68,6 +67,22 @@ def run_client(arguments: list[str], folder: Path, variables: Mapping[str, str])
             return f"{arguments[0]} could not be started: {error.strerror}."
         output.seek(0)
         return output.read().decode("utf-8", "replace")
+
+
+def without_account() -> dict[str, str]:
+    """This process's environment, without what would tie a client to an account."""
+    return {name: value for name, value in os.environ.items() if not is_account_variable(name)}
+
+
+def scratch_variables(scratch: Path, user_folder: Path) -> dict[str, str]:
+    """The variables that keep a client's own files in `scratch`, and keep it on the model that it is given."""
+    return {
+        "CLAUDE_CONFIG_DIR": str(user_folder),
+        "CLAUDE_CODE_TMPDIR": str(scratch),
+        "XDG_STATE_HOME": str(scratch / "state"),
+        # With this, no settings file, not even a managed one, can choose a model that costs money.
+        "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1",
+    }
 
 
 def is_account_variable(name: str) -> bool:

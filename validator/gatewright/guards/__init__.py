@@ -1,0 +1,1 @@
+"""`gatewright test`: a team's own cases, played against its hooks, permission rules and skills in the real client."""
