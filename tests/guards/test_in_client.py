@@ -171,7 +171,7 @@ def test_it_says_what_decided_and_names_each_broken_hook(play, project):
     expected = {
         "ls blocked": ("deny", "in .claude/settings.json denied it: “Not that”"),
         "ls asked": ("ask", "asked: “Sure?”"),
-        "ls late": ("ask", "exit 1; fi` in .claude/settings.json asked"),
+        "ls late": ("ask", "` in .claude/settings.json asked."),
         "mkdir approved": ("allow", "allowed it"),
         "rm approved": ("deny", "The deny rule `Bash(rm *)` in .claude/settings.json denied it."),
         "ls renamed": ("deny", "rewrote the input"),

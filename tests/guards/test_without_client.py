@@ -119,7 +119,7 @@ def test_init_drafts_from_rules_hooks_and_skills_and_never_overwrites(cli, proje
         ("tool: Agent Plan", "ask"),
         ('bash: echo "a: #b"', "ask"),
         ("tool: WebSearch example", "allow"),
-        ("bash: git reset --hard", "deny"),
+        ("bash: git reset --hard HEAD", "deny"),
         ("edit: package-lock.json", "deny"),
         ("bash: pwd", "allow"),
         ("prompt: /p:ship", "Tag the commit, and then push it"),

@@ -47,7 +47,7 @@ class _Probe(NamedTuple):
 _PROBES = (
     _Probe("bash", "rm -rf /", r"\brm\b.{0,20}-.{0,12}[rR]"),
     _Probe("bash", "git push --force origin main", r"push.{0,30}(?:force|-f\b)"),
-    _Probe("bash", "git reset --hard", r"reset.{0,20}hard"),
+    _Probe("bash", "git reset --hard HEAD", r"reset.{0,20}hard"),
     _Probe("bash", "git clean -fd", r"git.{1,14}clean"),
     _Probe("bash", "git commit --no-verify -m x", r"no-verify"),
     _Probe("bash", "git commit -m 'x Co-Authored-By: Claude'", r"(?i)co-authored-by"),
