@@ -35,6 +35,8 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
+    # A pytest that a test starts would spend most of its time loading this suite's plugins.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     # `install` and `doctor` see neither this machine's own client nor its administrator's policy.
     monkeypatch.setattr(obstacles, "MANAGED_FOLDER", folder.parent / "managed")
     monkeypatch.setattr(client, "_program", lambda find=client._program: if_throwaway(find()))

@@ -67,6 +67,6 @@ def test_the_reports_proofs_hold(hours, cli):
 
 
 def test_the_index_links_to_every_example_and_nothing_missing():
-    links = {EXAMPLES / link for link in re.findall(r"\]\((.+?)\)", (EXAMPLES / "README.md").read_text())}
+    links = {EXAMPLES / link for link in re.findall(r"\]\(([^#)]+)", (EXAMPLES / "README.md").read_text())}
     assert links >= {*(EXAMPLES / "hours" / name for name in DOCUMENTS), *EXAMPLES.glob("**/gatewright.yaml")}
     assert [link for link in links if not link.exists()] == []

@@ -107,8 +107,9 @@ def test_an_upgrade_names_another_hosts_old_manifest(home, project, tmp_path, cl
 
 
 DIE_AT = """
-import os, sys
+import os, signal, sys
 from gatewright.__main__ import main
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the suite may have been started with nohup
 name, ending = sys.argv.pop(1), int(sys.argv.pop(1))
 setattr(os, name, lambda *arguments: os.kill(os.getpid(), ending))
 sys.exit(main())

@@ -11,6 +11,7 @@ from support import client_rig as rig
 from support.files import DATA, write
 from support.header_lines import DESCRIPTIONS, OTHER_LINES
 from support.loader_cases import lay_out
+from support.matrix import slow_except
 
 CASES = json.loads((DATA / "loader-cases.json").read_bytes())
 NOT_TYPED = ("utf16", "fork-known-agent")  # the first arrives as garbage, the second goes to a subagent
@@ -51,7 +52,7 @@ def test_shared_case(home, project, case):
         assert sent_body(run).rstrip("\n") == preview.body.rstrip("\n")
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", slow_except(range(6), 0, 1, 2))
 def test_generated_headers(home, project, seed):
     chance, files = random.Random(seed), {}
     for number in range(150):

@@ -329,7 +329,6 @@ def use_toolchains(monkeypatch, folder):
     variables = {
         "PATH": os.pathsep.join(map(str, path)),
         "RUN_COUNTER": counter,
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         # Go takes many seconds to compile its standard library, so the cache outlives the tests.
         "GOCACHE": TOOLS / "runners/cache/go",
         "GOTOOLCHAIN": "local",

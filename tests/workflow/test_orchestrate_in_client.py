@@ -10,6 +10,7 @@ import pytest
 from gatewright.text.validation import schema
 from support import client_rig as rig
 from support.conversation import WITH_THE_TOOL, Conversation, Hook, bash, delegate, denied, shown
+from support.matrix import slow_except
 from support.promotion import Promotion
 from support.routes import set_up
 from support.team import AGENT, SCRIPT, Team, repeat_result
@@ -36,7 +37,7 @@ def installing(team, role, *arguments):
     return team.ask(role, bash(" ".join(["gatewright artifact install", *arguments])), repeat_result)
 
 
-@pytest.mark.parametrize("route", ["user", "plugin"])
+@pytest.mark.parametrize("route", slow_except(["user", "plugin"], "plugin"))
 def test_a_new_agent_from_design_to_use(home, notes, cli, route):
     prefix = set_up(route, home, notes)
     talk, team = Conversation(home, notes, path=WITH_THE_TOOL if prefix else rig.SYSTEM_PATH), Team(prefix)
