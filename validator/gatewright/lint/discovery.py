@@ -133,6 +133,8 @@ def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[PackFi
         if folder in test_folders:
             # Fixtures are broken on purpose. The tests may still have instructions of their own.
             return entry.name not in ("CLAUDE.md", "AGENTS.md")
+        if entry.name.endswith(".md"):  # most entries, and none of the folders below
+            return False
         if _TEST_FOLDER.fullmatch(entry.name) and not _is_named_by_author(entry.path, layout):
             test_folders.add(entry.path)
         return _is_translation(folder, entry, layout) or _is_archive(entry, layout)

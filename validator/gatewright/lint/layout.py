@@ -192,10 +192,10 @@ class Layout:
         if pack_folder.kind is None and path in pack.declared:
             return PackFile(path, pack.declared[path], pack, self._placement(path, (name,), pack))
         if pack_folder.kind in ("command", "agent"):
-            if self._is_command_or_agent(path, pack_folder):
+            if self._is_command_or_agent(path, name.lower(), pack_folder):
                 return PackFile(path, pack_folder.kind, pack, self._placement(path, parts, pack))
             return None
-        if self._is_skill(path, pack_folder):
+        if self._is_skill(path, name, pack_folder):
             return self._skill_place(path, pack_folder)
         return None
 
@@ -266,8 +266,7 @@ class Layout:
         usual = _USUAL_PLUGIN_FILES.get(misplaced.kind)
         return usual is not None and self.files.exists(os.path.join(pack.root, usual))
 
-    def _is_command_or_agent(self, path: str, pack_folder: PackFolder) -> bool:
-        name = os.path.basename(path).lower()
+    def _is_command_or_agent(self, path: str, name: str, pack_folder: PackFolder) -> bool:
         if is_readme(name):
             if not name.endswith(".md"):
                 return False
@@ -285,8 +284,7 @@ class Layout:
             return False
         return is_misnamed_prompt(path, self.files.head(path))
 
-    def _is_skill(self, path: str, pack_folder: PackFolder) -> bool:
-        name = os.path.basename(path)
+    def _is_skill(self, path: str, name: str, pack_folder: PackFolder) -> bool:
         if name == "SKILL.md":
             return True
         if pack_folder.skill:

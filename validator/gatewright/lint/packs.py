@@ -128,8 +128,8 @@ def pack_at(folder: str, around: Pack, files: Files) -> Pack | None:
 
 
 def _host_of_folder(folder: str) -> str | None:
-    parent, name = os.path.split(folder)
-    for key in (name, f"{os.path.basename(parent)}/{name}"):
+    parts = folder.split(os.sep)
+    for key in (parts[-1], "/".join(parts[-2:])):
         if key in HOST_FOLDERS:
             return HOST_FOLDERS[key]
     if folder == os.environ.get("CLAUDE_CONFIG_DIR"):

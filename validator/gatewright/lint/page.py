@@ -43,16 +43,13 @@ class Page:
         """The files that lead here, from the main one to this."""
         self.path = chain[-1]
         self.hops = len(chain) - 1
-        self.folder = os.path.dirname(self.path)
+        self.is_main = self.hops == 0
+        self.folder = unit.folder if self.is_main else os.path.dirname(self.path)
         self.markdown = markdown
         self.source = markdown.source
         self.layout = unit.workspace.layout
         self.leads_to: list[str] = []
         """The Markdown files that this one refers to, filled in by the rules."""
-
-    @property
-    def is_main(self) -> bool:
-        return self.hops == 0
 
     @property
     def is_template_or_example(self) -> bool:

@@ -1,6 +1,5 @@
 """Near misses, for "did you mean"."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -8,7 +7,7 @@ from functools import lru_cache
 @lru_cache(maxsize=8192)
 def squashed(word: str) -> str:
     """A name without its letter case and separators."""
-    return re.sub(r"[-_\s]", "", word).casefold()
+    return "".join(word.split()).replace("-", "").replace("_", "").casefold()
 
 
 def near_miss(word: str, known: Iterable[str]) -> str | None:

@@ -70,7 +70,7 @@ def _check_description(unit: Unit) -> Iterator[Finding]:
 def _check_body(unit: Unit) -> Iterator[Finding]:
     text = unit.source.text
     cut = unit.claude.body_start + known.KEPT_AT_COMPACTION
-    if len(text.rstrip()) > cut + _TOLERATED_LOSS:
+    if text[cut + _TOLERATED_LOSS :].strip():
         message = f"After compaction Claude Code loses everything from here on: {len(text) - cut:,} characters."
         help = "Keep what must last above here, and link to the rest."
         yield LOST_AT_COMPACTION.at(unit.source, cut, message, help)

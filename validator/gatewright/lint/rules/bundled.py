@@ -289,10 +289,8 @@ def _exists_elsewhere(page: Page, offset: int, relative: str) -> bool:
         return True
     nearby_text = page.source.text[max(0, offset - 200) : offset + 200].replace(relative, "")
     skills_folder = os.path.dirname(unit.folder)
-    named_skills = []
-    for word in re.findall(r"[\w-]{3,}", nearby_text):
-        if word in page.layout.listing(skills_folder):
-            named_skills.append(os.path.join(skills_folder, word))
+    neighbours = page.layout.listing(skills_folder)
+    named_skills = [neighbours[word].path for word in re.findall(r"[\w-]{3,}", nearby_text) if word in neighbours]
     return bool(page.find(relative, named_skills))
 
 

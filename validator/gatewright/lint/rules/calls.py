@@ -82,6 +82,7 @@ _SUBAGENT_TYPE = lazy_pattern(
     r"(?![\w<{$(\[/-]|\.\w)"  # not a placeholder, a call or a path
     r"(?:(?<=[a-z]{4})|(?! \w))"  # not a short word that begins a phrase, as in "the agent's name"
 )
+_SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _SKILL_CALLS = (
     lazy_pattern(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({_NAME})["']?[,)]"""),
     lazy_pattern(rf"""Skill tool (?:with|to (?:call|invoke|load|run)) (?:the |skill:? )?["`]/?({_NAME})["`]"""),
@@ -158,7 +159,7 @@ def check(page: Page) -> Iterator[Finding]:
     unit = page.unit
     if page.source.has(b"subagent_type"):
         yield from _check_agent_calls(page)
-    if page.source.has(b"Skill"):
+    if page.source.has(b"Skill") and _SKILL_TOOL.search(page.source.data):
         yield from _check_skill_calls(page)
     # In a catalogue of hundreds, some name is near any word, and nobody installs them all together.
     if unit.pack.host or len(unit.index.places) <= _CATALOGUE_SIZE:

@@ -76,7 +76,7 @@ _INDENT_IT = "Indent this line under its key, or close the header above it."
 _NEW_PARAGRAPH = lazy_pattern(r"\n\n[^\s<]")
 _UNINDENTED_LINE = lazy_pattern(r"\n(?=[^\s#\]}-])")
 # The backslash in a Windows path such as `C:\temp`, where YAML reads `\t` as a tab.
-_ESCAPE_IN_PATH = lazy_pattern(r"\b[A-Z]:(?P<backslash>\\)[abefnrtv]")
+_ESCAPE_IN_PATH = lazy_pattern(r":(?<=\b[A-Z]:)(?P<backslash>\\)[abefnrtv]")
 _COMMENT_START = lazy_pattern(r"(?:^|(?<=\s))#(?P<attached>\S?)")
 
 
