@@ -129,10 +129,10 @@ def nearest_config(folder: str | os.PathLike[str]) -> Config:
 
 def load_config(path: str, data: bytes | None = None) -> Config:
     """`data` stands for the file, as it was at some commit. The first problem is raised, with its line."""
-    parsed = _parse(path, data)
+    parsed = parse_file(path, data)
     settings = parsed.value if isinstance(parsed.value, dict) else {}
     for position, problem in _problems(parsed, settings):
-        raise _error(path, position, problem)
+        raise error_at(path, position, problem)
 
     lint = settings.get("lint") or {}
     workflows = settings.get("workflows") or {}
@@ -151,16 +151,17 @@ def load_config(path: str, data: bytes | None = None) -> Config:
     )
 
 
-def _parse(path: str, data: bytes | None) -> Parsed:
+def parse_file(path: str, data: bytes | None = None) -> Parsed:
+    """One of Gatewright's own YAML files. A fault is raised with its line."""
     try:
         source = Source.read(path) if data is None else Source.within_limit(path, data)
         if source.is_binary:
-            raise _error(path, _START, "This file is not UTF-8 text. Save it as UTF-8.")
+            raise error_at(path, _START, "This file is not UTF-8 text. Save it as UTF-8.")
         return _parse_text(source.text)
     except UnreadableError as error:
-        raise _error(path, _START, f"This file {error}.") from None
+        raise error_at(path, _START, f"This file {error}.") from None
     except YamlError as error:
-        raise _error(path, error.position, f"This cannot be read as YAML: {error}.") from None
+        raise error_at(path, error.position, f"This cannot be read as YAML: {error}.") from None
 
 
 @lru_cache(maxsize=8)
@@ -222,6 +223,6 @@ def _as_list(patterns: str | list[str]) -> list[str]:
     return patterns
 
 
-def _error(path: str, position: Position, problem: str) -> UsageError:
+def error_at(path: str, position: Position, problem: str) -> UsageError:
     line, column = position
     return UsageError(f"{path}:{line}:{column}: {problem}".rstrip())

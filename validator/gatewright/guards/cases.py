@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gatewright.errors import NothingToCheckError, UsageError
+from gatewright.config import error_at, parse_file
+from gatewright.errors import NothingToCheckError
 from gatewright.rig.scripted_model import Json
-from gatewright.text.source import Source, UnreadableError
 from gatewright.text.terminal import clipped
 from gatewright.text.validation import violations
-from gatewright.text.yaml_values import KeyPath, Parsed, Position, YamlError, parse_yaml
+from gatewright.text.yaml_values import KeyPath, Parsed, Position
 
 FILE_NAME = "gatewright.tests.yaml"
 FORMAT_VERSION = 1
@@ -40,9 +40,9 @@ class Suite(NamedTuple):
 
 def read_suite(path: Path, project: Path) -> Suite:
     """The first problem is raised, with its line."""
-    parsed = _parse(path)
+    parsed = parse_file(str(path))
     for position, problem in _problems(parsed, project):
-        raise _error(path, position, problem)
+        raise error_at(str(path), position, problem)
     entries = parsed.value["cases"]
     if not entries:
         raise NothingToCheckError(
@@ -50,18 +50,6 @@ def read_suite(path: Path, project: Path) -> Suite:
         )
     cases = [_case(entry, parsed.values.get(("cases", index), _START)) for index, entry in enumerate(entries)]
     return Suite(cases, [(project / folder).resolve() for folder in parsed.value.get("plugins", [])])
-
-
-def _parse(path: Path) -> Parsed:
-    try:
-        source = Source.read(str(path))
-        if source.is_binary:
-            raise _error(path, _START, "This file is not UTF-8 text. Save it as UTF-8.")
-        return parse_yaml(source.text)
-    except UnreadableError as error:
-        raise _error(path, _START, f"This file {error}.") from None
-    except YamlError as error:
-        raise _error(path, error.position, f"This cannot be read as YAML: {error}.") from None
 
 
 def _problems(parsed: Parsed, project: Path) -> Iterator[tuple[Position, str]]:
@@ -130,8 +118,3 @@ def _case(entry: Json, position: Position) -> Case:
         content=entry.get("content"),
         arguments=entry.get("input"),
     )
-
-
-def _error(path: Path, position: Position, problem: str) -> UsageError:
-    line, column = position
-    return UsageError(f"{path}:{line}:{column}: {problem}")

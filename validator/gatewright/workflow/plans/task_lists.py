@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -195,7 +196,7 @@ def plan_from(text: str, name: str = "", path: str = "") -> Plan:
 def _open(text: str) -> Document | None:
     try:
         # The root is given so that the profile of whatever folder this process is in is not read.
-        return open_document("plan", Path(os.path.abspath(os.sep)), text.removeprefix("\ufeff").replace("\r\n", "\n"))
+        return open_document("plan", Path(os.path.abspath(os.sep)), re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
     except GatewrightError:
         return None
 
