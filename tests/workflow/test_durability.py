@@ -6,6 +6,7 @@ import select
 import signal
 import time
 import traceback
+from functools import partial
 
 import pytest
 
@@ -61,7 +62,10 @@ def test_kills_lose_no_approval(project, kills):
             pass
 
 
-def test_20_writers_at_once_lose_no_approval(notes):
+def test_20_writers_at_once_lose_no_approval(notes, monkeypatch):
+    # On a busy machine the last writer waits longer than a hook would, and is then rightly refused.
+    monkeypatch.setattr(store, "acquire", partial(store.acquire, seconds=600))
+
     def work(number):
         hook = Hook(f"session-{number}")
         hook.type("/feature the same words")

@@ -11,6 +11,7 @@ from support import client_rig as rig
 from support.conversation import Conversation, Hook, bash, denied, shown
 from support.documents import change
 from support.files import git, write
+from support.matrix import slow_except
 from support.sample_feature import ADR, FOLDER, SPEC, START, STEPS, current, do, talk_at
 from support.upstream import push, with_remote
 
@@ -96,18 +97,21 @@ def test_a_command_whose_hook_timed_out_is_said_to_have_done_nothing(talk, home)
     assert denied(run) == [True] and "started and approved nothing" in shown(run)
 
 
+CATCHING_UP = {
+    "pull": ["git pull --rebase --autostash"],
+    "stash": ["git stash -u && git pull && git stash pop"],
+    "rebase": ["git switch -c work && git add -A && git commit -m wip", "git fetch && git rebase origin/main"],
+    "merge": ["git switch -c work && git add -A && git commit -m wip", "git fetch && git merge origin/main"],
+}
+CASES = [f"{how} by {who}" for how in CATCHING_UP for who in ("agent", "person")]
+
+
 @pytest.mark.parametrize(
-    "commands",
-    [
-        ["git pull --rebase --autostash"],
-        ["git stash -u && git pull && git stash pop"],
-        ["git switch -c work && git add -A && git commit -m wip", "git fetch && git rebase origin/main"],
-        ["git switch -c work && git add -A && git commit -m wip", "git fetch && git merge origin/main"],
-    ],
-    ids=["pull", "stash", "rebase", "merge"],
+    "case", slow_except(CASES, "pull by agent", "stash by person", "rebase by person", "merge by agent")
 )
-@pytest.mark.parametrize("by", ["agent", "person"])
-def test_upstream_changes_are_not_the_features(talk, notes, cli, commands, by):
+def test_upstream_changes_are_not_the_features(talk, notes, cli, case):
+    how, by = case.split(" by ")
+    commands = CATCHING_UP[how]
     colleague, original = with_remote(notes), Path("notes/cli.py").read_text()
     talk_at("audit", talk)
     do("audit", Hook(talk.id))
