@@ -39,13 +39,13 @@ def enforced_on(host: Host) -> dict[str, str]:
     return {
         f"{held}: early edits and shell writes, by subagents too": "Denied",
         "Their documents are checked as written": "Yes",
-        "Only a person approves": "Held" if host.proves_typing else "Advisory",
+        "Only a person approves": "Enforced" if host.proves_typing else "Advisory",
         "Pushing a work branch, or opening a draft pull request": "You are asked" if is_native else "Denied",
-        "A review is witnessed": "Yes" if is_native else "No",
-        "A project's own workflows": "Held" if is_native else "No",
+        "Gatewright sees the reviewer's verdict itself": "Yes" if is_native else "No",
+        "A project's own workflows": "Enforced" if is_native else "No",
         f"{watched}: documents checked": "By the hook" if is_native else "By the agent",
-        "`/orchestrate`: the planner's limits and the trail": "Held" if is_native else "Advisory",
-        "`/orchestrate`: installing a new agent on evidence": "Held" if is_native else "By hand",
+        "`/orchestrate`: the planner's limits and the log of delegations": "Enforced" if is_native else "Advisory",
+        "`/orchestrate`: a new agent is installed only after its reviews": "Enforced" if is_native else "By hand",
         "You type": f"`{host.as_typed(WITH_STOPS[0])}`",
         "The hook runs only": host.hook_needs or "[as settings and policy allow](install.md)",
     }

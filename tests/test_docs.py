@@ -20,7 +20,7 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.external
-@pytest.mark.parametrize("name", ["attest.md"])
+@pytest.mark.parametrize("name", ["attest.md", "lint.md"])
 def test_actionlint_accepts_the_workflow_to_paste(name):
     workflow = re.search(r"(?s)```yaml\n(name: .*?)```", (REPOSITORY / "docs" / name).read_text())[1]
     done = subprocess.run(["actionlint", "-"], input=workflow, capture_output=True, text=True, check=False)

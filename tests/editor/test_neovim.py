@@ -1,4 +1,4 @@
-"""The set-up that docs/editor.md gives, in the real Neovim."""
+"""The set-up that docs/lint.md gives, in the real Neovim."""
 
 import json
 import os
@@ -27,7 +27,7 @@ vim.cmd("qall!")
 
 @pytest.mark.external
 def test_an_unsaved_fault_is_shown_and_repaired(project, tmp_path):
-    setup = re.search(r"(?s)```lua\n(.*?)```", (REPOSITORY / "docs/editor.md").read_text())[1]
+    setup = re.search(r"(?s)```lua\n(.*?)```", (REPOSITORY / "docs/lint.md").read_text())[1]
     write(tmp_path, {"init.lua": setup, "session.lua": SESSION})
     commit(write(project, {SKILL: skill()}))
     command = ["nvim", "--headless", "-n", "-u", tmp_path / "init.lua", SKILL, "-S", tmp_path / "session.lua"]
