@@ -98,3 +98,8 @@ def test_a_bad_baseline_is_named(project, cli, text):
     write(project, {SKILL: BROKEN, "known.json": text})
     outcome = cli("lint", "--baseline", "known.json")
     assert outcome.status == 2 and "known.json" in outcome.err
+
+
+def test_a_version_in_quotes_is_told_to_lose_them(project, cli):
+    write(project, {"gatewright.yaml": 'version: "1"\n', SKILL: skill()})
+    assert "must be 1, without quotes" in cli("lint").err

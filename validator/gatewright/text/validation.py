@@ -103,6 +103,8 @@ def _violation(failure: _Failure, subject: str) -> Violation:
         return Violation(path, f"{subject} lacks {missing}")
     if keyword == "enum":
         choices = [str(choice) for choice in wanted]
+        if value in choices:
+            return Violation(path, f"{subject} must be {value}, without quotes")
         problem = f"{subject} must be {_either(choices)}, not {_described(value)}"
         return Violation(path, problem, near_miss(as_text(value), choices))
     if keyword == "type":
