@@ -18,8 +18,8 @@ from gatewright.workflow.evidence.base import (
 from gatewright.workflow.evidence.bug_test import NotShownError
 from gatewright.workflow.evidence.kinds import checks
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
+from gatewright.workflow.evidence.repair_trials import read_tests, test_file_name, try_tests
 from gatewright.workflow.evidence.review_rounds import ReviewersTests, Round, standing_failures, valid_rounds
-from gatewright.workflow.evidence.reviewers_tests import read_tests, test_file_name, try_tests
 from gatewright.workflow.model import Json, field
 from gatewright.workflow.state.originals import keep_uncommitted_files
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
