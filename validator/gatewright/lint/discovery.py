@@ -141,8 +141,16 @@ def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[PackFi
 
     for path in _walk(top, layout, is_skipped):
         place = layout.place(path)
-        if place:
+        if not place:
+            continue
+        if not place.placement.is_symlink or not layout.files.links_to_what_is_fetched(path):
             yield place
+
+
+def is_archived(place: PackFile) -> bool:
+    """Whether a file has been put away in a collection, from which nobody installs it."""
+    folders = place.placement.parts[:-2] if place.kind == "skill" else place.placement.parts[:-1]
+    return not place.pack.host and any(_ARCHIVE_FOLDER.fullmatch(folder) for folder in folders)
 
 
 def _is_archive(entry: FolderEntry, layout: Layout) -> bool:
@@ -153,6 +161,8 @@ def _is_archive(entry: FolderEntry, layout: Layout) -> bool:
     if pack_folder.kind == "skill" and pack_folder.skill != entry.path:
         is_declared = any(path.startswith(entry.path) for path in pack_folder.pack.declared)
         return not is_declared and pack_folder.pack.host in ("", "claude-code", "gemini")
+    if pack_folder.kind == "agent" and not pack_folder.pack.host:
+        return True
     return not _is_named_by_author(entry.path, layout)
 
 

@@ -160,9 +160,17 @@ class Files:
         folder = path
         while not os.path.isdir(folder):
             folder = os.path.dirname(folder)
-        if git(folder, "check-ignore", "-q", "--", path) is not None:
+        forms = [path]
+        if not os.path.splitext(path)[1]:
+            # Git cannot see that a missing path is a folder, which a pattern such as `vendor/` asks for.
+            forms.append(path + "/")
+        if git(folder, "check-ignore", "--", *forms) is not None:
             return True
         return self._is_empty_submodule(folder)
+
+    def links_to_what_is_fetched(self, link: str) -> bool:
+        """Whether a symbolic link dangles only because a fresh clone lacks its target."""
+        return not os.path.exists(link) and self.is_absent_by_design(os.path.realpath(link))
 
     def _is_empty_submodule(self, folder: str) -> bool:
         if self.listing(folder):

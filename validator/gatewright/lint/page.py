@@ -67,7 +67,7 @@ class Page:
     def teaches_skills(self) -> bool:
         """Whether the skill is about writing skills, so that the files it names are the reader's and not its own."""
         mentions = max(self.unit.source.text.count("SKILL.md"), self.source.text.count("SKILL.md"))
-        if mentions < 5:
+        if mentions < 3:
             return False
         return bool(_ABOUT_WRITING_SKILLS.search(self.unit.claude.description))
 

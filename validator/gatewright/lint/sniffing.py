@@ -76,6 +76,10 @@ def holds_prompts(folder: str, kind: Kind, files: Files) -> bool:
     return any(not _is_web_page(head) and _SIGN_OF_KIND[kind].search(head) for head in heads)
 
 
+def has_build_file(folder: str, files: Files) -> bool:
+    return any(name in files.listing(folder) for name in _BUILD_FILES)
+
+
 def is_part_of_an_application(root: str, repository: str | None, files: Files) -> bool:
     """Whether the prompts in this folder belong to a program that lies round them, and show no sign of Claude Code."""
     folders = [root]
@@ -83,7 +87,7 @@ def is_part_of_an_application(root: str, repository: str | None, files: Files) -
         folders.append(os.path.dirname(folders[-1]))
     if not repository:
         folders.append(os.path.dirname(root))
-    if not any(name in files.listing(folder) for folder in folders for name in _BUILD_FILES):
+    if not any(has_build_file(folder, files) for folder in folders):
         return False
 
     names = [os.path.basename(folder).lower() for folder in folders[:-1]]

@@ -83,6 +83,8 @@ def _check_for_claude(unit: Unit) -> Iterator[Finding]:
     if unit.place.why_unread:
         yield from names.check_place(unit)
         return
+    if names.is_blank_form(unit):
+        return
 
     header_findings = list(header.check(unit))
     yield from header_findings

@@ -16,7 +16,8 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. From `$10` nothing is reported, because so many words are seldom typed.",
+    "protect it. From `$10` nothing is reported, because so many words are seldom typed. Nor is sample code in "
+    "a language other than shell or SQL, after `$0`, in a skill that expects no arguments.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
@@ -46,6 +47,10 @@ _VARIABLE_IN_PATH = lazy_pattern(r"\$\{(?P<name>CLAUDE_\w+)\}/")
 _PATH_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR")
 _NAMED_ARGUMENT = lazy_pattern(r"(?<!\\)\$(?P<name>[A-Za-z]\w*)")
 _FIRST_ARGUMENT = lazy_pattern(r"\$0\b(?!\.\d)")
+# A skill with such a description shows paths in the reader's plugin.
+_ABOUT_PLUGINS = lazy_pattern(
+    r"(?i)\b(?:creat|writ|build|author|develop|scaffold|validat)\w*,?(?: [\w,/-]+){0,4} (?:plugin|hook)s?\b"
+)
 _SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first|second|argument)")
 
 # These match the text before a `$1`, or after it, on its line.
@@ -57,6 +62,8 @@ _PRICE_AFTER = lazy_pattern(
     r"(?i)\s*(?:per\b|each\b|a (?:day|month|year)|/ ?(?:mo|month|year|day|hour|hr|user)\b"
     r"|[-\u2013]\$?\d|\+|million|billion)"
 )
+# "Agent name: $1"
+_LABELLED_ARGUMENT = lazy_pattern(r"(?i)[\w *-]*(?:name|description|path|file|target|prompt|branch|url)\W*: \$\d\s*")
 _OPEN_AWK_PROGRAM = lazy_pattern(r"awk [^|]*'[^']*$")
 _CODE_BEFORE = lazy_pattern(
     r"(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage|local)\b"
@@ -106,6 +113,9 @@ def _check_positional_arguments(unit: Unit) -> Iterator[Finding]:
         arguments = {match[0] for match in intended}
         accidents = [match for match in accidents if match[0] not in arguments or _is_certain_accident(unit, match)]
 
+    if not _takes_arguments(unit) and "$ARGUMENTS" not in unit.source.text:
+        accidents = [match for match in accidents if not _is_in_sample_code(unit, match)]
+
     yield from _report_accidents(unit, accidents)
     if intended:
         yield from _check_numbering(unit, intended)
@@ -119,6 +129,12 @@ def _line_of(unit: Unit, match: re.Match[str]) -> int:
 def _takes_arguments(unit: Unit) -> bool:
     fields = unit.claude.fields
     return "argument-hint" in fields or "arguments" in fields or unit.kind == "command"
+
+
+def _is_in_sample_code(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether this needs several words of arguments, and is in code that is there to be read and not run."""
+    fence = unit.markdown.fence_at(match.start())
+    return int(match["index"]) > 0 and fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql")
 
 
 def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:
@@ -171,6 +187,8 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
     before, after = unit.source.line_around(match.start())
     index = int(match["index"])
     if not _takes_arguments(unit) and index > 0 and not _FIRST_ARGUMENT.search(unit.source.text):
+        if index < 4 and _LABELLED_ARGUMENT.fullmatch(before + after):
+            return False
         is_a_lesson = "$ARGUMENTS" in before + after
         return index >= 4 or is_a_lesson or not _SPEAKS_OF_ARGUMENTS.search(before + after)
     if unit.markdown.context(match.start()) == "prose":
@@ -214,6 +232,8 @@ def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
             cause = "it is set only in a skill"
             help = "Make this a skill, or use a path from the project's root."
         elif name.startswith("CLAUDE_PLUGIN") and not unit.pack.plugin and unit.pack.host:
+            if _ABOUT_PLUGINS.search(unit.claude.description):
+                continue
             cause = "it is set only in a plugin"
             help = "In a skill, write `${CLAUDE_SKILL_DIR}`."
         elif not match["brace"]:

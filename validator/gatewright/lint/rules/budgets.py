@@ -10,6 +10,7 @@ from gatewright.report.rules import Rule
 
 # A skill seldom ends with what matters most, so losing up to a third of one is not worth a warning.
 _TOLERATED_LOSS = 10_000
+_SWITCHED_ON = {"gatewright.yaml": "lint:\n  rules: {lost-at-compaction: warning}\n"}
 
 
 def _skills(count: int, keys: str = "") -> dict[str, str]:
@@ -38,11 +39,12 @@ LISTING_FULL = Rule(
 )
 LOST_AT_COMPACTION = Rule(
     "lost-at-compaction",
-    "warning",
+    "off",
     f"After compaction, Claude Code restores only the first {known.KEPT_AT_COMPACTION:,} characters of a skill. "
-    f"A loss of up to {_TOLERATED_LOSS:,} is let through.",
-    bad=skill_saying("Sort the entries.\n" * 1800),
-    good=skill_saying("Sort the entries.\n" * 1000),
+    f"A loss of up to {_TOLERATED_LOSS:,} is let through. Most skills finish before any compaction, so switch this "
+    "on for those that guide a long conversation.",
+    bad=skill_saying("Sort the entries.\n" * 1800) | _SWITCHED_ON,
+    good=skill_saying("Sort the entries.\n" * 1000) | _SWITCHED_ON,
     is_about_size=True,
 )
 

@@ -70,6 +70,7 @@ _INTRODUCTION_BEFORE = lazy_pattern(
 _READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load)\W+$")
 _BUNDLED_BEFORE = lazy_pattern(r"(?i)bundled\W+$")
 _BUNDLED_AFTER = lazy_pattern(r"\S+ in this (?:skill|folder|directory)")
+_OWNER_AFTER = lazy_pattern(r"`? \(?(?:in|from|of) the [`*]*(?P<skill>\w+-[\w-]+)[`*]* skill\b")
 _LINK_TEXT_AFTER = lazy_pattern(r"[^`]*`\]\(")
 
 # `./anything`, or a script with options or nothing after it.
@@ -110,6 +111,8 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
                 yield page.wrong_case(offset, relative, spelt)
         elif "PLUGIN_ROOT" in match[0] and _teaches_plugins(page):
             continue
+        elif text.startswith("/", match.end()):
+            continue  # a folder may be made when it is first needed, and git keeps no empty one
         elif is_claimed(page.markdown, offset, relative):
             yield _missing_file(page, offset, relative, doubtful=False)
 
@@ -288,10 +291,16 @@ def _exists_elsewhere(page: Page, offset: int, relative: str) -> bool:
     if page.find(relative, [unit.pack.root, *unit.folders_above]):
         return True
     nearby_text = page.source.text[max(0, offset - 200) : offset + 200].replace(relative, "")
-    skills_folder = os.path.dirname(unit.folder)
-    neighbours = page.layout.listing(skills_folder)
-    named_skills = [neighbours[word].path for word in re.findall(r"[\w-]{3,}", nearby_text) if word in neighbours]
-    return bool(page.find(relative, named_skills))
+    words = set(re.findall(r"[\w-]{3,}", nearby_text))
+    skills_folders = [os.path.dirname(unit.folder)]
+    skills_folders += [os.path.join(root, "skills") for root in unit.pack.marketplace.values() if root]
+    named_skills = []
+    for folder in skills_folders:
+        named_skills += [os.path.join(folder, name) for name in words.intersection(page.layout.listing(folder))]
+    if page.find(relative, named_skills):
+        return True
+    owner = _OWNER_AFTER.match(page.source.text, offset + len(relative))
+    return owner is not None and owner["skill"] != os.path.basename(unit.folder)
 
 
 def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> Finding:

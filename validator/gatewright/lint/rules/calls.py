@@ -1,5 +1,6 @@
 """Skills, commands and agents that a file names."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -46,7 +47,7 @@ UNKNOWN_SKILL = Rule(
     "unknown-skill",
     "error",
     "An agent's `skills`, or a call of the Skill tool, names a skill that is not in the pack. The agent starts "
-    "without it.",
+    "without it. A skill that lies elsewhere in the repository is left alone.",
     bad=agent("skills: [tidy]"),
     good=agent("skills: [tidy]") | skill_saying("Sort the entries."),
 )
@@ -128,12 +129,35 @@ def _check_preloaded_skills(unit: Unit) -> Iterator[Finding]:
         offset = unit.value_offset("skills", name)
         member = index.callable.get(local_name)
         if member is None:
+            if _is_skill_of_another_pack(unit, name):
+                continue
             message = f"This pack has no skill `{name}`, so the agent starts without it."
             help = did_you_mean(local_name, index.callable) or "Add the skill, or remove the name."
-            yield UNKNOWN_SKILL.at(unit.source, offset, message, help, doubtful=not unit.pack.host)
+            yield UNKNOWN_SKILL.at(unit.source, offset, message, help, doubtful=_may_be_installed(unit, name))
         elif not member.model_may_call:
             message = f"`{name}` has `disable-model-invocation`, so the agent starts without it."
             yield NOT_CALLABLE.at(unit.source, offset, message, "Remove that key, or this name.")
+
+
+def _is_skill_of_another_pack(unit: Unit, name: str) -> bool:
+    """Whether a bare name is that of a skill elsewhere in the repository, which may be installed beside this pack."""
+    if ":" in name:
+        return False
+    ending = os.path.join(os.sep, name, "SKILL.md")
+    for path in unit.workspace.files_by_name(unit.folders_above[-1]).get("SKILL.md", []):
+        place = unit.workspace.layout.place(path) if path.endswith(ending) else None
+        if place and place.pack is not unit.pack:
+            return True
+    return False
+
+
+def _may_be_installed(unit: Unit, name: str) -> bool:
+    """Whether a skill that the pack lacks may come from another: it is a collection, or its project enables plugins."""
+    if not unit.pack.host:
+        return True
+    if not unit.pack.project or near_miss(name, unit.index.callable):
+        return False
+    return bool(unit.files.json_object(os.path.join(unit.pack.root, "settings.json")).get("enabledPlugins"))
 
 
 def permission_fault(unit: Unit, tool: str, pattern: str) -> HostFault | None:
@@ -294,6 +318,8 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         meant = index.near_miss(name)
         is_reference = _is_bare_reference(page, offset, name, meant, is_call=is_call)
     if not is_reference or _is_renamed_by_host(page.unit, local_name):
+        return
+    if is_call and _is_skill_of_another_pack(page.unit, name):
         return
 
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND

@@ -98,6 +98,7 @@ _IF_IGNORED = {
     "when_to_use": ", so the model is not shown this text",
 }
 _SAYS_WHEN_TO_USE = lazy_pattern(r"(?i)trigger|activat|when|not[-_]?for|proactive")
+_TELLS_WHEN_TO_USE = lazy_pattern(r"(?i)\buse[ds]?\b(?: \w+){0,3} (?:when|whenever|for)\b|\btrigger")
 _PROMISES_AN_EFFECT = lazy_pattern(
     r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|^(?:en|dis)abled?$|readonly|invo[ck]"
 )
@@ -122,10 +123,17 @@ def check(unit: Unit, faulty_lines: set[int]) -> Iterator[Finding]:
         if finding.line not in reported_lines:
             yield finding
 
-    if unit.kind != "agent" and not unit.claude.model_may_call and not unit.claude.person_may_call:
+    if _is_unreachable(unit):
         offset = max(unit.key_offset("user-invocable"), unit.key_offset("disable-model-invocation"))
         message = f"With both keys set, neither a person nor the model can start this {unit.kind} in Claude Code."
         yield UNREACHABLE.at(unit.source, offset, message, "Remove `user-invocable` or `disable-model-invocation`.")
+
+
+def _is_unreachable(unit: Unit) -> bool:
+    if unit.kind == "agent" or unit.claude.model_may_call or unit.claude.person_may_call:
+        return False
+    # Another file may send the model to this one by its path.
+    return "/".join(unit.place.placement.parts) not in unit.index.text_that_loads
 
 
 def _check_unknown_keys(unit: Unit) -> Iterator[Finding]:
@@ -137,7 +145,7 @@ def _check_unknown_keys(unit: Unit) -> Iterator[Finding]:
         finding = _explain_ignored_key(unit, key, known)
         if finding:
             yield finding
-        elif not _may_be_for_another_host(unit, key) and not _is_house_label(unit, key):
+        elif not (_may_be_for_another_host(unit, key) or _is_house_label(unit, key) or _is_said_anyway(unit, key)):
             message = f"Claude Code ignores `{clipped(key)}`."
             help = "Remove it, move it under `metadata`, or list it in `lint.allowed-keys`."
             if _SAYS_WHEN_TO_USE.search(key):
@@ -152,21 +160,32 @@ def _is_house_label(unit: Unit, key: str) -> bool:
     return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_LABEL
 
 
+def _is_said_anyway(unit: Unit, key: str) -> bool:
+    """Whether a key such as `triggers` only repeats the command's name, or what the description already tells."""
+    if not _SAYS_WHEN_TO_USE.search(key):
+        return False
+    if unit.claude.fields[key] == f"/{unit.claude.name}":
+        return True
+    return bool(_TELLS_WHEN_TO_USE.search(unit.claude.uncut_description))
+
+
 def _may_be_for_another_host(unit: Unit, key: str) -> bool:
     return unit.is_for_others or (key == "globs" and "paths" in unit.claude.fields)
 
 
 def _is_harmless(key: str, value: Any, known: dict[str, Any]) -> bool:
     """Whether this is a label, which nobody expects the host to act on, or a slip that changes nothing."""
-    if key.startswith("x-") or (squashed(key), value) in _HARMLESS_SLIPS:
+    if key.startswith(("x-", "<!--")) or (squashed(key), value) in _HARMLESS_SLIPS:
         return True
+    if key == "context" and value == "fork":
+        return True  # only an agent lacks this key, and it has a context of its own anyway
     lower = key.lower()
     if lower in known:
         return False
     if key in _CATALOGUE_KEYS or lower in _CATALOGUE_KEYS or key in _LABELS_OF_OTHER_KINDS:
         return True
     first_word = re.split("[-_]", lower)[0]
-    return first_word in ("author", "source")
+    return first_word in ("author", "compatible", "source")
 
 
 def _explain_ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding | None:

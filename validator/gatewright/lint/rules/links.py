@@ -45,6 +45,8 @@ _EXTERNAL_TARGET = lazy_pattern(
 )
 # It ends in an extension or a slash, or begins with `./` or `../`.
 _LIKE_A_PATH = lazy_pattern(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
+# A command or an agent that links to one of these shows what to write in the user's project.
+_USUAL_DOCUMENT = lazy_pattern(r"(?:README|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|LICEN[CS]E|SECURITY)\.\w+")
 _BACKSLASH_ESCAPE = lazy_pattern(r"\\(\W)")
 _LINE_SUFFIX = lazy_pattern(r":\d+(-\d+)?$")
 # GitHub's `#L10-L20`, or a route such as `#/home`.
@@ -200,6 +202,8 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
         may_mean_the_project = not root and not relative.startswith(("./", "../"))
     else:
         may_mean_the_project = unit.kind == "skill" and _is_project_file(relative)
+    if may_mean_the_project and _USUAL_DOCUMENT.fullmatch(relative):
+        return None
     message = f"{shown} does not exist, so the agent cannot follow this link."
     help = suggestion or "Add the file, or remove the link."
     edits = []

@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterator
 
 from gatewright.hosts.claude import known
+from gatewright.lint.discovery import is_archived
 from gatewright.lint.packs import PackFile
+from gatewright.lint.sniffing import has_build_file
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding
@@ -14,10 +16,12 @@ from gatewright.text.patterns import lazy_pattern
 _COMMAND = "Sort the entries.\n"
 # A project that has its own way of doing these means to replace the host's.
 _REPLACEABLE = {
-    "changelog", "code-review", "debug", "deep-research", "pr-comments", "release-notes", "review", "run",
+    "changelog", "code-review", "debug", "deep-research", "plan", "pr-comments", "release-notes", "review", "run",
     "security-review", "simplify", "verify",
 }  # fmt: skip
 _ASKS_NOT_TO_BE_CHOSEN = lazy_pattern(r"(?i)\W*(?:only (?:in|for|by|from)|internal|deprecated|alias|do not)\b")
+# _base.md, TEMPLATE.md, agent-template.md
+_NAME_OF_A_FORM = lazy_pattern(r"(?i)^_|(?:^|[-_.])template\.md$")
 _SKILLS_IN_A_LIBRARY = 5
 _FOLDERS_OF_SAMPLES = ("assets", "examples", "references", "samples", "templates")
 _DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
@@ -71,9 +75,16 @@ HIDES_BUILTIN = Rule(
 )
 
 
+def is_blank_form(unit: Unit) -> bool:
+    """Whether a file among the agents is there to be copied or included, so that it is right that it does not load."""
+    if unit.kind != "agent" or not _NAME_OF_A_FORM.search(unit.place.placement.parts[-1]):
+        return False
+    return bool(unit.claude.agent_fault)
+
+
 def check_place(unit: Unit) -> Iterator[Finding]:
     reason = unit.place.why_unread
-    if not reason or _is_nested_on_purpose(unit.place, unit):
+    if not reason or _is_nested_on_purpose(unit.place, unit) or _is_in_a_programs_own_format(unit):
         return
     if unit.place.path.endswith(".claudeignore"):
         yield from _check_ignore_file(unit, reason)
@@ -91,6 +102,13 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     doubtful = unit.place.inside_skill or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
     yield NEVER_READ.at(unit.source, 0, message, "Move or rename it.", doubtful=doubtful)
+
+
+def _is_in_a_programs_own_format(unit: Unit) -> bool:
+    """Whether a program keeps a `skills` folder that no host reads, with no SKILL.md in it at all."""
+    if unit.kind != "skill" or unit.pack.host or not has_build_file(unit.pack.root, unit.files):
+        return False
+    return not any(place.path.lower().endswith("skill.md") for place in unit.index.places)
 
 
 def _library_of(unit: Unit) -> list[PackFile]:
@@ -244,6 +262,8 @@ def _find_namesake(unit: Unit, name: str) -> PackFile | None:
     if not any(member.place.path == path for member in members):
         return None
     for member in members:
+        if is_archived(member.place) or is_archived(unit.place):
+            continue
         if member.place.path != path and unit.files.real(member.place.path) != unit.files.real(path):
             return member.place
     return None

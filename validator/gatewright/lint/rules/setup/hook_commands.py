@@ -34,7 +34,8 @@ FRAGILE = Rule(
     "hook-command-fragile",
     "warning",
     "A hook's command works on some machines only. An unquoted path breaks in a home with a space, a relative one "
-    "after `cd`, and a plugin's `python3` on ordinary Windows.",
+    "after `cd`, and a plugin's `python3` on ordinary Windows. Outside a plugin, an unquoted path is reported only in "
+    "a PreToolUse hook.",
     bad=settings_with("sh $CLAUDE_PROJECT_DIR/.claude/guard.sh") | _GUARD,
     good=settings_with('sh "$CLAUDE_PROJECT_DIR/.claude/guard.sh"') | _GUARD,
 )
@@ -102,7 +103,7 @@ def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
     else:
         commands = _words_of_commands(line)
         unexpanded = _why_unexpanded(line, commands)
-        problem = _why_fragile(unit, line, commands)
+        problem = _why_fragile(unit, hook.event, line, commands)
         if problem:
             yield tree.at(FRAGILE, path, f"{problem.message}, and the hook then fails.", problem.help)
         yield from _check_shell(tree, path, line, "this hook", "Move it into a script that begins with `#!/bin/bash`.")
@@ -309,7 +310,7 @@ def _is_broken_by_crlf(head: bytes) -> bool:
     return any(token.text in _SHELL_SCRIPT_WORDS for token in _tokens(head.decode("utf-8", "replace")))
 
 
-def _why_fragile(unit: Unit, line: str, commands: list[list[str]]) -> _Problem | None:
+def _why_fragile(unit: Unit, event: str, line: str, commands: list[list[str]]) -> _Problem | None:
     """The worst reason why the command fails on some machines. One is enough, as mending it rewrites the line."""
     script = _first_relative_script(commands)
     if script and unit.pack.plugin:
@@ -319,8 +320,9 @@ def _why_fragile(unit: Unit, line: str, commands: list[list[str]]) -> _Problem |
         help = f'Write `"${{CLAUDE_PROJECT_DIR}}/{script}"`.'
         return _Problem("A relative path is not found after `cd`", help)
 
+    # A team knows its own machines, and would see most hooks fail. A guard that fails just lets the tool run.
     unquoted = _first_unquoted_folder(line)
-    if unquoted:
+    if unquoted and (unit.pack.plugin or event == "PreToolUse"):
         return _Problem(f"Unquoted, `{unquoted}` breaks on a path with a space", "Put the path in double quotes.")
 
     # A team knows its own machines, and a plugin's author does not.

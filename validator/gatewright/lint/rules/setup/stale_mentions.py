@@ -48,7 +48,10 @@ _TARGETS = lazy_pattern(r"(?m)^@?(?:alias )?(?P<names>[^\s#:][^#:\n]*):")
 _DENIED_BEFORE = lazy_pattern(
     r"(?i)\b(?:not?|never|don't|avoid|without|removed|deleted|legacy|old|was|formerly|former|previously)\b[^.]*$"
 )
-_DENIED_AFTER = lazy_pattern(r"(?i)[^.]*\b(?:removed|deleted|no longer|not exist|generated|ignored|planned)\b")
+_DENIED_AFTER = lazy_pattern(
+    r"(?i)[^.]*\b(?:removed|deleted|no longer|not exist|generated|ignored|planned)\b"
+    r"|`? (?:was|were|used to|became|has been|will)\b"
+)
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
 
 
