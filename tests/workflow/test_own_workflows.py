@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from gatewright.cli import _NOT_RESERVED, COMMANDS
+from gatewright.cli import _NOT_RESERVED
+from gatewright.cli.commands import COMMANDS
 from gatewright.documents.kinds import KINDS
 from gatewright.text.validation import schema
 from gatewright.workflow_registry import HELD

@@ -2,6 +2,7 @@
 
 import os
 
+from gatewright.activity import doing
 from gatewright.attest.judging import Attestation
 from gatewright.attest.rules import RERUN_FAILED
 from gatewright.config import nearest_config
@@ -25,7 +26,8 @@ def rerun(result: Attestation, say: Printer, seconds: float) -> None:
                 continue
             already_run.add((root, command))
             say(f"$ {command}")
-            outcome = run_command(command, root, seconds)
+            with doing(f"Running {command}"):
+                outcome = run_command(command, root, seconds)
             if outcome.status != 0:
                 say("\n".join(outcome.output.splitlines()[-_LINES_SHOWN:]))
                 result.add_error(run.path, RERUN_FAILED, f"The check `{command}` fails.", "Run it to see why.")

@@ -3,6 +3,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.errors import DamagedError, RefusedError
 from gatewright.git import git
 from gatewright.text.terminal import one_line
@@ -17,21 +18,21 @@ from gatewright.workflow.state import store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+    verbs = parser.add_subparsers(title="verbs", dest="verb", metavar="VERB", required=True)
 
     build = verbs.add_parser("build", help="freeze a new skill or agent under an id")
-    build.add_argument("source", type=Path, metavar="FOLDER")
+    build.add_argument("source", type=Path, metavar="FOLDER", help="the folder with its files")
     build.set_defaults(function=_build)
 
     listing = verbs.add_parser("list", help="show what is installed in this project, and who approved it")
     listing.set_defaults(function=_list)
 
     inspect = verbs.add_parser("inspect", help="show its files, capabilities and verdicts")
-    inspect.add_argument("id", metavar="ID")
+    inspect.add_argument("id", metavar="ID", help="as `gatewright status` or `artifact list` shows it")
     inspect.set_defaults(function=_inspect)
 
     install = verbs.add_parser("install", help="install it in this project, or update it, if the evidence allows")
-    install.add_argument("id", metavar="ID")
+    install.add_argument("id", metavar="ID", help="as `gatewright status` or `artifact list` shows it")
     install.add_argument("--request", metavar="REQUEST", help="the request that the person approved")
     install.set_defaults(function=_install)
 
@@ -40,13 +41,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     approve.set_defaults(function=_approve)
 
     rollback = verbs.add_parser("rollback", help="remove what install added, and restore what it replaced")
-    rollback.add_argument("id", metavar="ID")
+    rollback.add_argument("id", metavar="ID", help="as `gatewright status` or `artifact list` shows it")
     rollback.set_defaults(function=_roll_back)
 
 
 def run(args: argparse.Namespace) -> int:
     for line in args.function(Repository(os.getcwd()), args):
-        print(one_line(line))
+        console.say(one_line(line))
     return 0
 
 
@@ -76,7 +77,7 @@ def _inspect(repository: Repository, args: argparse.Namespace) -> list[str]:
 def _install(repository: Repository, args: argparse.Namespace) -> list[str]:
     paths = promotion.install(repository, args.id, args.request, _target(repository))
     lines = [f"Installed {path}" for path in paths]
-    lines.append("The host sees it from the next turn. It is ready once its smoke test passes.")
+    lines.append("The agent sees it from the next turn. It is ready once its smoke test passes.")
     if git(repository.top, "check-ignore", "--", *map(str, paths)):
         return [*lines, "Git ignores some of these files, so no other clone will have them or the verdicts."]
     return [*lines, "Commit these files together then, so that other clones have the verdicts and can update it."]

@@ -1,27 +1,30 @@
 import argparse
 import os
-import sys
 
 from gatewright.attest import summary
 from gatewright.attest.judging import Attestation, attest
 from gatewright.attest.rerun import rerun
+from gatewright.cli import console
 from gatewright.report.formats import render
 from gatewright.text.terminal import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--base", metavar="REF", help="default: the remote's default branch")
+    parser.add_argument("--base", metavar="REF", help="what to compare with; default: the remote's default branch")
     parser.add_argument("--rerun", action="store_true", help="run the checks and the proofs again, with your rights")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
-    parser.add_argument("--timeout", type=float, default=3600, metavar="SECONDS", help="for each (default: an hour)")
-    parser.add_argument("--format", choices=("text", "json", "markdown", "github"), default="text")
+    parser.add_argument("--timeout", type=float, default=3600, metavar="SECONDS", help="per command (default: 3600)")
+    parser.add_argument(
+        "--format", choices=("text", "json", "markdown", "github"), default="text", help="default: text"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     result = attest(os.getcwd(), args.base)
     result.is_strict = args.strict
     if args.rerun:
-        rerun(result, _show_progress, args.timeout)
+        with console.progress("Running the checks again"):
+            rerun(result, _show_progress, args.timeout)
     if args.format == "github":
         _report_to_github(result)
     elif args.format == "markdown":
@@ -29,14 +32,14 @@ def run(args: argparse.Namespace) -> int:
     elif args.format == "json":
         print(summary.as_json(result))
     else:
-        print(summary.as_text(result))
+        console.say_with_headings(summary.as_text(result))
     return 1 if summary.failures(result) else 0
 
 
 def _show_progress(text: str) -> None:
     # Each line stands behind a bar, since GitHub's runner takes a line that opens with `::` for a command of its own.
     for line in printable(text).split("\n"):
-        print(f"| {line}", file=sys.stderr)
+        console.remark(f"| {line}")
 
 
 def _report_to_github(result: Attestation) -> None:

@@ -1,15 +1,14 @@
 import argparse
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.cli.reporting import add_report_options, show
 from gatewright.documents.document import Document
 from gatewright.documents.kinds import KINDS
 from gatewright.documents.run import check_paths
 from gatewright.errors import GitError
-from gatewright.text.terminal import printable
 from gatewright.workflow.plans.keeping import keep
 from gatewright.workflow.repository import Repository
 
@@ -33,4 +32,4 @@ def _keep_a_plan(document: Document, kind: str) -> None:
     if repository.has_git:
         with suppress(OSError, GitError):  # as in a sandbox that closes the git folder
             message = keep(repository, document.text, os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
-            print(printable(message), file=sys.stderr)
+            console.remark(message)

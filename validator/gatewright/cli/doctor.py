@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.cli.interruption import clearing_up_on_signals
 from gatewright.documents.project import project_root
 from gatewright.errors import GatewrightError, UsageError
@@ -16,7 +17,7 @@ from gatewright.workflow.state import store
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--project", type=Path, metavar="DIR", help="default: the one you are in")
-    parser.add_argument("--quick", action="store_true", help="do not ask the real client, which runs your own hooks")
+    parser.add_argument("--quick", action="store_true", help="do not start Claude Code, which would run your hooks")
 
 
 @clearing_up_on_signals()
@@ -32,17 +33,18 @@ def run(args: argparse.Namespace) -> int:
     announce = None if args.quick else _announce
 
     status = 0
-    for result in chain(examine(project, start, announce), _check_stored_state(project)):
-        if result.is_sound:
-            print(f"ok     {one_line(result.text)}", flush=True)
-        else:
-            print(f"FAILED {one_line(result.text)}", flush=True)
-            status = 1
+    with console.progress("Trying the hook"):
+        for result in chain(examine(project, start, announce), _check_stored_state(project)):
+            if result.is_sound:
+                console.say(f"ok     {one_line(result.text)}")
+            else:
+                console.say(f"FAILED {one_line(result.text)}")
+                status = 1
     return status
 
 
 def _announce(text: str) -> None:
-    print(f"       {text}", flush=True)
+    console.say(f"       {text}")
 
 
 def _check_stored_state(project: Path) -> Iterator[Result]:

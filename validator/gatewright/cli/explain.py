@@ -1,20 +1,21 @@
 import argparse
 
 from gatewright.catalogue import all_rules
+from gatewright.cli import console
 from gatewright.errors import UsageError
 from gatewright.report.explain import explanation
 from gatewright.text.similar import did_you_mean
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("rule", nargs="?", metavar="RULE")
+    parser.add_argument("rule", nargs="?", metavar="RULE", help="the name in a finding's brackets (default: list all)")
 
 
 def run(args: argparse.Namespace) -> int:
     rules = all_rules()
     if args.rule is None:
         for rule in rules.values():
-            print(f"{rule.id:<31} {rule.severity:<8} {rule.summary}")
+            console.say(f"{rule.id:<31} {rule.severity:<8} {rule.summary}")
     elif args.rule in rules:
         print(explanation(rules[args.rule]))
     else:

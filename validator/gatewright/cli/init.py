@@ -1,9 +1,9 @@
 """`gatewright init`: draft a project profile."""
 
 import argparse
-import sys
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.errors import RefusedError, UsageError
 from gatewright.profile import survey
 from gatewright.profile.config_file import CONFIG_NAME, create, lacks_project
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     repository = ProjectFiles(args.folder)
     draft = survey(repository)
     for problem in repository.problems:
-        print(f"gatewright: skipped {one_line(problem)}", file=sys.stderr)
+        console.remark(f"gatewright: skipped {one_line(problem)}")
 
     project = render_project(draft)
     path = args.folder / CONFIG_NAME
@@ -33,10 +33,10 @@ def run(args: argparse.Namespace) -> int:
         if lacks_project(path):
             print(project, end="", flush=True)
             raise RefusedError(f"{refusal} It has no `project:`; paste in the draft above.")
-        raise RefusedError(f"{refusal} Edit it, or run /project-profile to amend it.")
+        raise RefusedError(f"{refusal} Edit it, or type /project-profile in your coding agent.")
 
     checks = counted(len(draft.sources_by_check), "check")
     components = counted(len(draft.components), "component")
-    print(f"Wrote {one_line(str(path))} with {checks} and {components}. Nothing was run.")
-    print("Run /project-profile to try the checks and add trust boundaries and invariants.")
+    console.say(f"Wrote {one_line(str(path))} with {checks} and {components}. Nothing was run.")
+    console.say("Read it and commit it. To have your coding agent try the checks, type /project-profile there.")
     return 0

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.cli.interruption import clearing_up_on_signals
 from gatewright.hosts import DEFAULT_HOST, HOST_TITLES, HOSTS, Host
 from gatewright.install.doctor import copies_left, quick_trial
@@ -13,8 +14,9 @@ from gatewright.workflow_registry import HELD, WATCHED, WITH_STOPS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--project", type=Path, metavar="DIR", help="this project's folder instead of the user's")
-    parser.add_argument("--host", action="append", choices=INSTALLABLE_HOSTS, help="repeatable (default: claude-code)")
+    about_host = "the coding agent; repeatable (default: claude-code)"
+    parser.add_argument("--project", type=Path, metavar="DIR", help="for this project only, and not for all of yours")
+    parser.add_argument("--host", action="append", choices=INSTALLABLE_HOSTS, help=about_host)
     parser.add_argument("--prefix", metavar="TEXT", help="put this before every name, as in /gw-plan")
     parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
 
@@ -31,17 +33,19 @@ def run(args: argparse.Namespace) -> int:
 
     status = 0
     for host in hosts:
-        changes = install(host, args.project, args.prefix)
+        with console.progress(f"Installing for {HOST_TITLES[host]}"):
+            changes = install(host, args.project, args.prefix)
         _print_report(host, args.project, changes, dry_run=False)
-        faults = quick_trial(host, args.project)
+        with console.progress("Trying the hook"):
+            faults = quick_trial(host, args.project)
         for fault in faults:
-            print(f"FAILED {one_line(fault)}")
+            console.say(f"FAILED {one_line(fault)}")
         if faults:
             status = 1
         else:
-            print("In a quick trial the hook denied an early edit. `gatewright doctor` checks more.")
+            console.say("In a quick trial the hook denied an early edit. `gatewright doctor` checks more.")
     for warning in copies_left(args.project):
-        print(one_line(warning))
+        console.say(one_line(warning))
     return status
 
 
@@ -56,16 +60,16 @@ def print_details(changes: Changes, dry_run: bool) -> None:
     """List the files that the user should know about, which in a dry run is every one that would change."""
     if dry_run:
         for name in changes.written:
-            print(f"  write {one_line(name)}")
+            console.say(f"  write {one_line(name)}")
         for name in changes.removed:
-            print(f"  remove {one_line(name)}")
+            console.say(f"  remove {one_line(name)}")
     for name in changes.kept:
-        print(f"  kept {one_line(name)}, which you have changed")
+        console.say(f"  kept {one_line(name)}, which you have changed")
     if changes.copied:
         manifest = one_line(str(manifest_path(changes.root)))
         names = one_line(", ".join(changes.copied))
         verb = "would be" if dry_run else "has been"
-        print(
+        console.say(
             f"{manifest} held a copy of {names}, which {verb} removed. "
             "If the manifest was ever staged, committed or shared, replace any token that was in that file."
         )
@@ -74,12 +78,12 @@ def print_details(changes: Changes, dry_run: bool) -> None:
 def _print_report(host: str, project: Path | None, changes: Changes, *, dry_run: bool) -> None:
     where = f"for {HOST_TITLES[host]} in {one_line(str(changes.root))}"
     if dry_run:
-        print(f"Would install {where}.")
+        console.say(f"Would install {where}.")
     elif changes.written or changes.removed:
         written = counted(len(changes.written), "file")
-        print(f"Installed {where}: {written} written, {len(changes.removed)} removed.")
+        console.say(f"Installed {where}: {written} written, {len(changes.removed)} removed.")
     else:
-        print(f"Already up to date {where}.")
+        console.say(f"Already up to date {where}.")
     print_details(changes, dry_run)
     _print_next_steps(HOSTS[host], project, changes)
 
@@ -87,18 +91,20 @@ def _print_report(host: str, project: Path | None, changes: Changes, *, dry_run:
 def _print_next_steps(host: Host, project: Path | None, changes: Changes) -> None:
     prefix = changes.prefix
     if host.name == DEFAULT_HOST and not prefix:
-        print("/plan now hides Claude Code's built-in /plan. For plan mode, press Shift+Tab or start with")
-        print("`claude --permission-mode plan`. To keep the built-in, install with --prefix gw-.")
+        console.say("/plan now hides Claude Code's built-in /plan. For plan mode, press Shift+Tab or start with")
+        console.say("`claude --permission-mode plan`. To keep the built-in, install with --prefix gw-.")
 
     commands = ", ".join(host.as_typed(prefix + workflow) for workflow in (*WATCHED, *HELD))
-    print(f"Start a new conversation and type one of {commands}.")
+    console.say(f"Start a new conversation and type one of {commands}.")
     if host.name != DEFAULT_HOST:
         _print_host_limits(host, prefix)
     elif project and not (project / ".git").exists():
-        print("Start Claude Code in this very folder. It is not the top of a git repository, so below it no hook runs.")
+        console.say(
+            "Start Claude Code in this very folder. It is not the top of a git repository, so below it no hook runs."
+        )
 
-    print(f"The tool stays at {one_line(str(changes.root / LAUNCHER))}")
-    print("If the Python that it was installed with is upgraded or removed, run `gatewright install` again.")
+    console.say(f"The tool stays at {one_line(str(changes.root / LAUNCHER))}")
+    console.say("If the Python that it was installed with is upgraded or removed, run `gatewright install` again.")
 
 
 def _print_host_limits(host: Host, prefix: str) -> None:
@@ -108,10 +114,10 @@ def _print_host_limits(host: Host, prefix: str) -> None:
     caveat = ""
     if not host.proves_typing:
         caveat = ", but cannot prove who typed an approval, so count them as advisory"
-    print(f"A hook holds the stops of {held}{caveat}. Those of {orchestrate} are advisory.")
+    console.say(f"A hook holds the stops of {held}{caveat}. Those of {orchestrate} are advisory.")
 
     if host.condition:
-        print(host.condition)
+        console.say(host.condition)
     advice = host.forms.advice.format(feature=prefix + "feature")
     if advice:
-        print(advice)
+        console.say(advice)

@@ -3,25 +3,28 @@
 import argparse
 import os
 import sys
-import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
 
 from gatewright.atomic import write_atomically
+from gatewright.cli import console
 from gatewright.cli.reporting import add_report_options, show
 from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.hosts import HOST_TITLES
 from gatewright.lint.run import lint_paths
 from gatewright.report.finding import Report
+from gatewright.report.style import is_capable_terminal
 from gatewright.text.source import MAX_BYTES, Source
 from gatewright.text.terminal import counted, printable
+
+_ABOUT_HOST = "the coding agent to check for; repeatable (default: claude-code)"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", default=["."], help="a folder, a file or - (default: here)")
     parser.add_argument("--stdin-filename", metavar="PATH", help="where the text on standard input is taken to lie")
-    parser.add_argument("--host", action="append", choices=HOST_TITLES, help="repeatable (default: claude-code)")
+    parser.add_argument("--host", action="append", choices=HOST_TITLES, help=_ABOUT_HOST)
     add_report_options(parser)
     parser.add_argument("--errors-only", "--quiet", "-q", action="store_true", help="count warnings, and show none")
     parser.add_argument("--isolated", action="store_true", help="ignore configuration, suppressions and .gitignore")
@@ -46,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 
         lint = partial(lint_change, args.base)
 
-    progress = _ProgressLine().update if sys.stderr.isatty() else None
+    progress = console.FileCounter().update if is_capable_terminal(sys.stderr) else None
     piped = _read_stdin(args)
     try:
         report, repaired = lint(
@@ -85,7 +88,7 @@ def _read_stdin(args: argparse.Namespace) -> dict[str, bytes]:
     """The text on standard input under the path that it is given. Empty if the arguments ask for none."""
     if not args.stdin_filename:
         if "-" in args.paths:
-            raise UsageError("`-` needs --stdin-filename PATH, since a host judges a file by where it lies.")
+            raise UsageError("`-` needs --stdin-filename PATH, since a coding agent judges a file by where it lies.")
         return {}
     if args.paths not in (["-"], ["."]):
         raise UsageError("With --stdin-filename, the only PATH is `-`.")
@@ -139,19 +142,3 @@ def _print_diff(path: str, before: bytes, after: bytes) -> None:
         else:
             # A pipe gets the exact bytes, so that `git apply` takes them.
             sys.stdout.buffer.write(line)
-
-
-class _ProgressLine:
-    """A count of the files checked, which appears only if the run takes more than half a second."""
-
-    def __init__(self) -> None:
-        self.next_update = time.monotonic() + 0.5
-        self.is_shown = False
-
-    def update(self, done: int, total: int) -> None:
-        if done == total and self.is_shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)  # erases the line
-        elif done < total and time.monotonic() > self.next_update:
-            print(f"\rChecking {done} of {total} files", end="", file=sys.stderr, flush=True)
-            self.next_update = time.monotonic() + 0.1
-            self.is_shown = True

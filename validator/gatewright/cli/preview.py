@@ -4,6 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
+from gatewright.cli import console
 from gatewright.lint.preview import Preview, preview_file
 from gatewright.report.formats import REPORT_VERSION
 from gatewright.text.terminal import one_line, printable
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "arguments", nargs="*", metavar="ARGUMENT", help="what is typed after the name; put -- before flags"
     )
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -45,7 +46,7 @@ def _print_text(preview: Preview) -> None:
 
 
 def _print_row(label: str, value: str) -> None:
-    print(f"{label}:".ljust(12) + one_line(value))
+    console.say(f"{label}:".ljust(12) + one_line(value))
 
 
 def _callers(preview: Preview) -> str:

@@ -3,13 +3,12 @@
 import argparse
 import math
 import os
-import sys
-import threading
 
+from gatewright.cli import console
 from gatewright.cli.interruption import clearing_up_on_signals
 from gatewright.errors import RefusedError, UsageError
 from gatewright.git import git
-from gatewright.text.terminal import counted, printable
+from gatewright.text.terminal import counted
 from gatewright.unattended import limits
 from gatewright.unattended.client import Client
 from gatewright.unattended.limits import Limits
@@ -38,11 +37,8 @@ _WITH_SANDBOX = """\
 The agent's commands are confined by Claude Code's sandbox. The set-up, your commit hooks and the checks that
 Gatewright repeats run outside it. To confine those too, use a container."""
 
-_PRINTING = threading.Lock()
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Whatever follows `--` is passed to `claude`, as in `-- --model opus`."
     parser.add_argument("plan", metavar="PLAN", help="its name, as `gatewright status` shows it, or its file")
     parser.add_argument(
         "--task", type=int, action="append", default=[], metavar="N", help="only this task, even if it was stuck"
@@ -64,9 +60,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     night = _prepare(args)
     tasks = [task for task in night.plan.tasks if not args.task or task.number in args.task]
-    _print(_introduction(night, args))
+    console.say(_introduction(night, args))
     if args.dry_run:
-        _print("\n".join(_dry_run(night, tasks)))
+        console.say("\n".join(_dry_run(night, tasks)))
         return 0
 
     schedule = Schedule(night, tasks, args.jobs, lambda task, text: _print_progress(night, task, text))
@@ -75,9 +71,9 @@ def run(args: argparse.Namespace) -> int:
         try:
             schedule.carry_out()
         except KeyboardInterrupt:
-            _print("Stopped. Nothing is lost, and the same command goes on from here.")
+            console.say("Stopped. Nothing is lost, and the same command goes on from here.")
             raise
-    _print("\n".join(_account(night, tasks, schedule)))
+    console.say("\n".join(_account(night, tasks, schedule)))
     wanted = [outcome for number, outcome in schedule.outcomes.items() if outcome.was_taken or number in args.task]
     return int(not all(outcome.is_complete for outcome in wanted))
 
@@ -167,15 +163,9 @@ def _account(night: Night, tasks: list[PlanTask], schedule: Schedule) -> list[st
 
 
 def _print_progress(night: Night, task: PlanTask, text: str) -> None:
-    _print(f"[{_clock(night)} ${night.limits.spent:.2f}] Task {task.number}: {text}")
+    console.say(f"[{_clock(night)} ${night.limits.spent:.2f}] Task {task.number}: {text}")
 
 
 def _clock(night: Night) -> str:
     minutes, seconds = divmod(int(night.limits.seconds_used), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-
-
-def _print(text: str) -> None:
-    with _PRINTING:
-        print(printable(text))
-        sys.stdout.flush()

@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from gatewright.text.terminal import printable
+from gatewright.cli import console
 from gatewright.workflow.plans.keeping import save
 from gatewright.workflow.plans.task_lists import require_plan
 from gatewright.workflow.repository import Repository
@@ -15,5 +15,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     repository = Repository(os.getcwd())
-    print(printable(save(repository, require_plan(repository, args.name))))
+    console.say(save(repository, require_plan(repository, args.name)))
     return 0

@@ -1,7 +1,7 @@
 import argparse
 import os
-import sys
 
+from gatewright.cli import console
 from gatewright.errors import UsageError
 from gatewright.text.terminal import counted, printable
 from gatewright.workflow.commands import progress
@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="everything in full, and also what has ended")
     parser.add_argument("--plan", action="store_true", help="print the plan (default: the latest)")
     parser.add_argument("--task", type=int, metavar="N", help="print one task of it")
-    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text", help="default: text")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,11 +32,11 @@ def run(args: argparse.Namespace) -> int:
     elif args.format == "markdown":
         print(Boards(repository, args.name).as_markdown(everything=args.all or bool(args.name)))
     elif args.name:
-        print("\n".join(Boards(repository, args.name).as_lines(everything=True)))
+        console.say("\n".join(Boards(repository, args.name).as_lines(everything=True)))
     else:
-        print(printable(progress.as_text(repository, everything=args.all)))
+        console.say(progress.as_text(repository, everything=args.all))
     if store.is_outdated(repository):
-        print(store.OUTDATED, file=sys.stderr)
+        console.remark(store.OUTDATED)
     return 0
 
 

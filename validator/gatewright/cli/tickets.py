@@ -5,12 +5,14 @@ import os
 import sys
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.documents.document import Document
 from gatewright.documents.run import findings_in, open_document
 from gatewright.documents.tickets import Drafts, file_issues
 from gatewright.errors import GatewrightError, RefusedError
 from gatewright.report.finding import Report
 from gatewright.report.formats import render
+from gatewright.report.style import wants_colour
 from gatewright.text.terminal import counted, one_line, printable
 from gatewright.workflow.plans.issues import note_issues
 from gatewright.workflow.plans.keeping import keep, plan_with_text
@@ -32,10 +34,11 @@ def run(args: argparse.Namespace) -> int:
     _, findings = findings_in(document, "tasks")
     report = Report(findings, 1)
     if report.errors:
-        print(render(report))
+        print(render(report, colour=wants_colour(sys.stdout)))
         raise RefusedError("No issue is made from a task list with errors.")
     if args.create:
-        _create(document, args.repo)
+        with console.progress("Asking GitHub"):
+            _create(document, args.repo)
     else:
         _preview(document)
     return 0
@@ -47,7 +50,7 @@ def _create(document: Document, repository: str | None) -> None:
         for filed in file_issues(document, repository):
             numbers[filed.title] = filed.number
             state = "Created" if filed.is_new else "Exists "
-            print(f"{state} #{filed.number} {one_line(filed.title)}", flush=True)
+            console.say(f"{state} #{filed.number} {one_line(filed.title)}")
     finally:
         if numbers:
             _note(document, numbers, repository or "")
@@ -62,18 +65,18 @@ def _note(document: Document, numbers: dict[str, int], github_repository: str) -
         plan = _plan_of(repository, document)
         name = note_issues(repository, plan, numbers, github_repository) if plan else ""
     except (OSError, GatewrightError) as error:
-        print(printable(f"The numbers were not noted, so no pull request will close these: {error}"), file=sys.stderr)
+        console.remark(f"The numbers were not noted, so no pull request will close these: {error}")
         return
     if name:
         message = f"Commit {name} with the plan, so that a task's pull request closes its issue from any clone."
-        print(printable(message), file=sys.stderr)
+        console.remark(message)
 
 
 def _plan_of(repository: Repository, document: Document) -> Plan | None:
     if document.path:
         return find_plan(repository, str(document.path))
     if not plan_with_text(repository, document.text):
-        print(printable(keep(repository, document.text, os.environ.get("CLAUDE_CODE_SESSION_ID", ""))), file=sys.stderr)
+        console.remark(keep(repository, document.text, os.environ.get("CLAUDE_CODE_SESSION_ID", "")))
     return plan_with_text(repository, document.text)
 
 

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.cli.install import configure, print_details, selected_hosts
 from gatewright.cli.interruption import clearing_up_on_signals
 from gatewright.hosts import DEFAULT_HOST, HOST_TITLES
@@ -19,13 +20,13 @@ def run(args: argparse.Namespace) -> int:
         folder = one_line(str(host_folder(host, args.project)))
         changes = uninstall(host, args.project, dry_run=args.dry_run)
         if changes is None:
-            print(f"Gatewright is not installed in {folder}.")
+            console.say(f"Gatewright is not installed in {folder}.")
             continue
         files = counted(len(changes.removed), "file")
         if args.dry_run:
-            print(f"Would remove {files} from {folder}.")
+            console.say(f"Would remove {files} from {folder}.")
         else:
-            print(f"Removed {files} from {folder}.")
+            console.say(f"Removed {files} from {folder}.")
         print_details(changes, args.dry_run)
     if not args.host:
         _print_remaining_hosts(args.project)
@@ -35,4 +36,4 @@ def run(args: argparse.Namespace) -> int:
 def _print_remaining_hosts(project: Path | None) -> None:
     for host in INSTALLABLE_HOSTS:
         if host != DEFAULT_HOST and manifest_path(host_folder(host, project)).exists():
-            print(f"It is still installed for {HOST_TITLES[host]}: add --host {host}.")
+            console.say(f"It is still installed for {HOST_TITLES[host]}: add --host {host}.")

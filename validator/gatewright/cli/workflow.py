@@ -3,8 +3,8 @@
 import argparse
 import os
 
+from gatewright.cli import console
 from gatewright.errors import UsageError
-from gatewright.text.terminal import printable
 from gatewright.unattended import morning
 from gatewright.workflow.actor import Actor, require_person
 from gatewright.workflow.commands import reports
@@ -22,21 +22,32 @@ from gatewright.workflow.state import store
 from gatewright.workflow.state.runs import AnyRun, Run, all_runs
 from gatewright.workflow_registry import ORCHESTRATE
 
-_ARGUMENT_NAMES = {"approval": "anyway | until STOP | ID, REMARK", "stop": "STOP", "run": "SLUG", "none": "SLUG"}
+_WHICH_RUN = ("NAME", "which run, if there are several")
+_ARGUMENTS = {
+    "approval": (
+        "WORD",
+        "`anyway` overrules what is missing, `until PHASE` approves ahead, and a request's id grants that request. "
+        "A remark may follow a comma",
+    ),
+    "stop": ("PHASE", "its name (default: the one before)"),
+    "run": _WHICH_RUN,
+    "none": _WHICH_RUN,
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(words=[], name=None, timeout=0)
-    subparsers = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+    subparsers = parser.add_subparsers(title="verbs", dest="verb", metavar="VERB", required=True)
     for verb in verbs_of(parser.get_default("workflow")):
         summary = verb.summary if verb.open_to_agent else f"{verb.summary} (a person only)"
-        command = subparsers.add_parser(verb.name, help=summary)
+        command = subparsers.add_parser(verb.name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if verb.can_be_typed:
-            command.add_argument("words", nargs="*", metavar=_ARGUMENT_NAMES[verb.argument])
+            metavar, about = _ARGUMENTS[verb.argument]
+            command.add_argument("words", nargs="*", metavar=metavar, help=about)
         if verb.takes_timeout:
             command.add_argument("--timeout", type=float, default=3600, metavar="SECONDS", help="default: an hour")
         if verb.requires != "no run":
-            command.add_argument("--name", metavar="SLUG", help="which run, if there are several")
+            command.add_argument("--name", metavar="NAME", help="which run, if there are several")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -45,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     reply = Reply()
     if verb.requires == "no run":
         request = Request(repository, None, _actor(verb, f"/{args.workflow}"), reply)
-        request.say = _print
+        request.say = console.say
         carry_out(verb, request)
         return int(request.has_failed)
 
@@ -54,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     moves_the_run = verb.argument in ("approval", "stop")
     name = args.name if moves_the_run else args.name or argument
     for sentence in end_runs_finished_elsewhere(repository):
-        _print(sentence)
+        console.say(sentence)
     chosen = _run_from_record(repository, args.workflow, name, verb)
     chosen = chosen or _choose_run(repository, args.workflow, name, verb)
     if verb.argument == "approval" and argument and not takes_argument(verb, chosen.data.definition, argument):
@@ -65,20 +76,21 @@ def run(args: argparse.Namespace) -> int:
     if isinstance(chosen, Run) and verb.name != "abort":
         morning.find_its_tree(chosen)
     if isinstance(chosen, Run) and is_approval:
-        morning.before_approval(chosen, _print)
+        morning.before_approval(chosen, console.say)
 
     request = Request(repository, chosen, actor, reply)
     request.argument = argument
     request.remark = remark
     request.timeout = args.timeout
-    request.say = _print
-    carry_out(verb, request)
+    request.say = console.say
+    with console.progress("Looking at the work"):
+        carry_out(verb, request)
     if moves_the_run and chosen.is_running:
         reply.for_person += reports.overview(chosen)
     for line in [*chosen.announcements, *reply.for_person]:
-        _print(line.removeprefix("Gatewright: "))
+        console.say(line.removeprefix("Gatewright: "))
     if isinstance(chosen, Run) and is_approval:
-        morning.after_approval(chosen, _print)
+        morning.after_approval(chosen, console.say)
     return int(request.has_failed)
 
 
@@ -101,7 +113,7 @@ def _run_from_record(repository: Repository, workflow: str, name: str | None, ve
         return recorded_runs.run_to_resume(name or "")
     if any(each.is_running and each.data.sessions for each in stored):
         return None
-    late_change = recorded_runs.run_with_late_change(_print, name or "")
+    late_change = recorded_runs.run_with_late_change(console.say, name or "")
     if late_change or not is_runners_branch(current_branch(repository)):
         return late_change
     # No conversation has shown a task that `gatewright run` carried out elsewhere, so there is none to resume first.
@@ -129,7 +141,3 @@ def _choose_run(repository: Repository, workflow: str, name: str | None, verb: V
     if len(candidates) > 1:
         raise UsageError(f"Say which with --name: {', '.join(each.slug for each in candidates)}.")
     return candidates[0]
-
-
-def _print(text: str) -> None:
-    print(printable(text), flush=True)

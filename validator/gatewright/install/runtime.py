@@ -28,7 +28,8 @@ _LIBRARIES = {
     "wcmatch": "wcmatch.glob",
     "junitparser": "junitparser",
 }
-"""Each distribution that the tool needs, and a module to import in order to check it."""
+"""Each distribution that the hook needs, and a module to import in order to check it."""
+_NOT_NEEDED_BY_THE_HOOK = ("shtab",)
 _SKIPPED_FOLDERS = {"..", "__pycache__", "tests", "benchmarks"}
 # What ends the name in a requirement such as "attrs>=22.2.0".
 _END_OF_NAME = re.compile(r"[^\w.-]")
@@ -197,7 +198,7 @@ def _folder_files(folder: Path, destination: str) -> _Files:
 
 def _needed_distributions() -> Iterator[metadata.Distribution]:
     """The tool's libraries, and everything that they require in turn."""
-    pending = list(_LIBRARIES)
+    pending = [*_LIBRARIES, *_NOT_NEEDED_BY_THE_HOOK]
     seen = set(pending)
     while pending:
         try:

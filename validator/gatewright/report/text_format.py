@@ -1,14 +1,13 @@
 """A report as text for a terminal."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 
+from gatewright.report import style
 from gatewright.report.finding import Finding, Report, Severity
 from gatewright.text.patterns import lazy_pattern
-from gatewright.text.terminal import counted, one_line
+from gatewright.text.terminal import counted, display_width, one_line
 
-_COLOURS = {"error": "1;31", "warning": "1;33", "place": "1", "quiet": "2"}
 _MIN_GROUP_SIZE = 4
 _MAX_REPEATS_SHOWN = 10
 # The parts in which two messages of one sort may differ: names, quotations, numbers and the targets of links.
@@ -59,12 +58,12 @@ def summary(report: Report) -> str:
 
 
 def _finding_lines(finding: Finding, colour: bool) -> list[str]:
-    def paint(text: str, role: str) -> str:
+    def paint(text: str, role: style.Role) -> str:
         if not colour:
             return text
-        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m"
+        return style.paint(text, role)
 
-    place = paint(f"{one_line(finding.path)}:{finding.line}:{finding.column}:", "place")
+    place = paint(f"{one_line(finding.path)}:{finding.line}:{finding.column}:", "strong")
     severity = paint(finding.severity, finding.severity)
     lines = [f"{place} {severity} [{finding.rule}] {one_line(finding.message)}"]
     if finding.excerpt.strip():
@@ -73,22 +72,11 @@ def _finding_lines(finding: Finding, colour: bool) -> list[str]:
         lines.append(f"{numbered_margin} {one_line(excerpt)}")
 
         margin = paint("      |", "quiet")
-        indent = " " * _display_width(one_line(excerpt[: finding.caret]))
+        indent = " " * display_width(one_line(excerpt[: finding.caret]))
         caret = paint("^", finding.severity)
         lines.append(f"{margin} {indent}{caret}")
     lines.append(f"      {paint('help:', 'quiet')} {one_line(finding.help)}")
     return lines
-
-
-def _display_width(text: str) -> int:
-    """The number of columns that a terminal gives a text."""
-    width = 0
-    for character in text:
-        if unicodedata.east_asian_width(character) in ("W", "F"):
-            width += 2
-        elif not unicodedata.combining(character):
-            width += 1
-    return width
 
 
 def _group_repeats(findings: list[Finding]) -> list[list[Finding]]:

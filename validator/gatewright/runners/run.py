@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gatewright.activity import doing
 from gatewright.runners import go, junit
 from gatewright.runners.asking import Request
 from gatewright.runners.console import plain
@@ -29,7 +30,10 @@ def run_tests(
     deadline = time.monotonic() + seconds
     root = os.path.realpath(folder)
     junit_before = junit.stamps(root, report_patterns)
-    with tempfile.TemporaryDirectory(prefix="gatewright-tests-", ignore_cleanup_errors=True) as temporary:
+    with (
+        doing(f"Running {command}"),
+        tempfile.TemporaryDirectory(prefix="gatewright-tests-", ignore_cleanup_errors=True) as temporary,
+    ):
         request = Request(Path(temporary).resolve(), root, os.environ if env is None else env)
         for ask in dict.fromkeys(runner.ask for runner in RUNNERS.values()):
             ask(request)

@@ -35,10 +35,11 @@ def _nearest(word: str, known: frozenset[str]) -> str | None:
             continue
         distance = _distance(word, other, allowed)
         if distance <= allowed:
-            close.append((distance, name))
+            has_other_initial = other[:1] != word[:1]  # the first letter is seldom the one that is mistyped
+            close.append((distance, has_other_initial, name))
     if not close:
         return None
-    _, nearest = min(close)
+    _, _, nearest = min(close)
     return nearest
 
 

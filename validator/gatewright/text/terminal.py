@@ -34,6 +34,21 @@ def clipped(text: str, width: int = 60) -> str:
     return text[: width - 3] + "..."
 
 
+def display_width(text: str) -> int:
+    """The number of columns that a terminal gives a text."""
+    if text.isascii():
+        return len(text)
+    import unicodedata  # the hook imports this module, and never asks
+
+    width = 0
+    for character in text:
+        if unicodedata.east_asian_width(character) in ("W", "F"):
+            width += 2
+        elif not unicodedata.combining(character):
+            width += 1
+    return width
+
+
 def counted(number: int, noun: str) -> str:
     """A number with its noun, as in "1 file" and "2 branches"."""
     if number == 1:

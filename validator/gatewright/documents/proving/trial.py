@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gatewright.activity import doing
 from gatewright.config import Config, nearest_config
 from gatewright.documents.document import Document
 from gatewright.documents.proofs import Proof, proofs
@@ -54,7 +55,10 @@ def prove(document: Document, say: Say, seconds: float, *, deadline: float | Non
     config = nearest_config(document.project.root)
     with scratch_copy(document.project.root, deadline, say) as scratch:
         trial = _Trial(scratch, lambda line: say(printable(line)), seconds, deadline, config)
-        verdicts = [trial.judge(proof) for proof in chosen]
+        verdicts = []
+        for number, proof in enumerate(chosen, 1):
+            with doing(f"Proof {number} of {len(chosen)}"):
+                verdicts.append(trial.judge(proof))
     for line in trial.failure_lines:
         say(printable(line))
     return verdicts

@@ -16,6 +16,7 @@ _OPTIONS_THAT_ONLY_READ = {
     "attest": {"--format", "--base", "--strict"},
     "check": _CHECK_OPTIONS,
     "explain": set(),
+    "help": set(),
     "status": {"--all", "--plan", "--task", "--format"},
     "tickets": set(),
 }
