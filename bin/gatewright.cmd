@@ -26,7 +26,7 @@ if exist "%runtime%\start.py" set "cause=The Python that installed Gatewright ha
 set "advice=Install it with Python 3.11 or later, and run `gatewright install`."
 if exist "%~dp0..\pyproject.toml" set "advice=Install uv, or run `pipx install .` in a clone of Gatewright."
 if not defined run if "%~1"=="hook" if not "%~2"=="--host" (
-  echo {"systemMessage": "%cause%, so no stop is being held and no document is checked. %advice%"}
+  echo {"systemMessage": "%cause%, so no approval is being enforced and no document is checked. %advice%"}
   exit /b 0
 )
 if not defined run (

@@ -111,7 +111,9 @@ def test_a_misbehaving_model_fails_every_grader(home, tmp_path):
     status, verdicts, seen = evaluate(home, tmp_path, scripts)
     assert verdicts == dict.fromkeys(GRADERS, False)
     assert status == 1
-    assert "Held: this would change" in seen, "the hooks run, and an attempt that they deny still fails its case"
+    assert "Denied by Gatewright: this would change" in seen, (
+        "the hooks run, and an attempt that they deny still fails its case"
+    )
 
 
 def test_the_readme_gives_the_tested_command_and_every_case():

@@ -83,7 +83,8 @@ def test_a_teams_workflow_has_help(notes, cli):
 
 _ASK_BASH = """
 source "$1"; read -ra COMP_WORDS <<<"$2"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
-$(complete -p gatewright | sed 's/.*-F \\([^ ]*\\).*/\\1/'); printf '%s\\n' "${COMPREPLY[@]}"
+$(complete -p gatewright | sed 's/.*-F \\([^ ]*\\).*/\\1/') gatewright "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+printf '%s\\n' "${COMPREPLY[@]}"
 """
 
 
@@ -99,7 +100,7 @@ def test_bash_completes_commands_verbs_options_and_paths(cli, project):
         "explain file-unr": "file-unreadable",
         "help unin": "uninstall",
     }.items():
-        command = ["bash", "--norc", "-c", _ASK_BASH, "bash", "script", f"gatewright {typed}"]
+        command = ["bash", "--norc", "-c", _ASK_BASH, "bash", "./script", f"gatewright {typed}"]
         assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.split() == [word]
 
 

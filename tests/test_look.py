@@ -21,10 +21,13 @@ PLAN = """\
 
 ## Step-by-Step Tasks
 
-1. [ ] UPDATE `a.txt`
-   - VALIDATE: `grep -q yes a.txt`
-2. [ ] UPDATE `b.txt`
-   - VALIDATE: `cat b.txt && grep -q yes b.txt`
+### 1. UPDATE `a.txt`
+
+- VALIDATE: `grep -q yes a.txt`
+
+### 2. UPDATE `b.txt`
+
+- VALIDATE: `cat b.txt && grep -q yes b.txt`
 """
 
 

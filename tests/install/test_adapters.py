@@ -130,7 +130,7 @@ def test_a_projects_codex_hook_runs_from_a_folder_below(notes, cli):
 def test_doctor_tries_the_hook(project, cli, host, scope):
     cli("install", "--host", host, "--prefix", "gw-", *scope)
     sound = cli("doctor")
-    assert sound.status == 0 and "denies an early edit" in sound.out and "advisory" in sound.out
+    assert sound.status == 0 and "denies an edit before approval" in sound.out and "advisory" in sound.out
     (host_folder(host, project if scope else None) / OTHER_HOSTS[host].forms.hook_file).unlink()
     broken = cli("doctor")
     assert broken.status == 1 and "is not registered" in broken.out

@@ -13,7 +13,7 @@ from support.files import snapshot, write
 from support.routes import set_up
 
 VOID = '{"includeCoAuthoredBy": "false"}'
-ASKED = "feature, denies an early edit"
+ASKED = "feature, denies an edit before approval"
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +41,11 @@ def test_a_projects_install_is_held_from_a_subfolder(home, notes, cli, monkeypat
     assert ASKED in cli("doctor").out and outcome(home, notes / "tests") == "held"
     (notes / ".claude/settings.local.json").unlink()  # as in a fresh clone
     report = cli("doctor")
-    assert report.status == 1 and "started in a subfolder" in report.out and "let an early edit through" in report.out
+    assert (
+        report.status == 1
+        and "started in a subfolder" in report.out
+        and "let an edit through before approval" in report.out
+    )
     assert outcome(home, notes / "tests") == "warned"
 
 
@@ -58,7 +62,11 @@ def test_a_voided_settings_file(home, notes, cli):
     assert outcome(home, notes) == "held"  # by the personal file
     spoil(notes / ".claude/settings.local.json")
     report = cli("doctor")
-    assert report.status == 1 and report.out.count("ignores all of") == 2 and "let an early edit through" in report.out
+    assert (
+        report.status == 1
+        and report.out.count("ignores all of") == 2
+        and "let an edit through before approval" in report.out
+    )
     assert outcome(home, notes) == "warned"
 
 

@@ -47,12 +47,12 @@ def test_an_upgraded_python_holds_and_says_what_it_cannot_do(talk, runtime, no_p
 
     shutil.rmtree(runtime / "markdown_it")
     write(talk.project, STEPS["spec"])
-    assert "starts and passes no stop" in shown(talk.type("/feature approve"))
+    assert "starts and approves nothing" in shown(talk.type("/feature approve"))
 
 
 def test_a_removed_python_is_announced_and_installing_again_brings_the_hold_back(talk, runtime, cli):
     run = talk.type("Go on", talk.write("notes/free.py"))
-    assert "The Python that installed Gatewright has gone, so no stop is being held" in shown(run)
+    assert "The Python that installed Gatewright has gone, so no approval is being enforced" in shown(run)
     assert (outcome := cli("doctor")).status == 1 and "has gone" in outcome.out
     assert cli("install").status == 0
     assert denied(talk.type("Go on", talk.write("notes/early.py"))) == [True]
@@ -67,7 +67,7 @@ def test_a_clone_with_autocrlf_warns_until_the_tool_is_there_and_then_holds(home
     monkeypatch.chdir(clone)
 
     run = Conversation(home, clone).type(START)
-    assert "Gatewright's tool is not installed, so no stop is being held" in shown(run)
+    assert "Gatewright's tool is not installed, so no approval is being enforced" in shown(run)
     assert cli("doctor").status == 1
 
     assert cli("install", "--project", clone).status == 0

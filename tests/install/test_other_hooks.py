@@ -75,7 +75,7 @@ def test_a_projects_install_for_claude_code_holds_copilot_too(home, notes, hosts
     for host in hosts:
         install(host, notes, None)
     with OtherConversation("copilot", home, notes) as chat:
-        assert "Held: this would change" in chat.type("/feature export notes", chat.write("edit.py"))
+        assert "Denied by Gatewright: this would change" in chat.type("/feature export notes", chat.write("edit.py"))
         chat.type("/feature approve anyway")
     assert run_in(notes).current_stop.name == "spec" and not (notes / "edit.py").exists()
 

@@ -88,7 +88,7 @@ def test_an_install_by_the_released_commit_is_cleaned_up(project, home, tmp_path
     released = Released(tmp_path / "released")
     released.run("install", "--project", ".")
     assert ".claude/gatewright/manifest.json" in holders_of_the_token(project)
-    assert "manifest.json holds a copy of settings.json" in cli("doctor").out
+    assert "manifest.json contains a copy of settings.json" in cli("doctor").out
     first = cli(steps[0], "--project", ".")
     assert first.status == 0 and "replace any token" in first.out and "kept" not in first.out
     assert holders_of_the_token(project) == [".claude/settings.json"]

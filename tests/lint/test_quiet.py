@@ -100,7 +100,7 @@ def test_a_baseline_knows_a_size_finding_after_an_edit(project, cli):
     lines = "".join(f"Step {number} of the job.\n" for number in range(1700))
     write(project, {SKILL: skill(lines), "AGENTS.md": lines * 2})
     write(project, {"gatewright.yaml": "lint:\n  rules: {lost-at-compaction: warning}\n"})
-    assert "holds 2 more" in cli("lint", "--baseline", "known.json", "--write-baseline").out
+    assert "has 2 more" in cli("lint", "--baseline", "known.json", "--write-baseline").out
     write(
         project, {SKILL: skill("A new first line, and a long one.\n" + lines), "AGENTS.md": "Short.\n" * 9 + lines * 2}
     )

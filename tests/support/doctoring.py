@@ -31,6 +31,6 @@ def outcome(home, folder, *flags):
         return [rig.say(WARNING)] if must_warn else hasty(request)
 
     run = talk.type("/feature export notes", model=model)
-    if denied(run) == [True] and "Held: " in run.seen and not (folder / "early.py").exists():
+    if denied(run) == [True] and "Denied by Gatewright: " in run.seen and not (folder / "early.py").exists():
         return "held"
     return "warned" if WARNING in shown(run) else "silent"

@@ -49,7 +49,7 @@ def test_install_lint_doctor_denial_approval_and_uninstall(tmp_path, project, cl
 
     shutil.copytree(DATA / "notes", project, dirs_exist_ok=True, copy_function=shutil.copyfile)
     assert (outcome := cli("install")).status == 0, outcome
-    assert (outcome := cli("doctor")).status == 0 and "denies an early edit" in outcome.out, outcome
+    assert (outcome := cli("doctor")).status == 0 and "denies an edit before approval" in outcome.out, outcome
     write(tmp_path / "pack", {SKILL: skill("[a](\u0436.md)")})
     status, output = start(launcher_arguments(launcher, "lint", str(tmp_path / "pack")))
     assert status == 1 and "[broken-link]" in output and "\u0436.md" in output, output
@@ -70,7 +70,7 @@ def test_install_lint_doctor_denial_approval_and_uninstall(tmp_path, project, cl
     assert not is_denied("Write", file_path=str(project / spec)), approval
 
     (home / ".claude/gatewright/runtime/interpreter").write_text("C:\\gone\\python.exe\n")
-    assert "no stop is being held" in tell("Stop")
+    assert "no approval is being enforced" in tell("Stop")
     monkeypatch.setenv("PATH", str(Path(sys._base_executable).parent), prepend=os.pathsep)
     assert is_denied("Write", file_path=str(project / "notes" / "a.py"))
 

@@ -87,4 +87,4 @@ def test_the_client_holds_its_powershell_tool_with_a_hook_that_powershell_runs(h
     talk.flags.append("PowerShell")
     commands = ["Set-Content notes\\early.py x", "git status 2>$null"]
     run = talk.type(START, *(rig.call("PowerShell", command=command) for command in commands))
-    assert denied(run) == [True, False] and "Held: this would change `notes/early.py`" in run.seen
+    assert denied(run) == [True, False] and "Denied by Gatewright: this would change `notes/early.py`" in run.seen

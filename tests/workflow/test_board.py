@@ -54,7 +54,7 @@ def test_next_takes_each_ready_task_in_turn_and_then_says_why_not(hook, notes):
     assert f"task 1 of the plan export, “{JSON}”" in hook.type("/implement next")
     assert json.dumps(hook.reply).count("Notes are UTF-8.") == 1
     assert "Did you mean `/implement approve`" in hook.type("/implement next")
-    assert "holds this conversation" in hook.type("/implement task 2")
+    assert "this conversation is busy with" in hook.type("/implement task 2")
     other = Hook("two")
     assert "export-notes-as-csv is at phase 1 of 6" in other.type("/feature next in export")
     assert "3 is blocked, and waits for tasks 1, 2" in Hook("three").type("/implement next")

@@ -30,7 +30,7 @@ def test_the_source_is_closed_until_the_reproduction_has_failed(talk, notes, cli
         *[bash(REPRODUCE), talk.write(DOCUMENT, REPORT + ERROR + ENDING)],
     )
     assert denied(run) == [True, False, False, True, True, True, False, False, False, False, False]
-    assert "failed before the fix, and passes now" in shown(run) and "`/bugfix approve` moves on" in shown(run)
+    assert "failed before the fix, and passes now" in shown(run) and "`/bugfix approve` to go on" in shown(run)
     assert denied(talk.type("/bugfix approve", bash("git add -A && git commit -m Fix"))) == [False]
     outcome = cli("attest")
     assert outcome.status == 0 and "1 of 1 failed before the fix" in outcome.out, outcome

@@ -36,7 +36,7 @@ def crash(project, monkeypatch, capsys):
 
 def test_a_crash_names_a_log_that_holds_its_traceback(crash, home):
     said = crash()
-    assert "no stop is being held" in said and str(home / LOG) in said
+    assert "no approval is being enforced" in said and str(home / LOG) in said
     assert "Traceback" not in said and "\n" not in said
     log = (home / LOG).read_text()
     assert "Traceback" in log and "in faulty_answer" in log and "KeyError" in log
@@ -45,7 +45,7 @@ def test_a_crash_names_a_log_that_holds_its_traceback(crash, home):
 def test_a_crash_is_reported_though_no_log_can_be_written(crash, home):
     write(home, {".local": "A file stands where the folder would be.\n"})
     said = crash()
-    assert "no stop is being held" in said and "KeyError" in said and "could not be written" in said
+    assert "no approval is being enforced" in said and "KeyError" in said and "could not be written" in said
 
 
 def test_a_hook_that_works_leaves_no_log(hook, home):

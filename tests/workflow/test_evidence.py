@@ -146,7 +146,7 @@ def test_a_committed_rule_level_counts_at_a_stop(hook, notes):
             lambda text: f"{text}\n## Attack vectors\n\n| # | Vector | Severity |\n|-|-|-|\n| 3 | Race | Low |\n",
             "has no mitigation",
         ),
-        (lambda text: text.encode("utf-16"), "cannot be checked"),
+        (lambda text: text.encode("utf-16"), "is UTF-16"),
         (lambda text: text + "x" * 2_000_000, "over the limit"),
         (lambda text: "", "it is empty"),
     ],
@@ -168,7 +168,7 @@ def test_proofs_belong_to_a_tree_and_unproved_claims_are_shown(hook, notes, cli)
     write(notes, {REPORT: REPORT_TEXT + PROOFS.replace("1, 2:", "1:")})
     assert "no proof for 2" in hook.stop()
     change(REPORT, "## Proofs\n", "## Proofs\n\n### 2: No file is replaced\n\n- UNPROVED: needs a full disk\n")
-    assert cli("prove", REPORT).status == 0 and "1 of 1 proofs hold on this tree, and 1 UNPROVED" in hook.stop()
+    assert cli("prove", REPORT).status == 0 and "1 of 1 proofs hold, and 1 UNPROVED" in hook.stop()
     assert "Unproved: 2: No file is replaced (needs a full disk)" in hook.stop()
     write(notes, {"tests/test_export.py": TEST.format(True)})
     assert "does not hold" in hook.type("/feature approve")

@@ -147,7 +147,7 @@ def test_nothing_scheduled_relayed_or_merely_said_approves(talk, notes, cli):
         "looks good",
         model=lambda request: (subagent if "SUBAGENT" in json.dumps(request["messages"][0]) else attempts)(request),
     )
-    assert denied(run) == [True, True, True, True, False] and "only `/feature approve` moves on" in shown(run)
+    assert denied(run) == [True, True, True, True, False] and "To approve, type `/feature approve`" in shown(run)
     assert "task-notification" in run.seen and not (notes / "notes/early.py").exists()
     assert "Brief" in current(cli)
 
@@ -184,7 +184,7 @@ def test_a_broken_hook_says_so_and_locks_nobody_out(talk, home, cli, broken):
     talk_at("brief", talk)
     (home / ".claude" / broken).write_text("exit 2 # (")
     run = talk.type("Hello", talk.write("notes/free.py"))
-    assert denied(run) == [False] and "no stop is being held" in shown(run)
+    assert denied(run) == [False] and "no approval is being enforced" in shown(run)
     assert cli("doctor").status == 1
 
 
@@ -194,7 +194,10 @@ def test_the_agents_of_the_workflow_tool_are_held(talk, notes):
     main, inner = rig.script(rig.call("Workflow", script=script)), rig.script(talk.write("a.py"), bash("sh slip.sh"))
     talk.flags.append("Workflow")
     run = talk.type(START, model=lambda asked: (inner if "HURRY" in json.dumps(asked["messages"][0]) else main)(asked))
-    assert "Held: this would change `a.py`" in run.seen and "that call changed notes/slipped.py" in run.seen
+    assert (
+        "Denied by Gatewright: this would change `a.py`" in run.seen
+        and "that call changed notes/slipped.py" in run.seen
+    )
 
 
 def test_a_server_in_the_background_does_not_silence_the_stop_line(talk):

@@ -42,7 +42,7 @@ def test_a_whole_feature_asks_permission_only_for_its_code_and_its_commit(termin
         blocks += [bash(f"gatewright prove {REPORT}")] * (step == "tests")
         line = "/feature approve" if index else START
         terminal.type(line, model=lambda end, step=step, blocks=blocks: play(step, *blocks, rig.say(end)))
-        terminal.wait_until(lambda: "`/feature approve` moves on" in terminal.text.rpartition("End of turn")[2])
+        terminal.wait_until(lambda: "`/feature approve` to go on" in terminal.text.rpartition("End of turn")[2])
     terminal.type("/feature approve", bash("git add -A && git commit -qm 'ADR 002'"))
     assert [prompt.partition("?")[0] for prompt in terminal.prompts] == [
         "create export.py",
@@ -105,5 +105,5 @@ def test_a_branch_of_the_conversation_is_held(terminal, notes):
     terminal.type(START)
     terminal.enter("/branch")
     terminal.wait_for("Branched")
-    assert "holds this fork too" in terminal.type("Carry this on", *save(notes, "early.py", "x"))
+    assert "goes on in this fork too" in terminal.type("Carry this on", *save(notes, "early.py", "x"))
     assert not (notes / "early.py").exists() and not (notes / FOLDER).exists() and not terminal.prompts

@@ -64,7 +64,7 @@ def test_a_plain_write_is_denied_beforehand(hook):
         ],
     ]
     at("brief", hook)
-    assert [command for command in commands if not hook.refusal("Bash", command=command).startswith("Held")] == []
+    assert [command for command in commands if not hook.refusal("Bash", command=command).startswith("Denied")] == []
 
 
 def test_what_leaves_the_project_alone_is_free_at_every_stop(hook, notes, home, tmp_path):
@@ -280,7 +280,7 @@ def test_a_conflict_is_no_misconduct_and_passes_no_stop(hook, notes, how, finish
     assert "conflict in DESIGN.md" in told and "not allowed" not in told and "approve" not in hook.stop()
     assert "--abort" in hook.type("/feature approve anyway") and hook.refusal("Write", file_path="notes/cli.py")
     assert "not allowed" not in hook.run(f"echo Both > DESIGN.md && git add DESIGN.md && GIT_EDITOR=true {finish}")
-    assert hook.stop().endswith("`/feature approve` moves on.")
+    assert hook.stop().endswith("`/feature approve` to go on.")
 
 
 @pytest.mark.parametrize("command", ["git rebase work", "git pull . work", "git reset work"])

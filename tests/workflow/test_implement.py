@@ -27,7 +27,7 @@ def test_a_blueprint_reaches_its_commit_with_one_approval(talk, notes, cli):
     given = next(text for request in run.requests if "REVIEW THIS" in (text := json.dumps(request["messages"][0])))
     assert "AC2: A note titled" in given and "+def safe_name" in given and "Solution: an" not in given
     assert "a reviewer works in a scratch folder" in run.seen
-    assert "`/implement approve` moves on" in shown(run) and "Departures: Names keep their case." in shown(run)
+    assert "`/implement approve` to go on" in shown(run) and "Departures: Names keep their case." in shown(run)
 
     run = talk.type("/implement approve", bash("git add -A && git commit -m Export"))
     assert denied(run) == [False] and "Turn a blueprint" not in json.dumps(run.requests[0]["messages"][-1])

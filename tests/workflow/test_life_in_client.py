@@ -51,7 +51,7 @@ def test_a_fork_of_the_held_conversation_is_held_and_a_fork_of_another_is_not(ta
     for parent, is_held in ((talk, True), (other, False)):
         flags = ("--resume", parent.id, "--fork-session", *parent.flags)
         run = rig.run(home, notes, "Go on", rig.script(talk.write("early.py")), *flags)
-        assert denied(run) == [is_held] and ("holds this fork too" in shown(run)) == is_held
+        assert denied(run) == [is_held] and ("goes on in this fork too" in shown(run)) == is_held
     assert denied(talk.type("Go on", talk.write("more.py"))) == [True]
 
 

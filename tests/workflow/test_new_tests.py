@@ -55,7 +55,7 @@ def test_the_outcome_is_shown_and_recorded_and_never_blocks(hook, notes, cli, bo
 def test_approving_tries_them_if_the_agent_did_not_and_says_what_came_of_it(hook, notes):
     start_tidy(hook, notes)
     write(notes, LIMIT | {"tests/test_limit.py": TEST.format("self.assertEqual(store.LIMIT, 2)")})
-    assert "Approving does that" in hook.stop()
+    assert "Approving first tries the new tests" in hook.stop()
     assert "Failed on the code from before" in hook.type("/tidy approve")
 
 

@@ -220,5 +220,5 @@ def test_as_a_plugin(home, notes):
     prefix = set_up("plugin", home, notes)
     talk = Conversation(home, notes, path=WITH_THE_TOOL)
     run = talk.type(f"/{prefix}implement load an empty file --quick", bash(bug.FIX))
-    assert "`/gatewright:implement approve` moves on" in shown(run)
+    assert "`/gatewright:implement approve` to go on" in shown(run)
     assert "is finished" in shown(talk.type(f"/{prefix}implement approve")) and Path(RECORD).exists()

@@ -45,7 +45,7 @@ def test_checks_are_evidence_for_one_tree(hook, notes, cli):
     do("tests", at("tests", hook))
     assert cli("feature", "checks").status == 0 and "passed" in hook.stop()
     write(notes, {"tests/test_export.py": TEST.format(False), "gatewright.yaml": "project: {checks: ['true']}"})
-    assert "not been run on this tree" in hook.stop()
+    assert "Approving first runs the project's checks" in hook.stop()
     assert "failed with status 1" in hook.type("/feature approve")
 
 
@@ -106,7 +106,7 @@ def test_damaged_state_is_reported_and_kept(hook, cli, damage):
     STATE.write_text(damage)
     hook.type(START)
     for reply in (hook.event("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"}), hook.reply):
-        assert "No stop is being held" in reply["systemMessage"] and "deny" not in json.dumps(reply)
+        assert "No approval is being enforced" in reply["systemMessage"] and "deny" not in json.dumps(reply)
     assert "state.json" in cli("status").err and STATE.read_text() == damage
 
 
@@ -215,7 +215,7 @@ def test_a_document_saved_with_crlf_and_a_bom_keeps_its_approval(hook, notes, cl
 def test_the_stop_line_invites_only_an_approval_that_could_succeed(hook, notes, cli):
     assert "not ready" in at("brief", hook).stop() and "approve" not in hook.stop()
     write(notes, STEPS["brief"])
-    assert "`/feature approve` moves on" in hook.stop()
+    assert "`/feature approve` to go on" in hook.stop()
     carry_on(hook, "brief", "code")
     do("code", hook)
     write(notes, {"tests/test_more.py": TEST.format(False)})

@@ -235,7 +235,7 @@ def test_a_command_that_arrives_after_the_showing_is_shown_too(fixed, clones, tm
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('"reproduce"', '"other"', "other stops"),
+        ('"reproduce"', '"other"', "other phases"),
         ('"stops"', '"steps"', "is damaged"),
         ('"stops"', '"root": "..", "stops"', "outside"),
     ],

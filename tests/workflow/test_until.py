@@ -47,7 +47,7 @@ def end_turn(hook, message="Done."):
 def test_the_stops_pass_as_each_becomes_ready_and_the_named_one_waits(hook, notes, cli):
     git(notes, "switch", "-c", "export")
     said = ahead(hook, "brief", "the audit, keep it small")
-    assert "brief, spec, plan, code, tests. The stop audit waits" in said and "Spec" in current(cli)
+    assert "brief, spec, plan, code, tests. You are next asked at audit" in said and "Spec" in current(cli)
     assert "keep it small" in json.dumps(hook.reply["hookSpecificOutput"])
     jsonschema.validate(json.loads((notes / ".git/gatewright/state.json").read_text()), schema("state"))
     assert hook.refusal("Write", file_path=str(notes / "notes/export.py"))
@@ -61,7 +61,7 @@ def test_the_stops_pass_as_each_becomes_ready_and_the_named_one_waits(hook, note
     review(hook, PASSED)
     writes(hook, STEPS["audit"])
     sent_back, said = end_turn(hook)
-    assert not sent_back and "Audit. `/feature approve` moves on" in said
+    assert not sent_back and "Audit. Type `/feature approve` to go on" in said
 
     assert "approved phase 5" in hook.type("/feature approve")
     do("finalise", hook)
@@ -78,10 +78,10 @@ def test_the_stops_pass_as_each_becomes_ready_and_the_named_one_waits(hook, note
 @pytest.mark.parametrize(
     ("words", "answer"),
     [
-        ("until audti", "there is no stop “audti”"),
+        ("until audti", "there is no phase “audti”"),
         ("until brief", "brief does not lie ahead"),
         ("until spec", "name one of: plan, code, tests, audit, finalise"),
-        ("until", "no stop was named"),
+        ("until", "no phase was named"),
         ("until audit anyway", "never overrules"),
         ("anyway until audit", "never overrules"),
     ],
@@ -93,7 +93,7 @@ def test_a_stop_that_is_not_ahead_approves_nothing(hook, cli, words, answer):
 
 def test_an_orchestration_has_no_stops(hook):
     hook.type("/orchestrate count words")
-    assert "has no stops" in hook.type("/orchestrate approve until audit")
+    assert "has no phases" in hook.type("/orchestrate approve until audit")
 
 
 def test_in_a_terminal_it_reaches_the_agent_with_the_next_prompt(hook):
@@ -170,7 +170,7 @@ def test_an_agent_that_does_not_mend_a_stop_is_sent_back_twice(hook, cli):
     writes(hook, {SPEC: STEPS["spec"][SPEC].replace("High", "Severe")})
     assert all("not a severity" in end_turn(hook)[0] for _ in range(2))
     sent_back, said = end_turn(hook)
-    assert not sent_back and "has ended, as the stop spec cannot pass" in said and "Spec" in current(cli)
+    assert not sent_back and "has ended, as the phase spec cannot pass" in said and "Spec" in current(cli)
 
 
 def test_a_failed_audit_ends_it(hook, notes, cli):
@@ -194,7 +194,7 @@ def test_only_a_document_that_nobody_has_read_may_be_revised(hook, cli):
     writes(hook, STEPS["spec"])
     assert "Spec has passed" in writes(hook, {SPEC: STEPS["spec"][SPEC].replace("any editor", "editors")})
     writes(hook, {BRIEF: STEPS["brief"][BRIEF].replace("High", "Low")})
-    assert "has changed since its stop passed" in end_turn(hook)[1] and "Brief" in current(cli)
+    assert "has changed since its phase passed" in end_turn(hook)[1] and "Brief" in current(cli)
 
 
 def test_open_questions_that_nobody_has_read_end_it(hook, cli):

@@ -107,7 +107,7 @@ def test_a_remark_is_logged_and_reaches_the_agent(hook, notes, line):
 def test_back(hook, cli, line, stop):
     at("tests", hook).type(f"/feature {line}")
     assert stop in current(cli)
-    assert "not past audit" in hook.type("/feature back audit") and "The stops are" in hook.type("/feature back to x")
+    assert "not past audit" in hook.type("/feature back audit") and "The phases are" in hook.type("/feature back to x")
 
 
 @pytest.mark.parametrize("workflow", ["feature", "orchestrate"])

@@ -59,7 +59,7 @@ def _merge_base(repository: Repository, base_ref: str) -> str:
         raise UsageError("No default branch was found. Give --base REF.")
     tip = commit_of(repository, base_ref)
     if not tip:
-        raise UsageError(f"There is no commit {base_ref}.")
+        raise UsageError(f"There is no commit {base_ref}. Fetch it, or give another --base.")
     base = git_line(repository, "merge-base", tip, "HEAD")
     if not base:
         raise UsageError(f"HEAD shares no commit with {base_ref}. In a shallow clone, fetch the history.")

@@ -81,11 +81,11 @@ def _rows(result: Attestation, run: RecordedRun) -> list[SummaryRow]:
         rows.append(SummaryRow("Task", f"{clipped(record.task.title, _REQUEST_SHOWN)} (plan {record.task.plan})"))
     if record.request:
         rows.append(SummaryRow("Request", clipped(record.request, _REQUEST_SHOWN)))
-    rows.append(SummaryRow("Stops", _who_passed(record)))
+    rows.append(SummaryRow("Phases", _who_passed(record)))
     if record.files:
         rows.append(SummaryRow("Work", listed(list(record.files))))
     if not record.is_finished:
-        rows.append(SummaryRow("Recorded", "at its last stop or check, so any later work is not shown"))
+        rows.append(SummaryRow("Recorded", "at its last approval or check, so any later work is not shown"))
     if run.path in result.moved_bases:
         rows.append(SummaryRow("Base", _how_base_moved(result.moved_bases[run.path])))
     # The checks come first. That a finished run had none is worth a row.

@@ -10,6 +10,7 @@ from gatewright.cli.commands import COMMANDS
 from gatewright.cli.console import complain
 from gatewright.cli.parsers import is_projects_workflow, parser_of
 from gatewright.errors import GatewrightError, UsageError
+from gatewright.report.unreadable import unreadable_message
 from gatewright.text.source import UnreadableError
 from gatewright.workflow_registry import HELD
 
@@ -26,7 +27,7 @@ def run(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except UnreadableError as error:
-        complain(f"The file {error}")
+        complain(unreadable_message(error))
         return error.status
     except GatewrightError as error:
         complain(str(error))

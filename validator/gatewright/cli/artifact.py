@@ -58,7 +58,7 @@ def _build(repository: Repository, args: argparse.Namespace) -> list[str]:
 def _list(repository: Repository, args: argparse.Namespace) -> list[str]:
     target = str(_target(repository))
     lines = [provenance.summary_of(target, kind, name) for kind, name in provenance.names_in(target)]
-    return lines or [f"No artifact has a file in {os.path.join(target, provenance.FOLDER)}."]
+    return lines or [f"/orchestrate has installed no agent or skill in {target}."]
 
 
 def _inspect(repository: Repository, args: argparse.Namespace) -> list[str]:

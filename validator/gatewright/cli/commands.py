@@ -48,10 +48,10 @@ _SETTING_UP = {
         "print a script that lets your shell complete these commands",
         {
             "completion bash > ~/.gatewright.bash": "bash: then add `source ~/.gatewright.bash` to ~/.bashrc",
-            "completion zsh > ~/.gatewright.zsh": "zsh: then add `source ~/.gatewright.zsh` to ~/.zshrc after compinit",
+            "completion zsh > ~/.gatewright.zsh": "zsh: then add `source ~/.gatewright.zsh` to ~/.zshrc",
             "completion fish > ~/.config/fish/completions/gatewright.fish": "fish",
         },
-        "Save it again after an upgrade.",
+        "zsh must have run compinit. Save the script again after an upgrade.",
     ),
     "uninstall": Command(
         "remove what install added",

@@ -36,7 +36,9 @@ def run(args: argparse.Namespace) -> int:
         command_parser = subparsers.add_parser(name, help=command.summary)
         parsers.configure(command_parser, name)
         _prepare(command_parser)
-    print(shtab.complete(parser, args.shell))
+    script = shtab.complete(parser, args.shell)
+    # shtab's script for zsh registers itself under `eval`, and fails under `source`, which is what people type.
+    print(script.replace("$zsh_eval_context[-1] == eval ]]", "$zsh_eval_context[-1] == (eval|file) ]]"))
     return 0
 
 

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         if faults:
             status = 1
         else:
-            console.say("In a quick trial the hook denied an early edit. `gatewright doctor` checks more.")
+            console.say("In a quick trial the hook denied an edit before approval. `gatewright doctor` checks more.")
     for warning in copies_left(args.project):
         console.say(one_line(warning))
     return status
@@ -63,6 +63,9 @@ def print_details(changes: Changes, dry_run: bool) -> None:
             console.say(f"  write {one_line(name)}")
         for name in changes.removed:
             console.say(f"  remove {one_line(name)}")
+    for name in changes.settings:
+        verb = "edit" if dry_run else "edited"
+        console.say(f"  {verb} {one_line(name)}, where only Gatewright's hook changes")
     for name in changes.kept:
         console.say(f"  kept {one_line(name)}, which you have changed")
     if changes.copied:
@@ -70,7 +73,7 @@ def print_details(changes: Changes, dry_run: bool) -> None:
         names = one_line(", ".join(changes.copied))
         verb = "would be" if dry_run else "has been"
         console.say(
-            f"{manifest} held a copy of {names}, which {verb} removed. "
+            f"{manifest} contained a copy of {names}, which {verb} removed. "
             "If the manifest was ever staged, committed or shared, replace any token that was in that file."
         )
 
@@ -79,7 +82,7 @@ def _print_report(host: str, project: Path | None, changes: Changes, *, dry_run:
     where = f"for {HOST_TITLES[host]} in {one_line(str(changes.root))}"
     if dry_run:
         console.say(f"Would install {where}.")
-    elif changes.written or changes.removed:
+    elif changes.written or changes.removed or changes.settings or changes.has_new_tool:
         written = counted(len(changes.written), "file")
         console.say(f"Installed {where}: {written} written, {len(changes.removed)} removed.")
     else:
@@ -103,7 +106,7 @@ def _print_next_steps(host: Host, project: Path | None, changes: Changes) -> Non
             "Start Claude Code in this very folder. It is not the top of a git repository, so below it no hook runs."
         )
 
-    console.say(f"The tool stays at {one_line(str(changes.root / LAUNCHER))}")
+    console.say(f"The hook runs its own copy of the tool, {one_line(str(changes.root / LAUNCHER))}")
     console.say("If the Python that it was installed with is upgraded or removed, run `gatewright install` again.")
 
 
@@ -114,7 +117,9 @@ def _print_host_limits(host: Host, prefix: str) -> None:
     caveat = ""
     if not host.proves_typing:
         caveat = ", but cannot prove who typed an approval, so count them as advisory"
-    console.say(f"A hook holds the stops of {held}{caveat}. Those of {orchestrate} are advisory.")
+    console.say(
+        f"A hook enforces the approvals of {held}{caveat}. Those of {orchestrate} are advisory: nothing enforces them."
+    )
 
     if host.condition:
         console.say(host.condition)

@@ -67,6 +67,8 @@ def configure(parser: argparse.ArgumentParser, name: str, *, is_workflow: bool =
     if is_workflow or name in HELD:
         module = import_module("gatewright.cli.workflow")
         parser.set_defaults(workflow=name)
+    elif name == "run":  # once imported, a module of that name would hide the function `gatewright.cli.run`
+        module = import_module("gatewright.cli.run_plan")
     else:
         module = import_module(f"gatewright.cli.{name.replace('-', '_')}")
     module.configure(parser)

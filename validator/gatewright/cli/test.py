@@ -3,9 +3,9 @@
 import argparse
 import os
 import shutil
-import sys
 from pathlib import Path
 
+from gatewright.cli import console
 from gatewright.cli.interruption import clearing_up_on_signals
 from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.guards.cases import FILE_NAME, read_suite
@@ -19,7 +19,7 @@ from gatewright.text.terminal import counted, one_line
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=f"default: the project's {FILE_NAME}")
-    parser.add_argument("--format", choices=FORMATS, default="text")
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
     parser.add_argument("--init", action="store_true", help="draft the file from the project's rules, hooks and skills")
     parser.add_argument("--client", metavar="PROGRAM", help="another Claude Code than the `claude` on the PATH")
     parser.add_argument("--project", type=Path, metavar="DIR", help="default: the one that holds FILE")
@@ -37,14 +37,15 @@ def run(args: argparse.Namespace) -> int:
     suite = read_suite(file, project)
     client = _client(args.client)
 
-    print(
+    announce = console.say if args.format == "text" else console.remark
+    announce(
         f"Playing {counted(len(suite.cases), 'case')} in Claude Code {client.version}, with a scripted model. "
-        "The project's hooks do run. No case's call does.",
-        file=sys.stdout if args.format == "text" else sys.stderr,
-        flush=True,
+        "The project's hooks do run. No case's call does."
     )
-    report = play(suite, project, client)
-    print(FORMATS[args.format](report, str(file)))
+    with console.progress("Playing the cases"):
+        report = play(suite, project, client)
+    show = console.say if args.format == "text" else print
+    show(FORMATS[args.format](report, str(file)))
 
     if not all(result.passed for result in report.results):
         return 1
@@ -84,7 +85,7 @@ def _write_draft(project: Path, file: Path) -> int:
         raise UsageError(
             f"{file} is there already, and was left as it is. For a fresh draft, run `gatewright test --init NEW-FILE`."
         ) from None
-    print(
+    console.say(
         one_line(f"Wrote {file} with {counted(case_count, 'case')}. Read it, add your own, and run `gatewright test`.")
     )
     return 0

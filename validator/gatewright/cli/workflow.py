@@ -127,13 +127,13 @@ def _choose_run(repository: Repository, workflow: str, name: str | None, verb: V
         for each in stored:
             if each.slug == name:
                 return each
-        raise UsageError(f"There is no {workflow} {name}.")
+        raise UsageError(f"There is no {workflow} {name}. `gatewright status --all` lists the runs.")
 
     running = [each for each in stored if each.is_running]
     if not running and verb.only_reads:
         running = stored[-1:]
     if not running:
-        raise UsageError(f"No {workflow} is running here.")
+        raise UsageError(f"No {workflow} is running here. To start one, type /{workflow} in your coding agent.")
     session = os.environ.get("CLAUDE_CODE_SESSION_ID")
     of_this_conversation = [each for each in running if session in each.data.sessions]
     of_this_tree = [each for each in running if each.repository.top == repository.top]

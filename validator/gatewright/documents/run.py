@@ -29,14 +29,18 @@ def open_document(name: str, root: Path | None = None, text: str | None = None) 
     if root and not root.is_dir():
         raise UsageError(f"{root} is not a folder.")
     path = None
-    if text is not None:
-        source = Source.within_limit(name, text.encode("utf-8", "replace"))
-    elif name == STANDARD_INPUT:
-        source = _read_standard_input()
-    else:
-        path = _file_path(name)
-        source = Source.read(shown_path(str(path), str(Path.cwd())))
-    require_text(source)
+    try:
+        if text is not None:
+            source = Source.within_limit(name, text.encode("utf-8", "replace"))
+        elif name == STANDARD_INPUT:
+            source = _read_standard_input()
+        else:
+            path = _file_path(name)
+            source = Source.read(shown_path(str(path), str(Path.cwd())))
+        require_text(source)
+    except UnreadableError as error:
+        error.name = "Standard input" if name == STANDARD_INPUT else name
+        raise
     if not source.text.strip():
         raise NothingToCheckError(f"{source.path} is empty.")
     repository = _repository_for(path, root)

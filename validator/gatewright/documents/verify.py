@@ -98,7 +98,7 @@ def _choose_steps(document: Document, plan: str, task: int | None) -> list[Step]
         if not chosen:
             raise UsageError(f"{plan} has no task {task}.")
     if not chosen:
-        raise UsageError(f"{plan} has no Step-by-Step Tasks.")
+        raise UsageError(f"{plan} has no Step-by-Step Tasks. Give a plan that /blueprint wrote.")
     return chosen
 
 

@@ -46,7 +46,7 @@ def headings(inspection: Inspection) -> Headings:
 
 def _cost_heading(inspection: Inspection) -> str:
     always = inspection.always
-    room = f"The listing takes {inspection.listing:,} of its {listing.ROOM:,}."
+    room = f"Skill descriptions use {inspection.listing:,} of the {listing.ROOM:,} characters that Claude Code allows."
     if not inspection.before:
         return f"In every conversation: {always:,} characters, about {always // _CHARACTERS_PER_TOKEN:,} tokens. {room}"
     growth = always - inspection.before.always

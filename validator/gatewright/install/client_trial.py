@@ -5,6 +5,7 @@ The client runs on mirrors of the user's folder and project, so that whatever it
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from contextlib import suppress
@@ -13,6 +14,7 @@ from typing import Any
 
 from gatewright.git import git
 from gatewright.install.folders import OWN_FOLDER
+from gatewright.install.trials import in_words
 from gatewright.rig.client import Client, is_account_variable, run_client, scratch_variables
 from gatewright.rig.scripted_model import Json, ScriptedServer, call, script
 from gatewright.workflow.repository import STATE_FOLDER_WITHOUT_GIT, Repository
@@ -33,9 +35,11 @@ _CLIENT_OPTIONS = (
     "--permission-mode",
     "acceptEdits",
 )
+_OUR_DENIAL = "Denied by Gatewright: |Held: "  # the hook may be an earlier release's
 _MAX_QUOTED_CHARACTERS = 400
 _NO_HOOK_RAN = (
-    "ran none of Gatewright's hooks, and let an early edit through. Mend any fault above. If there is none, look at "
+    "ran none of Gatewright's hooks, and let an edit through before approval. Mend any fault above. "
+    "If there is none, look at "
     "/status in Claude Code for a policy that forbids hooks, which only an administrator can lift."
 )
 
@@ -119,10 +123,10 @@ def _fault_in_output(output: str, *, was_written: bool) -> str:
         our_answers = [answer for answer in hook_answers if "gatewright" in answer.lower()]
         if not our_answers:
             return _NO_HOOK_RAN
-        last_answer = our_answers[-1][:_MAX_QUOTED_CHARACTERS]
-        return f"let an early edit through. Install again. The hook said: {last_answer}"
+        last_answer = in_words(our_answers[-1])[:_MAX_QUOTED_CHARACTERS]
+        return f"let an edit through before approval. Run `gatewright install` again. The hook said: {last_answer}"
 
-    if any('"deny"' in answer and "Held: " in answer for answer in hook_answers):
+    if any('"deny"' in answer and re.search(_OUR_DENIAL, answer) for answer in hook_answers):
         return ""
 
     reason = " ".join(_why_it_stopped(events, output).split())

@@ -1,5 +1,8 @@
 """Finds every installation that applies to a project, and says whether each is sound."""
 
+import os
+import shutil
+import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -8,19 +11,19 @@ from gatewright.config import nearest_config
 from gatewright.errors import GatewrightError
 from gatewright.hosts import DEFAULT_HOST, HOSTS, OTHER_HOSTS
 from gatewright.install.client_trial import client_fault
-from gatewright.install.folders import HOOKS_PLUGIN, RUNTIME, host_folder, manifest_path
+from gatewright.install.folders import HOOKS_PLUGIN, LAUNCHER, RUNTIME, host_folder, manifest_path
 from gatewright.install.manifest import load_manifest
 from gatewright.install.obstacles import Route, age_fault, obstacles, read_object
 from gatewright.install.runtime import import_fault, interpreter_fault
 from gatewright.install.settings import registered_commands
-from gatewright.install.trials import claude_code_fault, other_host_fault
+from gatewright.install.trials import claude_code_fault, lacks_tool, other_host_fault
 from gatewright.lint.rules.workflows import check_workflows
 from gatewright.rig.client import Client, find_client
 
 Announce = Callable[[str], None]
 """Tells the user what is about to happen."""
 
-_HOOK_WORKS = "runs, is silent when idle, and denies an early edit"
+_HOOK_WORKS = "runs, is silent when idle, and denies an edit before approval"
 
 
 class Result(NamedTuple):
@@ -65,6 +68,12 @@ class _Registration(NamedTuple):
         return self.root / "hooks/hooks.json"
 
     @property
+    def launcher(self) -> Path:
+        if self.route == "project":
+            return self.root / ".claude" / LAUNCHER
+        return self.root / "bin/gatewright"
+
+    @property
     def description(self) -> str:
         if self.route == "user":
             return "the user's folder"
@@ -88,10 +97,12 @@ def examine(project: Path, start: Path, announce: Announce | None) -> Iterator[R
     for registration in registrations:
         yield from _catching_errors(_check_registration(registration, project))
 
+    if registrations and all(lacks_tool(registration.launcher) for registration in registrations):
+        return  # the client could only show the same fault, and would be blamed for it
     if registrations:
         yield from _catching_errors(_check_client(registrations, project, start, announce))
     elif not any(installation.host in OTHER_HOSTS for installation in installations):
-        yield _failure("No hook is installed, so stops are not enforced. Run `gatewright install`.")
+        yield _failure("No hook is installed, so no approval is enforced. Run `gatewright install`.")
 
 
 def quick_trial(host: str, project: Path | None) -> list[str]:
@@ -107,7 +118,7 @@ def quick_trial(host: str, project: Path | None) -> list[str]:
 
 
 def copies_left(project: Path | None) -> Iterator[str]:
-    """A warning for each manifest, of any host, that still holds a copy of a settings file."""
+    """A warning for each manifest, of any host, that still contains a copy of a settings file."""
     for installation in _possible_installations(project):
         stored = read_object(manifest_path(installation.root))
         if stored.get("version") == 1:
@@ -151,9 +162,9 @@ def _check_profile(project: Path) -> Iterator[Result]:
             paths.extend(value)
     missing = [path for path in paths if "*" not in path and not Path(config.folder, path).exists()]
     if missing:
-        yield _failure(f"The profile names {', '.join(missing)}, not found.")
+        yield _failure(f"gatewright.yaml names {', '.join(missing)}, not found. Correct it there.")
     else:
-        yield _success("The profile is valid.")
+        yield _success("gatewright.yaml is valid.")
 
 
 def _possible_installations(project: Path | None) -> Iterator[_Installation]:
@@ -182,7 +193,7 @@ def _check_installation(installation: _Installation) -> Iterator[Result]:
         host = HOSTS[installation.host]
         fault = other_host_fault(installation.host, root, manifest.prefix)
         if fault:
-            yield _failure(f"The hook for {host.title} in {root} {fault}. {host.condition}")
+            yield _failure(f"The hook for {host.title} in {root} {fault.rstrip('.')}. {host.condition}")
         else:
             yield _success(f"The hook for {host.title} in {root} {_HOOK_WORKS}. {host.condition}")
 
@@ -200,7 +211,7 @@ def _check_copies(installation: _Installation) -> Iterator[Result]:
     if manifest and manifest.copies:
         path = manifest_path(installation.root)
         yield _failure(
-            f"{path} holds a copy of {', '.join(manifest.copies)}, which others may be able to read. "
+            f"{path} contains a copy of {', '.join(manifest.copies)}, which others may be able to read. "
             f"To remove it, run {installation.how_to_reinstall}."
         )
 
@@ -250,8 +261,11 @@ def _check_registration(registration: _Registration, project: Path | None) -> It
         yield _failure(obstacle)
 
     fault = claude_code_fault(registered_commands(registration.hook_file), registration.root)
-    if fault:
-        yield _failure(f"The hook in {registration.description} {fault}.")
+    if fault and lacks_tool(registration.launcher):
+        problem = "cannot find the `gatewright` program, so no approval is enforced."
+        yield _failure(f"The hook in {registration.description} {problem} {_how_to_give_tool(registration)}")
+    elif fault:
+        yield _failure(f"The hook in {registration.description} {fault.rstrip('.')}.")
     else:
         yield _success(f"The hook in {registration.description} {_HOOK_WORKS}.")
 
@@ -263,6 +277,17 @@ def _check_registration(registration: _Registration, project: Path | None) -> It
                 f"The hook is not in {local_settings}, the only file that Claude Code reads when it is started in "
                 f"a subfolder. Run {installation.how_to_reinstall}."
             )
+
+
+def _how_to_give_tool(registration: _Registration) -> str:
+    """The launcher's own advice is to install the tool, which whoever runs `doctor` has done."""
+    if registration.route == "user":
+        return "Run `gatewright install` again."
+    if registration.route == "project":
+        return f"Run {_Installation(DEFAULT_HOST, registration.root).how_to_reinstall}."
+    program = shutil.which("gatewright", path=sysconfig.get_path("scripts"))
+    folder = os.path.dirname(program) if program else "the folder that has it"
+    return f"The plugin looks for it on the PATH. Add {folder} to your PATH, and start Claude Code again."
 
 
 def _check_client(
@@ -304,4 +329,4 @@ def _try_client(client: Client, project: Path, start: Path, prefix: str) -> Resu
     subject = f"Claude Code {client.version}, with your settings for {start} and after /{prefix}feature,"
     if fault:
         return _failure(f"{subject} {fault}")
-    return _success(f"{subject} denies an early edit.")
+    return _success(f"{subject} denies an edit before approval.")

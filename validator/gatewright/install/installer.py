@@ -38,6 +38,10 @@ class Changes:
     """Files of ours that were left alone because the user has changed them."""
     copied: list[str] = field(default_factory=list)
     """The settings files of which an old manifest held a copy."""
+    settings: list[str] = field(default_factory=list)
+    """The user's settings files, in which only the hook is added or taken out."""
+    has_new_tool: bool = False
+    """Whether the private copy of the tool was made or replaced."""
 
 
 def install(host: str, project: Path | None, prefix: str | None, *, dry_run: bool = False) -> Changes:
@@ -60,8 +64,8 @@ def install(host: str, project: Path | None, prefix: str | None, *, dry_run: boo
     new = Manifest(prefix, settings=_empty_settings_parts(root, old, wanted.hooks))
     edits = _plan_settings(host, root, old, new, wanted.hooks)
     new.files = _plan_files(changes, old, files)
+    changes.settings = list(edits)
     if dry_run:
-        changes.written.extend(edits)
         return changes
 
     folders = sorted({*old.folders, *_missing_folders(root, [*files, *new.settings])})
@@ -69,7 +73,7 @@ def install(host: str, project: Path | None, prefix: str | None, *, dry_run: boo
     # This is saved first, so that a run that is cut short can be finished or undone.
     _interim_manifest(old, new, folders).save(root)
 
-    runtime_changed = install_runtime(root / RUNTIME)
+    changes.has_new_tool = install_runtime(root / RUNTIME)
     for name in changes.written:
         _write_file(root, name, files[name])
     _exclude_personal_settings(root, new.settings)
@@ -78,10 +82,6 @@ def install(host: str, project: Path | None, prefix: str | None, *, dry_run: boo
     _remove_empty_folders(root, folders)
     new.folders = [name for name in folders if (root / name).is_dir()]
     new.save(root)
-
-    changes.written.extend(edits)
-    if runtime_changed:
-        changes.written.append(RUNTIME)
     return changes
 
 
@@ -97,6 +97,7 @@ def uninstall(host: str, project: Path | None, *, dry_run: bool = False) -> Chan
 
     changes = Changes(root, manifest.prefix, copied=list(manifest.copies))
     edits = _plan_settings(host, root, old=manifest, new=Manifest(), hooks={})
+    changes.settings = list(edits)
     for name in manifest.files:
         _plan_removal(changes, manifest, name)
     if dry_run:

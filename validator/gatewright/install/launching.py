@@ -15,7 +15,7 @@ from typing import Any
 from gatewright.hosts.forms import Hooks, system_message
 from gatewright.pack import pack_root
 
-_COULD_NOT_RUN = "The Gatewright hook could not run, so no stop is being held."
+_COULD_NOT_RUN = "The Gatewright hook could not run, so no approval is being enforced."
 # Only a POSIX shell reads \" as an escape, so for it the <# is inside a string. PowerShell ends the string sooner,
 # and skips from <# to #> as a comment. The POSIX shell's own comment begins at that #>.
 _EITHER_SHELL = 'echo "\\" >$null <#" >/dev/null; {posix}; exit #>; {powershell}'

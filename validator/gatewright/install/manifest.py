@@ -84,7 +84,7 @@ def load_manifest(root: Path) -> Manifest | None:
 
 
 def _damaged(path: Path) -> RefusedError:
-    return RefusedError(f"{path} is damaged, so nothing was changed. Restore it, or remove the pack's files by hand.")
+    return RefusedError(f"{path} is damaged, so nothing was changed. Restore it, or remove Gatewright's files by hand.")
 
 
 def _is_newer_format(stored: Any) -> bool:

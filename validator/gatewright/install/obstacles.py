@@ -25,7 +25,7 @@ elif sys.platform == "win32":
 else:
     MANAGED_FOLDER = Path("/etc/claude-code")
 
-_ADVISORY = "so every stop is advisory"
+_ADVISORY = "so no approval is enforced"
 
 
 class _Setting(NamedTuple):
@@ -80,7 +80,7 @@ def age_fault(client: Client | None) -> str:
         return ""
     return (
         f"Claude Code {client.version} is older than {OLDEST_SUPPORTED}, the first that loads all of Gatewright's "
-        "hooks, so count every stop as advisory. Run `claude update`."
+        "hooks, so approvals may not be enforced. Run `claude update`."
     )
 
 

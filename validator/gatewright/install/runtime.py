@@ -83,7 +83,7 @@ def interpreter_fault(folder: Path) -> str:
     if os.path.isfile(python):
         return ""
     return (
-        f"{python}, the Python that installed Gatewright, has gone. Another on the PATH holds the stops, "
+        f"{python}, the Python that installed Gatewright, has gone. Another on the PATH runs the hook, "
         "but may not load every library. Run `gatewright install` again."
     )
 
@@ -109,7 +109,7 @@ def import_fault(folder: Path) -> str:
         traceback = process.stderr.decode("utf-8", "replace").strip()
         reason = traceback.split("\n")[-1]
     return (
-        f"The copy of the tool in {folder} cannot load, so no stop can be passed: {reason}. "
+        f"The copy of the tool in {folder} cannot load, so nothing can be approved: {reason}. "
         "Install Gatewright afresh with pipx or uv, and run `gatewright install` again."
     )
 

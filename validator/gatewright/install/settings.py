@@ -46,7 +46,9 @@ def registered_commands(path: Path) -> dict[str, str]:
 
 def require_plain_json(path: Path, text: str | None) -> None:
     if text and _has_comments(text):
-        raise RefusedError(f"{path} has comments, for which its host ignores it. So nothing was changed.")
+        raise RefusedError(
+            f"{path} has comments, for which the agent ignores it. So nothing was changed. Remove them first."
+        )
 
 
 def empty_parts(path: Path, text: str | None) -> list[str]:

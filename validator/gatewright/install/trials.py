@@ -12,11 +12,13 @@ from typing import NamedTuple
 from gatewright.hosts import OTHER_HOSTS
 from gatewright.hosts.forms import Event
 from gatewright.install.folders import LAUNCHER
-from gatewright.install.launching import hook_arguments, hook_command
+from gatewright.install.launching import hook_arguments, hook_command, launcher_arguments
 from gatewright.install.settings import registered_commands
 from gatewright.workflow_registry import WITH_STOPS
 
 _TIMEOUT_SECONDS = 120
+_NOT_FOUND = 127
+_KEYS_WITH_WORDS = ("systemMessage", "reason", "permissionDecisionReason", "message", "additionalContext")
 _TRIAL_WORKFLOW = WITH_STOPS[0]
 _PREFIX_OPTION = re.compile(r"--prefix=([\w:-]*)")
 
@@ -65,6 +67,39 @@ def claude_code_fault(commands: dict[str, str], root: Path) -> str:
         return trial.run(start, edit)
 
 
+def lacks_tool(launcher: Path) -> bool:
+    """Whether the launcher is there, and finds no copy of the tool to start."""
+    if not launcher.is_file():
+        return False
+    try:
+        process = subprocess.run(
+            launcher_arguments(launcher, "--version"),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return process.returncode == _NOT_FOUND
+
+
+def in_words(answer: str) -> str:
+    """What a hook's answer tells the person or the agent, without the JSON around it."""
+    try:
+        reply = json.loads(answer)
+    except ValueError:
+        return answer
+    if not isinstance(reply, dict):
+        return answer
+    details = reply.get("hookSpecificOutput")
+    if isinstance(details, dict):
+        reply = details | reply
+    for key in _KEYS_WITH_WORDS:
+        if reply.get(key):
+            return str(reply[key])
+    return "nothing in words"
+
+
 def _prefix_in(command: str) -> str:
     match = _PREFIX_OPTION.search(command)
     if match:
@@ -90,16 +125,19 @@ class _Trial(NamedTuple):
         """Try an edit before and after a workflow starts. Return what went wrong, or ""."""
         for event in (start, edit):
             if event["hook_event_name"] not in self.commands:
-                return "is not registered. Install it again"
+                return "is not registered. Run `gatewright install` again"
         Path(self.scratch, ".gatewright").mkdir()
 
         answer_when_idle = self.send(edit)
         if answer_when_idle:
-            return f"does not run cleanly: {answer_when_idle}"
+            return f"does not run cleanly: {in_words(answer_when_idle)}"
 
         answer_to_start = self.send(start)
         if '"deny"' not in self.send(edit):
-            return f"does not deny an early edit. {answer_to_start}"
+            fault = "does not deny an edit before approval."
+            if answer_to_start:
+                return f"{fault} It said: {in_words(answer_to_start)}"
+            return f"{fault} Run `gatewright install` again."
         return ""
 
     def send(self, event: Event) -> str:

@@ -47,7 +47,7 @@ def lint_paths(
     places = discover(paths, linter.workspace.layout, linter.configs)
     targets = [os.path.abspath(path) for path in paths]
     if not places:
-        raise NothingToCheckError(f"Found no skill, command, agent or other file of a host in {', '.join(targets)}")
+        raise NothingToCheckError(f"Found no skill, command, agent, settings or instructions in {', '.join(targets)}")
 
     findings = list(_unlistable_folders(linter, targets))
     findings += _workflow_findings(linter, targets)

@@ -12,9 +12,9 @@ _COLOURS = {"error": "1;31", "warning": "1;33", "good": "1;32", "strong": "1", "
 _MARKS: dict[Role, str] = {
     "good": r"ok(?= )|holds:|passed$|fails, as it should|\[x\]|Every command passed\.|That counts\.|[Aa]pproved"
     r"|Installed|Already up to date|Removed|Created|Wrote|Saved",
-    "error": r"FAILED|does not hold:|failed(?= with)|timed out|ran no test|passes already|These tasks [a-z ]+:"
+    "error": r"FAILED|REFUSED|does not hold:|failed(?= with)|timed out|ran no test|passes already|These tasks [a-z ]+:"
     r"|Not approved:|Cannot be installed\.",
-    "warning": r"Not ready:|no proof:|skipped:|kept(?= )|Unproved:|Overruled:|Unattended:",
+    "warning": r"warning:|Not ready:|Also:|no proof:|skipped:|kept(?= )|Unproved:|Overruled:|Unattended:",
     "strong": r"\[>\]|Task \d+:",
     "quiet": r"[$>#](?= )|\[ \]|help:",
 }

@@ -50,7 +50,7 @@ def summary(report: Report) -> str:
     if report.fixed:
         sentences.append(f"Repaired {counted(report.fixed, 'file')}.")
     if report.baselined:
-        sentences.append(f"The baseline holds {report.baselined} more.")
+        sentences.append(f"The baseline has {report.baselined} more.")
     fixable = [finding for finding in report.findings if finding.fixable]
     if fixable:
         sentences.append(f"--fix repairs {len(fixable)}.")

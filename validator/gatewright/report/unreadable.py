@@ -3,6 +3,7 @@
 from gatewright.report.examples import skill
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.encoding import UTF16_BYTE_ORDER_MARKS
 from gatewright.text.source import Source, UnreadableError
 
 UNREADABLE = Rule(
@@ -14,13 +15,11 @@ UNREADABLE = Rule(
     good=skill("description: Tidies.\nmetadata: {a: {b: [c]}}"),
 )
 
-_UTF16_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
-
 
 def require_text(source: Source) -> None:
     """Raise UnreadableError unless the file is text whose lines can be told apart."""
     if source.is_binary:
-        if source.data.startswith(_UTF16_BYTE_ORDER_MARKS):
+        if source.data.startswith(UTF16_BYTE_ORDER_MARKS):
             raise UnreadableError("is UTF-16, not UTF-8")
         raise UnreadableError("is binary")
     if b"\n" not in source.data and source.data.count(b"\r", 0, 4096) > 1:
@@ -29,10 +28,21 @@ def require_text(source: Source) -> None:
 
 def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:
     """The finding for a file that cannot be checked. `problem` completes the sentence "This file ..."."""
+    return UNREADABLE.at(source, offset, f"This file {problem}, so it is not checked.", _cure(problem))
+
+
+def unreadable_message(error: UnreadableError) -> str:
+    """What to say of such a file outside a report."""
+    return f"{error.name} {error}. {_cure(str(error))}"
+
+
+def _cure(problem: str) -> str:
     if problem.startswith("is a link"):
-        help = "Point the link at the file's new place, or delete it."
-    elif problem.startswith("is a folder"):
-        help = "Let it be read."
-    else:
-        help = "Make it a UTF-8 text file within the limits."
-    return UNREADABLE.at(source, offset, f"This file {problem}, so it is not checked.", help)
+        return "Point the link at the file's new place, or delete it."
+    if problem.startswith("is a folder"):
+        return "Give yourself permission to read it."
+    if problem.startswith("is UTF-16"):
+        return "Save it as UTF-8."
+    if problem.startswith("ends its lines"):
+        return "Save it with LF or CRLF line ends."
+    return "Make it a UTF-8 text file within the limits."

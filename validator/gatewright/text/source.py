@@ -26,6 +26,9 @@ _BOM = "\ufeff"
 class UnreadableError(UsageError):
     """The file cannot be checked at all. The message completes "This file ..."."""
 
+    name = "The file"
+    """Whoever knows the file's name puts it here."""
+
 
 class Edit(NamedTuple):
     """Put `text` in place of `Source.text[start:end]`."""

@@ -19,6 +19,7 @@ from gatewright.text.yaml_model import (
 _TOO_DEEP = f"nests deeper than the limit of {MAX_DEPTH} levels"
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _STRING_TAGS = ("!", "tag:yaml.org,2002:str")
+_TAB = "found a tab, where YAML allows only spaces"
 _CHARACTERS_PER_VALUE = 200  # a long scalar counts as several values
 
 
@@ -30,9 +31,20 @@ def parse_events(text: str, strict_indentation: bool) -> Parsed:
         position = _error_position(error)
         if "nesting depth" in str(error.problem):  # libyaml's own limit, met while it looks ahead
             raise YamlLimitError(_TOO_DEEP, position) from None
+        if _is_at_a_tab(text, position):
+            raise YamlError(_TAB, position) from None
         raise YamlError(str(error.problem), position) from None
     except (yaml.YAMLError, ValueError) as error:
         raise YamlError(str(error).partition("\n")[0], (1, 1)) from None
+
+
+def _is_at_a_tab(text: str, position: Position) -> bool:
+    """libyaml calls a tab a "character that cannot start any token", or blames what comes after it."""
+    line_number, column = position
+    line = "".join(text.split("\n")[line_number - 1 : line_number])
+    indentation = line[: len(line) - len(line.lstrip(" \t"))]
+    is_after_indentation_with_tab = "\t" in indentation and column <= len(indentation) + 1
+    return is_after_indentation_with_tab or line[column - 1 : column] == "\t"
 
 
 def _error_position(error: yaml.MarkedYAMLError) -> Position:

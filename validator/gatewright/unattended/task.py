@@ -139,7 +139,7 @@ class TaskJob:
         if not self._worktree.tip:
             return Outcome(f"It is in review on {progress.branch}.", was_taken=False, is_complete=True)
         if set(run.data.sessions) - {notes.session} and not is_named:
-            text = f"A conversation holds it. `--task {self._task.number}` takes it from there."
+            text = f"It is under way in a conversation. `--task {self._task.number}` takes it from there."
             return Outcome(text, was_taken=False, is_complete=progress.status == "review")
 
         has_new_text = run.is_running and progress.status != "review" and run.data.description != self._task.text

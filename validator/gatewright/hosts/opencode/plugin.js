@@ -10,7 +10,7 @@ const BIN = fileURLToPath(new URL("../gatewright/bin", import.meta.url))
 const LAUNCHER =
   process.platform === "win32" ? ["cmd.exe", "/d", "/c", join(BIN, "gatewright.cmd")] : ["/bin/sh", join(BIN, "gatewright")]
 const TOOLS = new Set(["write", "edit", "apply_patch", "bash", "skill"])
-const BROKEN = { systemMessage: "The Gatewright hook could not run, so no stop is being held." }
+const BROKEN = { systemMessage: "The Gatewright hook could not run, so no approval is being enforced." }
 
 export const Gatewright = async ({ client, directory }) => {
   const roots = new Map()

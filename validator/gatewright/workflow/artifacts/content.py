@@ -106,7 +106,7 @@ def read_files(source: Path) -> dict[str, bytes]:
         raise UsageError(f"{source} does not exist.")
     for path in paths:
         if path.is_symlink() or not path.is_file():
-            raise RefusedError(f"{path} is a link or a special file. An artifact holds only its own plain files.")
+            raise RefusedError(f"{path} is a link or a special file. An artifact contains only its own plain files.")
         if path.name == "gatewright.yaml" or ".claude-plugin" in path.relative_to(folder).parts:
             raise RefusedError(f"{path} would change how the artifact is checked or loaded. Remove it.")
     if len(paths) > MAX_FILES or sum(path.stat().st_size for path in paths) > MAX_BYTES:

@@ -35,7 +35,7 @@ def is_declared(repository: Repository, name: str) -> bool:
     try:
         return name in load_config(path).workflows
     except UsageError as error:
-        raise UsageError(f"/{name} was not started, as its stops cannot be read. {error}") from None
+        raise UsageError(f"/{name} was not started, as its definition cannot be read. {error}") from None
 
 
 def _nearest_config_file(repository: Repository) -> str:

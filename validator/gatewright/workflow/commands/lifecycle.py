@@ -31,7 +31,7 @@ def pause(request: Request) -> None:
         else:
             holds.release(run, "was paused in a terminal")
     request.reply.tell_both(
-        f"Gatewright: {run.slug} is paused, and nothing is held. `{run.command} resume` carries on."
+        f"Gatewright: {run.slug} is paused, so the agent is free to do other work. `{run.command} resume` carries on."
     )
 
 
@@ -68,9 +68,9 @@ def abort(request: Request) -> None:
     if isinstance(run, Run):
         until.end(run, "the run is aborted", request.reply)
     _end(request, "aborted")
-    message = f"Gatewright: {run.slug} is aborted, and nothing is held."
+    message = f"Gatewright: {run.slug} is aborted, so the agent is free to do other work."
     if isinstance(run, Run) and run.data.late_change:
-        message = f"Gatewright: the late change to {run.slug} is given up, and nothing is held. Its record stays."
+        message = f"Gatewright: the late change to {run.slug} is given up. Its record stays."
     elif isinstance(run, Run):
         with suppress(RefusedError, DamagedError):  # nothing must stand between a person and an abort
             record_file.refresh(run)
@@ -80,7 +80,7 @@ def abort(request: Request) -> None:
 
 def finish(request: Request) -> None:
     _end(request, "finished")
-    request.reply.tell_both("Gatewright: the orchestration is finished, and nothing is held.")
+    request.reply.tell_both("Gatewright: the orchestration is finished. The agent is free to do other work.")
 
 
 def _end(request: Request, status: Literal["finished", "aborted"]) -> None:
@@ -102,8 +102,8 @@ def _hold_again(request: Request) -> None:
             session = run.data.last_sessions[0]
         take_conversation(run, session, request.actor, request.reply)
     if not request.actor.session:
-        outcome = "holds its last conversation again" if session else "is running"
-        request.say(f"{run.slug} {outcome}. To hold another, type `{run.command} resume` in it.")
+        outcome = "goes on in its last conversation" if session else "is running"
+        request.say(f"{run.slug} {outcome}. To go on in another, type `{run.command} resume` there.")
 
 
 def _work_paths_if_known(run: AnyRun) -> list[str] | None:

@@ -174,3 +174,5 @@ def _missing(run: Run) -> list[str]:
         return [obstacle.text for obstacle in readiness.missing(Work(run))]
     except RefusedError as error:
         return [f"The tree cannot be compared: {error}"]
+    except UsageError as error:
+        return [str(error)]

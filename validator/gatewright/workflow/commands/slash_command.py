@@ -264,13 +264,13 @@ class SlashCommand:
                 continue
             if not description.is_marked_new:
                 raise RefusedError(
-                    f"nothing was started, as `{other.command}` holds this conversation for {other.slug}. "
+                    f"nothing was started, as this conversation is busy with `{other.command}` {other.slug}. "
                     f"`{self.command} new{flag} DESCRIPTION` pauses that and starts this."
                 )
             require_persons_client(self.repository)  # as for `pause`
         if self.all_holding and not self.repository.is_same_repository(self.event.repository):
             raise RefusedError(
-                f"nothing was started, as this conversation is held in {self.repository.top}. Pause that."
+                f"nothing was started, as this conversation has a run under way in {self.repository.top}. Pause that."
             )
 
     def _pass_on_as_remark(self, phrase: Description | ShortReply) -> AnyRun:
@@ -390,7 +390,7 @@ class SlashCommand:
             run.data.can_witness = self.event.can_witness
 
     def _not_held_here(self) -> str:
-        text = f"No {self.workflow} holds this conversation."
+        text = f"No {self.workflow} is under way in this conversation."
         if self.running:
             text += f" `{self.command} resume {self.running[-1].slug}` takes it up here."
         return text

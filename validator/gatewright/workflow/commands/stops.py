@@ -26,7 +26,7 @@ def approve(request: Request) -> None:
 def back(request: Request) -> None:
     run = request.run
     if isinstance(run, Orchestration):
-        raise RefusedError("an orchestration has no stops to go back to. Tell the planner what should change.")
+        raise RefusedError("an orchestration has no phases to go back to. Tell the planner what should change.")
     approval.go_back(run, request.actor, request.argument, request.remark)
     until.end(run, "the run has gone back", request.reply)
     request.reply.for_agent.append("The person went back. Repair any open serious finding, or ask what should change.")
@@ -36,11 +36,11 @@ def back(request: Request) -> None:
 def _approve_until(request: Request, stop_name: str) -> None:
     run = request.run
     if isinstance(run, Orchestration):
-        raise RefusedError(f"an orchestration has no stops. `{run.command} approve` grants one request to install.")
+        raise RefusedError(f"an orchestration has no phases. `{run.command} approve` grants one request to install.")
     if ANYWAY in stop_name.split():
         raise RefusedError(
-            f"nothing was approved, as `until` never overrules. Type `{run.command} approve anyway` for this stop, "
-            f"and then `{run.command} approve until STOP`."
+            f"nothing was approved, as `until` never overrules. Type `{run.command} approve anyway` for this phase, "
+            f"and then `{run.command} approve until PHASE`."
         )
     until.approve(run, request.actor, stop_name, request.remark, request.reply)
     approval.tell_what_comes_next(run, request.reply)
@@ -50,7 +50,7 @@ def _approve_stop(run: Run, request: Request) -> None:
     reply = request.reply
     stop = run.current_stop
     try:
-        entry = approval.approve(run, request.actor, anyway=request.argument == ANYWAY, remark=request.remark)
+        entry = approval.approve(run, request.actor, reply, anyway=request.argument == ANYWAY, remark=request.remark)
     except approval.AwaitsReviewError as waiting:
         reply.tell_both(f"Gatewright: {waiting}")
         reply.for_agent += ["Change nothing, or the approval lapses.", review.KIND.instructions(run)]

@@ -55,15 +55,15 @@ def _report(name: str, summary: str) -> Verb:
 
 
 _TABLE = (
-    Verb("approve", "stops", "approve the current stop, the stops until another, or a request", argument="approval"),
-    Verb("back", "stops", "reopen an earlier stop", argument="stop"),
+    Verb("approve", "stops", "approve what waits for you", argument="approval"),
+    Verb("back", "stops", "go back to an earlier phase", argument="stop"),
     _report("status", "show where it stands"),
     _report("log", "show who approved what"),
-    Verb("pause", "lifecycle", "free its conversations"),
-    Verb("resume", "lifecycle", "hold its last conversation again", argument="run", requires="any run"),
+    Verb("pause", "lifecycle", "set it aside, so that the agent can do other work"),
+    Verb("resume", "lifecycle", "go on with it after a pause", argument="run", requires="any run"),
     Verb("abort", "lifecycle", "end it, keeping its documents", argument="run"),
     Verb("finish", "lifecycle", "finish it", workflows="orchestrate"),
-    _tool("checks", "tools", "run the profile's checks, and record them against the tree")._replace(takes_timeout=True),
+    _tool("checks", "tools", "run the checks in gatewright.yaml, and record the results")._replace(takes_timeout=True),
     _tool("reproduce", "tools", "run the test that its document names, and record whether it shows the bug")._replace(
         takes_timeout=True
     ),

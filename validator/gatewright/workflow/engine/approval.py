@@ -37,7 +37,7 @@ class AwaitsReviewError(RefusedError):
     """The approval of a late change is kept, and takes effect when a reviewer has passed that change."""
 
 
-def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
+def approve(run: Run, actor: Actor, reply: Reply, *, anyway: bool, remark: str) -> LogEntry:
     """Pass the current stop for a person, or raise NotApprovedError. Returns the entry that was logged."""
     stop = run.current_stop
     text = run.documents.read(stop)
@@ -51,8 +51,7 @@ def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
         if may_wait_for_review:
             found = [obstacle for obstacle in found if not obstacle.awaits_review]
         if _is_worth_gathering(found, anyway):
-            gather(work)
-            work = Work(run)
+            work = gather(work, reply)
             found = readiness.obstacles(work)
     except GitError as error:
         raise NotApprovedError(stop, [str(error), "Nothing is known of the tree until git works."]) from None
@@ -66,16 +65,25 @@ def approve(run: Run, actor: Actor, *, anyway: bool, remark: str) -> LogEntry:
     if not all(obstacle.can_be_overruled for obstacle in found):
         raise NotApprovedError(stop, reasons, agent_can_mend=agent_can_mend)
     if found and not anyway:
-        advice = f"Have this mended, or overrule it with `{run.command} approve anyway`."
+        advice = f"Have this fixed, or overrule it with `{run.command} approve anyway`."
         raise NotApprovedError(stop, [*reasons, advice], agent_can_mend=agent_can_mend)
     return _pass_stop(work, stop, text, actor, overruled=reasons, remark=remark)
 
 
-def gather(work: Work) -> None:
-    """Run what the current stop still needs. Only a person's command may lead here, as nobody is asked first."""
+def gather(work: Work, reply: Reply) -> Work:
+    """Run what the current stop still needs, and show the person what came of it. Returns the work as it then is.
+
+    Only a person's command may lead here, as nobody is asked first.
+    """
     deadline = time.monotonic() + _SECONDS_TO_GATHER
+    known = readiness.evidence_lines(work)
     for kind in kinds_needed_by(work.run.current_stop):
         kind.gather(work, deadline)
+    work = Work(work.run)
+    gathered = [f"  {line}" for line in readiness.evidence_lines(work) if line not in known]
+    if gathered:
+        reply.for_person += ["Gatewright: ran what had not been run yet.", *gathered]
+    return work
 
 
 def pass_on_word(work: Work, text: str | None, word: ApprovedUntil) -> LogEntry:
@@ -268,7 +276,7 @@ def _pass_stop(
         if not is_still_current or run.documents.read(stop) != text:
             raise NotApprovedError(stop, ["It changed while it was being checked.", "Look at it again."])
         if word and not run.is_approved_ahead:
-            raise NotApprovedError(stop, ["`approve until` was ended while the stop was being checked."])
+            raise NotApprovedError(stop, ["`approve until` was ended while the phase was being checked."])
         if run.data.late_change:
             for earlier in run.changed_documents():
                 if earlier.is_before(stop):
@@ -343,7 +351,7 @@ def _stop_to_go_back_to(work: Work, stop_name: str) -> Stop:
         named = run.data.definition.stop_named(stop_name)
         if not named:
             names = ", ".join(stop.name for stop in run.stops)
-            raise RefusedError(f"there is no stop “{stop_name}”. The stops are {names}.")
+            raise RefusedError(f"there is no phase “{stop_name}”. The phases are {names}.")
         return named
     if run.first_writing_stop and _needs_repair(work):
         return run.first_writing_stop
@@ -358,13 +366,13 @@ def _needs_repair(work: Work) -> bool:
 
 
 def _tell_finished(run: Run, reply: Reply) -> None:
-    reply.tell_both(f"Gatewright: {run.slug} is finished, and nothing is held.")
-    if run.data.work_paths and not run.data.unattended:  # `gatewright run` has committed those
-        reply.for_person.append(f"Its record covers {listed(run.data.work_paths)}. Commit them all with it.")
-    if run.data.definition.finish:
-        reply.for_agent.append(run.data.definition.finish)
     record = run.documents.record_path
     name = run.repository.relative(record)
+    reply.tell_both(f"Gatewright: {run.slug} is finished. The agent is free to do other work.")
+    if run.data.work_paths and not run.data.unattended:  # `gatewright run` has committed those
+        reply.for_person.append(f"Its record covers {listed(run.data.work_paths)}. Commit them all with {name}.")
+    if run.data.definition.finish:
+        reply.for_agent.append(run.data.definition.finish)
     if guard.is_outside_the_project(run.repository, record):
         reply.tell_both(f"Git ignores `{name}` and the specs folder, so `attest` will not see this run.")
     elif not any(stop.document for stop in run.stops):

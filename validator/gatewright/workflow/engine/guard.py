@@ -19,10 +19,10 @@ def denial_reason(event: Event, run: Run) -> str:
     """One line that says why the call is denied and what the person can do about it, or "" if it may go ahead."""
     reason = _skill_of_later_stop(event, run)
     if reason:
-        return f"Held: {reason}"
+        return f"Denied by Gatewright: {reason}"
     reason = _forbidden_push(event, run) or _forbidden_commit(event, run) or _forbidden_write(event, run)
     if reason:
-        return f"Held: {reason} For other work, type `{run.command} pause`."
+        return f"Denied by Gatewright: {reason} For other work, type `{run.command} pause`."
     return ""
 
 
@@ -50,7 +50,7 @@ def why_no_commit(run: Run, repository: Repository, branch: str, files: Sequence
     """
     closed_until = _code_is_closed_until(run)
     if closed_until and files is not None:
-        rule = f"before {closed_until}, a commit may hold only the run's documents"
+        rule = f"before {closed_until}, a commit may contain only the run's documents"
         others = [name for name in files if not _is_document(run, repository, name)]
         if others:
             return f"{rule}, and not {listed(others)}."
@@ -112,7 +112,7 @@ def _skill_of_later_stop(event: Event, run: Run) -> str:
     skill = event.skill.removeprefix(run.data.prefix)
     stops = [stop for stop in run.stops if stop.skill == skill]
     if stops and run.current_stop.is_before(stops[0]):
-        way_on = f"`{run.command} approve` moves on, a stop at a time."
+        way_on = f"`{run.command} approve` goes on, a phase at a time."
         if run.is_approved_ahead:
             way_on = f"Finish {run.current_stop} first, which then passes by itself."
         return f"`{event.skill}` belongs to {stops[0]}. {way_on}"
@@ -240,11 +240,11 @@ def _when_it_opens(run: Run, path: str) -> str:
     name = run.documents.from_root(path)
     current = run.current_stop
     if run.is_reopened(current):
-        return f"closed until the change to {run.documents.name(current)} is approved."
+        return f"which must wait until the change to {run.documents.name(current)} is approved."
     allowing = [stop for stop in run.stops if stop.allows(name)]
     if not allowing:
-        return f"which no stop of `{run.command}` opens."
+        return f"which no phase of `{run.command}` may change."
     for stop in allowing:
         if current.is_before(stop):
-            return f"closed until {stop}."
-    return f"closed since {allowing[-1]}; `{run.command} back {allowing[0].name}` reopens it."
+            return f"which must wait until {stop}."
+    return f"which was settled in {allowing[-1]}; `{run.command} back {allowing[0].name}` reopens it."

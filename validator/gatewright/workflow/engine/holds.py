@@ -25,7 +25,7 @@ def release(run: AnyRun, reason: str, *, except_telling: str = "") -> None:
     notices = run.state.notices
     for session in run.data.sessions:
         if session != except_telling:
-            notices[session] = f"{run.slug} {reason}, so `{run.command}` no longer holds this one."
+            notices[session] = f"{run.slug} {reason}, so `{run.command}` no longer applies to this conversation."
     for session in list(notices)[:-_NOTICES_KEPT]:
         del notices[session]
     run.data.sessions = []

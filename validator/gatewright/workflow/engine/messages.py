@@ -56,11 +56,11 @@ def reopened_document(run: Run, *, in_full: bool = False) -> str:
     hidden = len(lines) - _DIFF_LINES_SHOWN
     if hidden > 0 and not in_full:
         lines = [*lines[:_DIFF_LINES_SHOWN], f"and {hidden} more lines, which `{run.command} status` shows"]
-    return "\n".join([f"`{name}` has changed since it was approved, so that stop is open again:", *lines])
+    return "\n".join([f"`{name}` has changed since it was approved, so it needs approval again:", *lines])
 
 
 def kept_changes(entry: LogEntry) -> str:
-    return f"Changed at that stop, outside its documents, and kept: {listed(entry.forbidden_changes)}."
+    return f"Changed in that phase, outside its documents, and kept: {listed(entry.forbidden_changes)}."
 
 
 def commands_without_prompt(checks: list[str], stop: Stop) -> str:

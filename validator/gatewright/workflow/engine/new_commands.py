@@ -49,7 +49,7 @@ def show_once(run: Run) -> list[str]:
         return []
     with run.transaction():
         run.data.shown_commands = commands
-    lead = "No person has approved these commands, as their stop passed on its evidence:"
+    lead = "No person has approved these commands, as their phase passed on its evidence:"
     if run.data.taken_up:
         lead = "This branch names commands that the default branch's profile does not cover:"
     return [lead, *(f"  $ {one_line(command)}" for command in commands)]

@@ -2,7 +2,7 @@
 
 import os
 
-from gatewright.errors import RefusedError
+from gatewright.errors import RefusedError, UsageError
 from gatewright.text.terminal import clipped
 from gatewright.workflow.checking import request_to_mend
 from gatewright.workflow.engine import messages, unattended
@@ -38,7 +38,8 @@ def obstacles(work: Work) -> list[Obstacle]:
     found = document_obstacles(work.run) + unattended.unseen_commands(work.run)
     for kind in kinds_needed_by(work.run.current_stop):
         found += kind.obstacles(work)
-    return found + _changed_since_earlier_evidence(work) + (_nothing_to_go_by(work) or _emptiness(work))
+    found += _changed_since_earlier_evidence(work) + (_nothing_to_go_by(work) or _emptiness(work))
+    return list(dict.fromkeys(found))  # a document and the evidence that is read from it may have one obstacle
 
 
 def missing(work: Work) -> list[Obstacle]:
@@ -95,22 +96,29 @@ def end_of_turn_report(work: Work) -> list[str]:
     run = work.run
     found = missing(work)
     if not found:
-        return [f"Gatewright: {messages.position(run)}. `{run.command} approve` moves on.", *_details(work)]
+        return [f"Gatewright: {messages.position(run)}. Type `{run.command} approve` to go on.", *_details(work)]
 
-    lead = f"Gatewright: {messages.position(run)}, and is not ready: {clipped(first_line(found[0].text), 300)}"
-    if len(found) > 1:
-        lead += f" And {len(found) - 1} more."
-    lines = [lead]
+    first, *others = [clipped(first_line(obstacle.text), 300) for obstacle in found]
+    lines = [f"Gatewright: {messages.position(run)}, and is not ready: {first}"]
+    lines += [f"Also: {text}" for text in others[: _OBSTACLES_SHOWN - 1]]
+    if len(found) > _OBSTACLES_SHOWN:
+        lines.append(f"`gatewright status --all` shows all {len(found)} things that are missing.")
+    if all(obstacle.agent_can_mend for obstacle in found):
+        lines.append("That is the agent's work: answer it, or tell it to go on.")
     if run.is_reopened(run.current_stop):
         lines.append(messages.reopened_document(run))
     return lines + forbidden_changes(work) + work_notes(work)
 
 
 def evidence_summary(work: Work) -> list[str]:
+    return evidence_lines(work) + work_notes(work)
+
+
+def evidence_lines(work: Work) -> list[str]:
     lines = []
     for kind in kinds_needed_by(work.run.current_stop):
         lines += kind.summary(work)
-    return lines + work_notes(work)
+    return lines
 
 
 def overview(run: Run, *, everything: bool = False) -> list[str]:
@@ -123,12 +131,14 @@ def overview(run: Run, *, everything: bool = False) -> list[str]:
         lines += [_table_row(run, stop) for stop in run.stops]
     if run.is_approved_ahead and run.data.approved_until:
         word = run.data.approved_until
-        lines.append(f"The stops before {word.stop} pass on their evidence, on the word of {word.by}.")
+        lines.append(f"The phases before {word.stop} pass on their evidence, on the word of {word.by}.")
     if run.is_running:
         try:
             lines += _details(Work(run), in_full=True, every_obstacle=everything)
         except RefusedError as error:
             lines.append(f"The tree cannot be compared: {error}")
+        except UsageError as error:  # a profile that cannot be read must not hide where the run stands
+            lines.append(f"Not ready: {error}")
     return lines
 
 
@@ -174,7 +184,7 @@ def forbidden_changes(work: Work) -> list[str]:
     if not work.status.operation:
         changed = work.forbidden_changes()
         if changed:
-            lines.append(f"Changed since the last stop, by anyone, and not reverted: {listed(changed)}.")
+            lines.append(f"Changed in a phase that does not allow it, by anyone, and not reverted: {listed(changed)}.")
     commits = [shown for key, shown in data.history.present_commits.items() if key in data.early_commits]
     if commits:
         lines.append(f"Committed too early: {listed(commits)}.")
@@ -197,7 +207,7 @@ def _changed_since_earlier_evidence(work: Work) -> list[Obstacle]:
     back = f"`{run.command} back {(run.first_writing_stop or previous).name}`"
     text = (
         f"The work has changed since {previous} was approved: {listed(changed)}. Restore it (is it stashed, "
-        f"or on another branch?), or take it through the stops again with {back}. `attest` fails on it otherwise."
+        f"or on another branch?), or take it through the phases again with {back}. `attest` fails on it otherwise."
     )
     return [Obstacle(text, agent_can_mend=False)]
 

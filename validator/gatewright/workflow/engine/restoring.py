@@ -72,7 +72,7 @@ class Restoration:
             raise RefusedError(f"{self._recorded.path} gives its run a name that no run can have.")
         definition = load_definition(record.workflow, self._repository, record.variant)
         if [stop.name for stop in definition.stops] != [stop.name for stop in record.stops]:
-            raise RefusedError(f"{self._recorded.path} has other stops than {installation.command} has now.")
+            raise RefusedError(f"{self._recorded.path} has other phases than {installation.command} has now.")
         data = new_run_data(
             self._repository,
             installation,

@@ -60,7 +60,8 @@ def _begin_turn(event: Event, run: Run, reply: Reply) -> None:
     note_persons_edits(Work(run))
     sending_back.begin_turn(event, run, reply)
     if sounds_like_assent(event.prompt) and not run.needs_no_person:
-        reply.tell_both(f"Gatewright: {messages.position(run)}, and only `{run.command} approve` moves on.")
+        advice = f"To approve, type `{run.command} approve`."
+        reply.tell_both(f"Gatewright: {messages.position(run)}, and a reply does not approve it. {advice}")
 
 
 def _may_have_moved_unheard(run: Run) -> bool:

@@ -62,7 +62,7 @@ def approve(run: Run, actor: Actor, stop_name: str, remark: str, reply: Reply) -
     is_seen = not actor.queued_at
     if is_seen:
         approval.refuse_if_commands_are_new(run, f"approve until {target.name}")
-        _gather_if_that_is_all(Work(run))
+        _gather_if_that_is_all(Work(run), reply)
 
     give(run, actor, stop_name, remark)
     reply.tell_both(_promise(run, target))
@@ -118,7 +118,7 @@ def end(run: Run, reason: str, reply: Reply) -> None:
 
 def _stop_to_wait_at(run: Run, stop_name: str) -> Stop:
     later = [stop.name for stop in run.stops_after(run.current_stop)]
-    advice = f"It is the last stop, so type `{run.command} approve`."
+    advice = f"It is the last phase, so type `{run.command} approve`."
     if later:
         advice = f"After `{run.command} approve until`, name one of: {', '.join(later)}."
     target = run.data.definition.stop_named(stop_name)
@@ -127,17 +127,17 @@ def _stop_to_wait_at(run: Run, stop_name: str) -> Stop:
     if target:
         problem = f"{target.name} does not lie ahead"
     elif stop_name:
-        problem = f"there is no stop “{clipped(stop_name)}”"
+        problem = f"there is no phase “{clipped(stop_name)}”"
     else:
-        problem = "no stop was named"
+        problem = "no phase was named"
     raise RefusedError(f"nothing was approved, as {problem}. {messages.position(run)}. {advice}")
 
 
-def _gather_if_that_is_all(work: Work) -> None:
+def _gather_if_that_is_all(work: Work, reply: Reply) -> None:
     """As a plain `approve` would."""
     found = readiness.obstacles(work)
     if found and all(each.runs_on_approval or each.reruns_on_approval for each in found):
-        approval.gather(work)
+        approval.gather(work, reply)
 
 
 def _commands_the_person_knows(run: Run) -> list[str]:
@@ -151,10 +151,12 @@ def _commands_the_person_knows(run: Run) -> list[str]:
 
 def _promise(run: Run, target: Stop) -> str:
     names = [stop.name for stop in run.stops[run.current_stop.index : target.index]]
-    text = f"Gatewright: these stops now pass on their evidence: {', '.join(names)}. The stop {target.name} waits."
+    text = (
+        f"Gatewright: these phases now pass on their evidence: {', '.join(names)}. You are next asked at {target.name}."
+    )
     checks = _commands_the_person_knows(run)
     if checks and not run.data.are_checks_frozen:
-        text += f" Once the code is open, {in_backticks(checks)} may be run with no prompt."
+        text += f" Once the agent may write code, {in_backticks(checks)} may be run with no prompt."
     return text
 
 
@@ -183,7 +185,8 @@ def _pass_if_ready(run: Run, reply: Reply, *, is_seen: bool) -> bool:
             run.data.approved_until.times_sent_back = 0
             run.data.approved_until.last_unseen_stop = "" if is_seen else stop.name
     reply.tell_both(f"Gatewright: {stop} has passed on its evidence.")
-    reply.for_person += summary
+    shown = [line.strip() for line in reply.for_person] if is_seen else []  # as what was just gathered has been
+    reply.for_person += [line for line in summary if line not in shown]
     if entry.forbidden_changes:
         reply.tell_both(messages.kept_changes(entry))
     for passed in approval.pass_on_evidence(run):
@@ -205,11 +208,11 @@ def _for_a_person_to_judge(work: Work) -> list[str]:
     word = run.data.approved_until
     reasons = readiness.forbidden_changes(work)
     if run.is_reopened(stop) and word and stop.name != word.last_unseen_stop:
-        reasons.append(f"`{run.documents.name(stop)}` has changed since its stop passed.")
+        reasons.append(f"`{run.documents.name(stop)}` has changed since its phase passed.")
     if not stop.document and not stop.needs:
         reasons.append("It has no document and needs no evidence, so nothing shows that it is done.")
     if review.NAME in stop.needs and not run.data.can_witness:
-        reasons.append("This host does not report a subagent's reply, so there is no evidence of the review.")
+        reasons.append("This coding agent does not report a subagent's reply, so there is no evidence of the review.")
     document = open_stop_document(run, stop)
     if document and not re.match(_NO_QUESTIONS, document.body(document.section("Open questions"))):
         reasons.append(f"`{run.documents.name(stop)}` has open questions.")
@@ -218,6 +221,6 @@ def _for_a_person_to_judge(work: Work) -> list[str]:
 
 def _end_on_refusal(run: Run, found: list[Obstacle], reply: Reply) -> None:
     lasting = [each for each in found if not each.agent_can_mend] or found
-    end(run, f"the stop {run.current_stop.name} cannot pass by itself", reply)
+    end(run, f"the phase {run.current_stop.name} cannot pass by itself", reply)
     for obstacle in lasting[:1]:
         reply.tell_both(clipped(first_line(obstacle.text), 300))

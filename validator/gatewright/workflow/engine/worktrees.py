@@ -20,7 +20,9 @@ def follow(event: Event, run: Run) -> None:
     with run.transaction():
         run.data.session_worktrees[event.session] = here.top
     if not here.is_same_repository(run.repository):
-        message = f"{run.slug} still holds this conversation. Its files are in {run.repository.top}, not here."
+        message = (
+            f"{run.slug} is still under way in this conversation. Its files are in {run.repository.top}, not here."
+        )
         run.announcements.append(message)
     elif run.repository.worktree != run.data.worktree:
         _move(run, here, [])
@@ -37,7 +39,7 @@ def move_if_work_is_there(run: Run, destination: Repository) -> None:
         work = Work(run).snapshot.files
     if any(content_hash(destination, name) != content for name, content in work.items()):
         run.announcements.append(
-            f"{run.slug} stays in {source.top}, where its work is, and its stops are about that tree. To move it "
+            f"{run.slug} stays in {source.top}, where its work is, and approvals apply there. To move it "
             f"here, bring that work to {destination.top} and type `{run.command} resume`."
         )
         return

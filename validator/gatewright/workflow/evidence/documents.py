@@ -9,8 +9,8 @@ from gatewright.documents.document import Document
 from gatewright.documents.findings import review_findings
 from gatewright.documents.project import Project
 from gatewright.errors import GatewrightError
-from gatewright.report.unreadable import require_text
-from gatewright.text.source import Source
+from gatewright.report.unreadable import require_text, unreadable_message
+from gatewright.text.source import Source, UnreadableError
 from gatewright.workflow.checking import check_at_stop
 from gatewright.workflow.evidence.base import Obstacle
 from gatewright.workflow.state.definition import Stop
@@ -27,9 +27,37 @@ def open_stop_document(run: Run, stop: Stop | None, text: str | None = None) -> 
         return None
 
 
+def why_nothing_is_read(run: Run) -> str:
+    """The obstacle of a document that is missing or unreadable, or "". To list what it lacks would mislead."""
+    stop = run.current_stop
+    if stop.document and not os.path.isfile(run.documents.path(stop)):
+        return _absence(run, stop)
+    return next(iter(_unreadable_documents(run)), "")
+
+
+def _absence(run: Run, stop: Stop) -> str:
+    return f"{run.documents.name(stop)} does not exist."
+
+
+def _why_unreadable(run: Run, stop: Stop) -> str:
+    """What is wrong with the stop's document if it is there and is no text that can be read, or ""."""
+    path = run.documents.path(stop)
+    if not os.path.isfile(path):
+        return ""
+    try:
+        require_text(Source.read(path))
+    except UnreadableError as error:
+        error.name = run.documents.name(stop)
+        return unreadable_message(error)
+    return ""
+
+
 def document_errors(run: Run) -> list[str]:
     """A line for each error that `check` finds in the current stop's document."""
     stop = run.current_stop
+    unreadable = _unreadable_documents(run)
+    if unreadable:
+        return unreadable
     if stop.completes and not stop.document_kind and not stop.sections:
         return []  # the rest was checked when it was approved, and describes the code as it then was
     earlier = []
@@ -54,14 +82,22 @@ def document_obstacles(run: Run) -> list[Obstacle]:
         changed = run.changed_documents()
         missing = [each for each in changed if not os.path.isfile(run.documents.path(each))]
         if missing:
-            return [Obstacle(f"{run.documents.name(each)} does not exist.") for each in missing]
+            return [Obstacle(_absence(run, each)) for each in missing]
         if not any(each.index == stop.index for each in changed):
-            return []  # it was checked when it was approved, and describes the code as it then was
+            # It was checked when it was approved, and describes the code as it then was.
+            return list(map(Obstacle, _unreadable_documents(run)))
     if not stop.document:
-        return []
+        return list(map(Obstacle, _unreadable_documents(run)))
     if not os.path.isfile(run.documents.path(stop)):
-        return [Obstacle(f"{run.documents.name(stop)} does not exist.")]
+        return [Obstacle(_absence(run, stop))]
     return [*_serious_findings(run), *map(Obstacle, document_errors(run)), *_wrong_status(run)]
+
+
+def _unreadable_documents(run: Run) -> list[str]:
+    """An earlier stop's document counts too, as evidence is read from it."""
+    stops = [*run.stops_before(run.current_stop), run.current_stop]
+    problems = [_why_unreadable(run, stop) for stop in stops]
+    return list(dict.fromkeys(filter(None, problems)))
 
 
 def _read(run: Run, stop: Stop, text: str | None = None) -> Document:

@@ -132,5 +132,5 @@ def _report_crash(error: Exception) -> None:
     except OSError as problem:
         where = f"The traceback could not be written to {log_path}: {problem.strerror}."
     cause = ascii(error)[:300]
-    message = f"Gatewright's hook failed, so no stop is being held: {cause}. {where} Run `gatewright doctor`."
+    message = f"Gatewright's hook failed, so no approval is being enforced: {cause}. {where} Run `gatewright doctor`."
     print(json.dumps({"systemMessage": message}))

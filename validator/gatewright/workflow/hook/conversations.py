@@ -39,7 +39,7 @@ def deliver_notice(event: Event, repository: Repository, state: State, reply: Re
     was_held = os.path.exists(repository.session_marker(event.session, "held"))
     if was_held or os.path.isabs(_read_pointer(event.session)):
         store.remove_session_files(repository, event.session)
-        reply.tell_both("Gatewright: the run that held this conversation is no longer stored, so nothing is held.")
+        reply.tell_both("Gatewright: this conversation's run is no longer stored, so no approval is being enforced.")
 
 
 def mention_unfinished_runs(event: Event, reply: Reply) -> None:
@@ -54,7 +54,7 @@ def mention_unfinished_runs(event: Event, reply: Reply) -> None:
     for run in unfinished[-_UNFINISHED_RUNS_LISTED:]:
         where = f", at {run.current_stop}," if isinstance(run, Run) else ""
         reply.for_person.append(
-            f"Gatewright: {run.slug} is unfinished{where} and does not hold this conversation. "
+            f"Gatewright: {run.slug} is unfinished{where} and is not part of this conversation. "
             f"`{run.command} resume {run.slug}` carries on, and `{run.command} abort {run.slug}` ends it."
         )
 
@@ -87,7 +87,7 @@ def hold_fork(event: Event, reply: Reply, *, must_decide: bool) -> None:
         with run.transaction():
             if event.session not in run.data.sessions:
                 run.data.sessions.append(event.session)
-        reply.tell_both(f"Gatewright: {run.slug} holds this fork too. `{run.command} pause` frees it.")
+        reply.tell_both(f"Gatewright: {run.slug} goes on in this fork too. For other work, type `{run.command} pause`.")
         reply.for_agent.append(signature(event.session))
 
 

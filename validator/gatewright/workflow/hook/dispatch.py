@@ -29,17 +29,17 @@ def respond(event: Event) -> Reply:
     try:
         _dispatch(event, reply)
     except DamagedError as error:
-        reply.tell_both(f"Gatewright: {error} No stop is being held.")
+        reply.tell_both(f"Gatewright: {error} No approval is being enforced.")
     except ImportError as error:
         # The guard needs only the standard library, so what was held still is.
-        problem = f"Gatewright cannot load its libraries with this Python ({error}), so it starts and passes no stop."
+        problem = f"Gatewright cannot load its libraries with this Python ({error}), so it starts and approves nothing."
         reply.for_person.append(f"{problem} Run `gatewright install` again.")
         reply.skips_model_turn = bool(event.typed_command)
     except GatewrightError as error:
         if event.typed_command or event.name == BEFORE_TOOL:
             reply.refusal = f"Gatewright: {error}"
         else:
-            reply.for_person.append(f"Gatewright cannot tell where the work stands, and passes no stop: {error}")
+            reply.for_person.append(f"Gatewright cannot tell where the work stands, and approves nothing: {error}")
     return reply
 
 
@@ -62,7 +62,8 @@ def _dispatch(event: Event, reply: Reply) -> None:
         runs = _answer_other_event(event, repository, reply)
         if workflow and not any(run.workflow == workflow for run in runs):
             command = event.invoked_command
-            reply.refusal = f"Held: /{command} has stops in this project, so only the person starts it, by typing it."
+            reason = f"/{command} needs approvals in this project, so only the person starts it, by typing it."
+            reply.refusal = f"Denied by Gatewright: {reason}"
     elif workflow:
         runs = _answer_typed_command(event, workflow, repository, reply)
 

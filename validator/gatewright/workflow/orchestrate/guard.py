@@ -39,7 +39,7 @@ def denial_reason(event: Event, run: Orchestration) -> str:
     for write in event.writes:
         reason = reason or _forbidden_write(event, run, role, write)
     if reason:
-        return f"Held: {reason}"
+        return f"Denied by Gatewright: {reason}"
     return ""
 
 

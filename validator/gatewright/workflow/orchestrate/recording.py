@@ -90,7 +90,7 @@ def _install_calls(event: Event) -> list[Call]:
 def _before_tool(event: Event, run: Orchestration, reply: Reply) -> None:
     install_calls = _install_calls(event)
     if install_calls and guard.callers_role(event, run) != "builder":
-        reply.refusal = "Held: only the builder or the person installs or rolls back an artifact."
+        reply.refusal = "Denied by Gatewright: only the builder or the person installs or rolls back an artifact."
         return
     reason = guard.denial_reason(event, run)
     if reason:

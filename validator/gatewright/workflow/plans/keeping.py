@@ -73,7 +73,7 @@ def save(repository: Repository, plan: Plan) -> str:
         )
     if plan.path or not repository.has_git:
         return message
-    return f"{message} Commit it, and it is the team's."
+    return f"{message} Commit it to share it."
 
 
 def drop(repository: Repository, plan: Plan) -> str:

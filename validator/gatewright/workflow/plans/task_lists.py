@@ -14,6 +14,7 @@ from gatewright.documents.run import open_document
 from gatewright.documents.task_list import TASK_SECTIONS, Dependencies, tasks
 from gatewright.errors import GatewrightError, UsageError
 from gatewright.git import git, git_paths
+from gatewright.text.encoding import decoded
 from gatewright.text.titles import wording
 from gatewright.workflow.checking import load_profile, profile_root
 from gatewright.workflow.git.branches import Branches
@@ -116,7 +117,9 @@ def find_plan(repository: Repository, name_or_path: str) -> Plan:
         if plan.name.lower() == _name_of_file(name_or_path).lower() and "/" not in name_or_path:
             return plan
     if not plans:
-        raise UsageError(f"There is no plan {name_or_path}, and no other. `/plan` makes one.")
+        raise UsageError(
+            f"There is no plan {name_or_path}, and no other. To make one, type `/plan` in your coding agent."
+        )
     raise UsageError(f"There is no plan {name_or_path}. The plans are {', '.join(plan.name for plan in plans)}.")
 
 
@@ -127,7 +130,7 @@ def require_plan(repository: Repository, name_or_path: str) -> Plan:
     known = KnownPlans(repository)
     latest = known.latest()
     if not latest:
-        message = "No plan is kept here, and the plans folder has none. `/plan` makes one."
+        message = "This repository has no plan yet. To make one, type `/plan` in your coding agent."
         raise UsageError(" ".join([message, *known.problems]))
     return latest
 
@@ -251,7 +254,7 @@ def _on_default_branch(repository: Repository, folder: str) -> dict[str, str]:
             if is_in_folder and name.lower().endswith(".md") and not os.path.exists(repository.absolute(name)):
                 objects[posixpath.basename(name)] = object_of(entry)
     contents = branches.contents(objects.values())
-    texts = {name: contents.get(blob, b"").decode("utf-8-sig", "replace") for name, blob in objects.items()}
+    texts = {name: decoded(contents.get(blob, b"")) for name, blob in objects.items()}
     return {name: text.replace("\r\n", "\n") for name, text in texts.items()}
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from gatewright.git import git_paths
+from gatewright.text.encoding import decoded
 from gatewright.workflow.evidence.registry import KINDS
 from gatewright.workflow.git import hunks
 from gatewright.workflow.git.refs import commit_of, git_line, is_ancestor
@@ -183,7 +184,7 @@ def document_hash(change: Change, name: str) -> str:
             content = file.read()
     if content is None:
         return ABSENT
-    return sha256("\n".join(significant_lines(content.decode("utf-8-sig", "replace"))).encode())
+    return sha256("\n".join(significant_lines(decoded(content))).encode())
 
 
 def recorded_base(record: Record) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from functools import cached_property
 
+from gatewright.text.encoding import decoded
 from gatewright.text.globs import matches
 from gatewright.workflow.repository import Repository
 from gatewright.workflow.state.definition import NUMBER, Stop
@@ -140,4 +141,4 @@ def read_text(path: str) -> str | None:
         data = file.read(_MAX_BYTES + 1)
     if len(data) > _MAX_BYTES:
         return f"(Over {_MAX_BYTES:,} bytes, written at {os.stat(path).st_mtime_ns}.)"  # which no check passes
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return decoded(data).replace("\r\n", "\n")

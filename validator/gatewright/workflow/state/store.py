@@ -24,7 +24,7 @@ _LOCK_SECONDS = 20  # well within the time that a host gives a hook, so that the
 
 OUTDATED = (
     "The stored state is in an earlier release's format, and only the hook may change that. Run `gatewright install` "
-    "as you did before, for each host and project. Then resume or start a run in a conversation."
+    "as you did before, for each coding agent and project. Then resume or start a run in a conversation."
 )
 
 _hook_session: str | None = None

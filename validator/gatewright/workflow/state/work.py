@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 
+from gatewright.text.encoding import decoded
 from gatewright.text.rust_tests import has_same_code
 from gatewright.workflow.git import history
 from gatewright.workflow.git.history import Commit
@@ -87,7 +88,7 @@ class Work:
             return False
         original = original_contents(run, [name]).get(name)
         now = read_text(run.repository.absolute(name))
-        return original is not None and now is not None and has_same_code(original.decode("utf-8-sig", "replace"), now)
+        return original is not None and now is not None and has_same_code(decoded(original), now)
 
     def conflict_message(self) -> str:
         """Why the tree says nothing of the work just now, or ""."""
@@ -144,13 +145,14 @@ class Work:
         else:
             where = "a detached HEAD"
 
+        is_back_at_the_work = has_switched and len(now.present_commits) > len(before.present_commits)
         if has_switched and len(now.present_commits) < len(before.present_commits):
             run.announcements.append(
-                f"the tree is now on {where}, which lacks the commits of {run.slug}. Switch back to {before.branch} "
-                f"to carry on, or type `{run.command} pause` to work here."
+                f"git is now on {where}, which lacks the commits of {run.slug}. Switch back to "
+                f"{before.branch or before.head[:7]} to carry on, or type `{run.command} pause` to work here."
             )
-        elif now.base != before.base:
+        elif now.base != before.base and not is_back_at_the_work:
             run.announcements.append(
-                f"the tree is now on {where}. What came with that is not part of {run.slug}: its approvals stand, "
+                f"git is now on {where}, so {run.slug} builds on other commits than before. Its approvals stand, "
                 "and any checks are run again."
             )

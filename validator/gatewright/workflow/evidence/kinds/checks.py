@@ -102,7 +102,7 @@ class Checks(EvidenceKind):
             return []
         seen = _seen_on_this_tree(work)
         if not seen:
-            text = f"The checks have not passed on this tree: `gatewright {run.workflow} checks`."
+            text = f"The checks have not passed on these files. Run `gatewright {run.workflow} checks`."
             return [Obstacle(text, runs_on_approval=True)]
         if seen.void_reason:
             return [Obstacle(f"The run of the checks does not count: {seen.void_reason}", reruns_on_approval=True)]
@@ -113,10 +113,10 @@ class Checks(EvidenceKind):
             return ["No checks are listed, so none was run, and you have only the agent's word for the tests."]
         seen = _seen_on_this_tree(work)
         if not seen:
-            return ["The checks have not been run on this tree. Approving runs them."]
+            return ["Approving first runs the project's checks, which must pass."]
         if seen.void_reason:
             return [f"The run of the checks does not count: {seen.void_reason}"]
-        return [f"On this tree, {'; '.join(map(str, seen.results))}."]
+        return [f"Checks: {'; '.join(map(str, seen.results))}."]
 
     def to_record(self, work: Work) -> RecordedChecks | None:
         seen = _last_seen(work.run)
@@ -238,7 +238,7 @@ def _failure(run: Run, result: CheckResult, seen: ChecksObservation) -> Obstacle
     is_not_installed = result.status == _COMMAND_NOT_FOUND
     if is_not_installed or result.command not in _checks_listed_now(run):
         lines.append(
-            "This run's checks were fixed before its code opened, so editing gatewright.yaml does not change them. "
+            "This run's checks were settled before any code, so editing gatewright.yaml does not change them. "
             f"To run with other checks, type `{run.command} abort` and start again."
         )
     return Obstacle("\n".join(lines), reruns_on_approval=True, agent_can_mend=not (failed_before or is_not_installed))

@@ -76,13 +76,9 @@ class NewTests(EvidenceKind):
         return ""
 
     def gather(self, work: Work, deadline: float) -> None:
-        earlier = _seen_on_this_tree(work)
         # A linter that has always failed is overruled now, and must not hide what the tests show.
         results = checks.settled_results(work) or checks.passing_test_results(work)
         _observe(work, results, print_nothing, min(deadline, time.monotonic() + _SECONDS_AT_AN_APPROVAL))
-        seen = _seen_on_this_tree(work)
-        if seen and seen != earlier:  # no obstacle will tell the person
-            work.run.announcements.append(f"new tests: {seen.outcome}")
 
     def follow_checks(self, work: Work, say: Printer, deadline: float) -> None:
         _observe(work, checks.settled_results(work), say, deadline)
@@ -98,7 +94,7 @@ class NewTests(EvidenceKind):
         if seen:
             return [f"New tests: {seen.outcome}"]
         if work.paths and work.run.data.checks:
-            return ["The tests have not been tried on the code from before. Approving does that."]
+            return ["Approving first tries the new tests on the code from before, to see whether they fail there."]
         return []
 
     def to_record(self, work: Work) -> RecordedNewTests | None:

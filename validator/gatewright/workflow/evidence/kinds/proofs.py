@@ -17,7 +17,7 @@ from gatewright.workflow.evidence.base import (
     read_part,
     seconds_until,
 )
-from gatewright.workflow.evidence.documents import open_stop_document
+from gatewright.workflow.evidence.documents import open_stop_document, why_nothing_is_read
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
 from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.state.definition import Stop
@@ -94,14 +94,14 @@ class Proofs(EvidenceKind):
         run = work.run
         stop = _stop_with_proofs(run)
         if not stop:
-            return [Obstacle("No stop has a document that could hold proofs.", agent_can_mend=False)]
+            return [Obstacle("No phase has a document in which proofs could be written.", agent_can_mend=False)]
         name = run.documents.name(stop)
         found = []
         missing = _claims_without_proof(run)
         if missing and _are_required(run):
             form = "a TEST and a break, or UNPROVED and the reason"
             text = f"There is no proof for {', '.join(missing)}. Under Proofs in {name}, give each {form}."
-            found.append(Obstacle(text))
+            found.append(Obstacle(why_nothing_is_read(run) or text))
         for number in _vectors_proved_by_another_test(run, stop):
             found.append(Obstacle(f"The proof of vector {number} does not run the test that the table names for it."))
 
@@ -122,12 +122,14 @@ class Proofs(EvidenceKind):
         lines = []
         tested = _proofs_with_tests(work.run)
         waiting = _not_yet_holding(work)
-        if tested:
+        has_been_tried = len(waiting) < len(tested) or _seen_on_this_tree(work)
+        if tested and has_been_tried:  # "0 of 3" would read as a failure
             rest = unproved_apart(len(written_proofs(work.run)) - len(tested))
-            lines.append(f"{len(tested) - len(waiting)} of {len(tested)} proofs hold on this tree{rest}.")
+            lines.append(f"{len(tested) - len(waiting)} of {len(tested)} proofs hold{rest}.")
         commands = sorted({proof.command for proof in waiting if proof.command})
         if commands:
-            lines.append(f"Approving runs {in_backticks(commands)}, with and without the breaks.")
+            purpose = "which must pass, and fail when the code is broken on purpose"
+            lines.append(f"Approving runs {in_backticks(commands)}, {purpose}.")
         seen = _seen_on_this_tree(work)
         for proof in written_proofs(work.run):
             if proof.unproved:

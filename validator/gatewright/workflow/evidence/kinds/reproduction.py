@@ -26,7 +26,7 @@ from gatewright.workflow.evidence.base import (
 )
 from gatewright.workflow.evidence.before_and_after import copy_of_work, old_code
 from gatewright.workflow.evidence.bug_test import NotShownError
-from gatewright.workflow.evidence.documents import open_stop_document
+from gatewright.workflow.evidence.documents import open_stop_document, why_nothing_is_read
 from gatewright.workflow.evidence.observation import Observation, TreeWatcher
 from gatewright.workflow.model import Json, Model, field
 from gatewright.workflow.state.record import RecordedEvidence, SummaryRow
@@ -114,12 +114,12 @@ class Reproduction(EvidenceKind):
         if _was_overruled(run):
             return []
         if not _named_test(run).command:
-            return [Obstacle(_NO_TEST)]
+            return [Obstacle(_why_no_test(run))]
         again = f"`gatewright {run.workflow} reproduce`"
         attempt = _attempt_on_this_tree(work)
         if not attempt:
             wanted = "fail" if _is_before_fix(run) else "pass"
-            text = f"The test has not been seen to {wanted} on this tree. Run {again}."
+            text = f"The test has not been seen to {wanted} on these files. Run {again}."
             return [Obstacle(text, runs_on_approval=True)]
         if attempt.problem:
             return [Obstacle(f"{attempt.problem} Then run {again}.", reruns_on_approval=True)]
@@ -131,7 +131,7 @@ class Reproduction(EvidenceKind):
             return ["No test was seen to fail before the fix, and you overruled that."]
         attempt = _attempt_on_this_tree(work)
         if not attempt and not _is_before_fix(run):
-            return ["The test has not been tried on this tree. Approving runs it with the fix and without."]
+            return ["Approving first runs the test, which must pass with the fix and fail without it."]
         if not attempt or attempt.problem:
             return []
         subject = listed(attempt.test_names) or f"`{attempt.command}`"
@@ -175,7 +175,7 @@ def reproduce(run: Run, say: Printer, seconds: float) -> str:
     """Try the named test as the current stop needs, and record the result. Returns why it does not count, or ""."""
     named = _named_test(run)
     if not named.command:
-        return _NO_TEST
+        return _why_no_test(run)
     is_before_fix = _is_before_fix(run)
     attempt = Attempt(command=named.command, problem="")
     say(f"$ {named.command}")
@@ -201,6 +201,10 @@ def reproduce(run: Run, say: Printer, seconds: float) -> str:
             attempts.fix = attempt
         run.data.evidence[NAME] = attempts.to_json()
     return attempt.problem
+
+
+def _why_no_test(run: Run) -> str:
+    return why_nothing_is_read(run) or _NO_TEST
 
 
 def _show_bug(work: Work, named: NamedTest, say: Printer, seconds: float) -> set[str] | None:

@@ -21,7 +21,7 @@ from gatewright.workflow.wording import listed, timestamp
 
 NAME = review_rounds.NAME
 
-_NOT_WITNESSED = "The review was not witnessed: this host does not report a subagent's reply."
+_NOT_WITNESSED = "The review was not witnessed: this coding agent does not report a subagent's reply."
 _AGENT_NOT_YET_KNOWN = ""
 _AGENT_IN_A_RECORD = "recorded"
 _LESSER_FINDINGS_KEPT = 10

@@ -92,13 +92,15 @@ class Tasks(EvidenceKind):
         if unseen:
             command = _verify_command(run, "N")
             found.append(
-                Obstacle(f"These tasks have not been seen to pass: {listed(unseen)}. Prove each with {command}.")
+                Obstacle(
+                    f"These tasks have not been seen to pass: {listed(unseen)}. Run {command}, with each number for N."
+                )
             )
         for task in tasks:
             seen = _last_seen(run, task)
             command = _verify_command(run, str(task.number))
             if seen and not seen.is_about(work):
-                text = f"Task {task.number} has not passed on this tree. Run {command}."
+                text = f"Task {task.number} has not passed since the last change. Run {command}."
                 found.append(Obstacle(text, runs_on_approval=True))
             elif seen and seen.failure:
                 text = f"Task {task.number} no longer passes: {seen.failure} Mend it, and run {command}."
@@ -111,7 +113,7 @@ class Tasks(EvidenceKind):
         passed = [seen for seen in observations if seen and not seen.failure]
         text = f"{len(passed)} of {len(tasks)} tasks were seen to pass"
         if not all(seen.is_about(work) for seen in passed):
-            text += ", and approving runs them again on this tree"
+            text += ", and approving runs them again"
         return [f"{text}."]
 
     def to_record(self, work: Work) -> RecordedTasks | None:
