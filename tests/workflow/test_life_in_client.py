@@ -120,7 +120,7 @@ def test_upstream_changes_are_not_the_features(talk, notes, cli, case):
     if by == "person":
         subprocess.run(["bash", "-ec", "\n".join(commands)], check=True, capture_output=True)
     run = talk.type("Catch up", *map(bash, commands * (by == "agent")))
-    assert not any(denied(run)) and "not part of export-notes" in shown(run)
+    assert not any(denied(run)) and "export-notes builds on other commits" in shown(run)
     assert "is not allowed at" not in run.seen and "Changed since" not in shown(run)
     assert "approved phase 5" in shown(talk.type("/feature approve")) and (notes.parent / "checked").exists()
     change("notes/cli.py", '"export"', '"changed after the audit"')

@@ -33,10 +33,10 @@ def sandbox(monkeypatch):
 def test_evidence_waits_unseen_by_git_until_the_hook_takes_it(hook, notes, cli, sandbox):
     at("code", hook)
     with sandbox():
-        assert cli("feature", "checks").status == 0 and "On this tree" in cli("status").out
+        assert cli("feature", "checks").status == 0 and "Checks: " in cli("status").out
     assert (notes / OUTBOX).is_dir() and OUTBOX not in git(notes, "status", "--porcelain")
     assert "closed to edits" in hook.refusal("Write", file_path=f"{OUTBOX}/1-1.json")
-    assert not (notes / OUTBOX).exists() and "On this tree" in cli("status").out
+    assert not (notes / OUTBOX).exists() and "Checks: " in cli("status").out
 
 
 def test_no_approval_or_review_comes_that_way(hook, notes, sandbox):

@@ -184,7 +184,9 @@ def forbidden_changes(work: Work) -> list[str]:
     if not work.status.operation:
         changed = work.forbidden_changes()
         if changed:
-            lines.append(f"Changed in a phase that does not allow it, by anyone, and not reverted: {listed(changed)}.")
+            lines.append(
+                f"Changed since this phase began, by anyone, against its rules, and not reverted: {listed(changed)}."
+            )
     commits = [shown for key, shown in data.history.present_commits.items() if key in data.early_commits]
     if commits:
         lines.append(f"Committed too early: {listed(commits)}.")
