@@ -145,7 +145,8 @@ class Work:
         else:
             where = "a detached HEAD"
 
-        is_back_at_the_work = has_switched and len(now.present_commits) > len(before.present_commits)
+        left_behind = set(before.own_commits) - set(before.present_commits)
+        is_back_at_the_work = has_switched and not left_behind.isdisjoint(now.present_commits)
         if has_switched and len(now.present_commits) < len(before.present_commits):
             run.announcements.append(
                 f"git is now on {where}, which lacks the commits of {run.slug}. Switch back to "
