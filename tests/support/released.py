@@ -24,6 +24,7 @@ class Released:
 
     def run(self, *arguments, stdin=""):
         variables = {"PYTHONPATH": str(self.folder / "validator"), "CLAUDE_PROJECT_DIR": os.getcwd()}
+        variables["PYTHONDONTWRITEBYTECODE"] = ""  # or each event would compile the whole tool
         command = [sys.executable, "-m", "gatewright", *map(str, arguments)]
         return subprocess.run(command, input=stdin, env=os.environ | variables, capture_output=True, text=True).stdout
 

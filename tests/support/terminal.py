@@ -10,6 +10,7 @@ import struct
 import subprocess
 import termios
 import time
+from functools import cached_property
 
 import pyte
 
@@ -60,8 +61,9 @@ class Terminal:
         self.api.shutdown()
         self.api.server_close()
 
-    @property
+    @cached_property
     def screen(self):
+        """Kept until the client writes again, since drawing it takes longer than a poll."""
         return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in self._screen.display).strip())
 
     @property
@@ -77,6 +79,7 @@ class Terminal:
         deadline = time.monotonic() + seconds
         while select.select([self.keyboard], [], [], max(deadline - time.monotonic(), 0))[0]:
             self._stream.feed(os.read(self.keyboard, 65536))
+            vars(self).pop("screen", None)
             if time.monotonic() > deadline:
                 break
 
