@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     owning_run = None
     if not args.root:
         owning_run = run_of_document(args.document, has_proofs_of)
-    with console.progress("Copying the project"):
+    with console.progress("Running the proofs in a copy of the project"):
         if owning_run:
             verdicts = run_proofs(owning_run, console.say, args.timeout)
         else:
