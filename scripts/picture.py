@@ -9,7 +9,7 @@ _LINE_HEIGHT = 20
 _MARGIN = 20
 _BACKGROUND = "#1b1f27"
 _PLAIN = "#d7dae0"
-_COLOUR_BY_OPENING = {"> ": "#7ec8ff", "$ ": "#7ec8ff", "● ": "#9aa3b2", "Held": "#ffb454", "Denied": "#ffb454"}
+_COLOUR_BY_OPENING = {"> ": "#7ec8ff", "$ ": "#7ec8ff", "● ": "#9aa3b2", "Denied": "#ffb454"}
 
 
 def as_svg(transcript: str, description: str) -> str:
