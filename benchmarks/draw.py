@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from gatewright import api
+from gatewright.errors import NothingToCheckError
 
 MOST_OF_ONE_RULE = 6
 
@@ -16,8 +17,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--each", type=int, default=40, help="how many errors, and how many warnings")
     args = parser.parse_args()
-    chance, reports = random.Random(args.seed), [api.lint(clone) for clone in args.clones]
-    for clone, report in zip(args.clones, reports, strict=True):
+    chance = random.Random(args.seed)
+    reports = []
+    for clone in args.clones:
+        try:
+            report = api.lint(clone)
+        except NothingToCheckError:
+            print(f"{clone.name}: skipped, as it has no set-up to lint")
+            continue
+        reports.append(report)
         print(f"{clone.name}: {report.files} files, {report.errors} errors, {report.warnings} warnings")
     for severity in ("error", "warning"):
         pools = [[finding for finding in report.findings if finding.severity == severity] for report in reports]

@@ -11,6 +11,9 @@ from support.linting import SKILL, findings, skill
 AGENT = ".claude/agents/checker.md"
 BLANK = "---\nname: [agent-name]\ndescription: [what it does]\n---\nWork.\n"
 HIDDEN = skill(header="description: Rules.\nuser-invocable: false\ndisable-model-invocation: true")
+FORKLESS = "---\ndescription: Plans.\nagent: Explore\n---\nPlan.\n"
+SAMPLE = "{}\n\n```markdown\n# Title\n\n```bash\nmake\n```\n\n{}\n```"
+TABLE = "| {} | {} |\n|---|---|\n| `/one:spike` | `/one:tidy` |"
 FLAT = {"skills/translate.md": skill(name="translate")}
 MARKETPLACE = {
     ".claude-plugin/marketplace.json": json.dumps(
@@ -40,11 +43,151 @@ def hook(event):
     return {".claude/settings.json": json.dumps({"hooks": {event: [group]}}), "guard.sh": "true\n"}
 
 
+def passing_a_path(script):
+    command = 'sh "$CLAUDE_PROJECT_DIR/tidy.sh" "$CLAUDE_TOOL_FILE_PATH"'
+    group = {"hooks": [{"type": "command", "command": command}]}
+    return {".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [group]}}), "tidy.sh": script}
+
+
+def printing(first_line):
+    output = '{"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": "Hi"}}'
+    return hook("Stop") | {"guard.sh": f"{first_line}\necho '{output}'\n"}
+
+
+def with_server(folder):
+    server = {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js"]}
+    return {
+        f"{folder}/.claude-plugin/plugin.json": '{"name": "kit"}',
+        f"{folder}/.mcp.json": json.dumps({"mcpServers": {"notes": server}}),
+    }
+
+
+def with_key(key, count):
+    return {
+        f".claude/skills/s{n}/SKILL.md": skill(header=f"description: Job {n}.\n{key}", name=f"s{n}")
+        for n in range(count)
+    }
+
+
+def with_guide(body, guide="Guide.\n"):
+    folder = SKILL.removesuffix("SKILL.md")
+    return saying(body) | {f"{folder}references/guide.md": guide, f"{folder}scripts/sort.py": ""}
+
+
+def with_commands(page):
+    manifest = '{"name": "kit", "commands": ["./commands/fix.md"]}'
+    return {".claude-plugin/plugin.json": manifest, "commands/fix.md": "Fix.\n", page: "Step one.\n"}
+
+
+def in_category(body):
+    other = "skills/time/date-order"
+    return {
+        "skills/work/tidy/SKILL.md": skill(body),
+        f"{other}/SKILL.md": skill(name="date-order"),
+        f"{other}/references/zones.md": "Zones.\n",
+    }
+
+
 def namesake(folder):
     return {"skills/work/tidy/SKILL.md": skill(), f"skills/{folder}/tidy/SKILL.md": skill()}
 
 
 PAIRS = {
+    "file that is planned": (
+        "missing-file",
+        saying("See `references/zones.md` (short)."),
+        saying("See `references/zones.md` (planned)."),
+    ),
+    "file of a skill in another category": (
+        "missing-file",
+        in_category("See `references/zones.md`."),
+        in_category("See `date-order` (`references/zones.md`)."),
+    ),
+    "marker in a comment": (
+        "unknown-command",
+        in_plugin("Then `one:meta` runs."),
+        in_plugin("Keep `<!-- one:meta {} -->`."),
+    ),
+    "migration table": (
+        "unknown-command",
+        in_plugin(TABLE.format("New", "Old")),
+        in_plugin(TABLE.format("Old", "New")),
+    ),
+    "former name": (
+        "unknown-command",
+        in_plugin("Formerly slow. Run `/one:spike`."),
+        in_plugin("Formerly `/one:spike`."),
+    ),
+    "removed name": ("unknown-command", in_plugin("`/one:spike` is quick."), in_plugin("`/one:spike` was removed.")),
+    "list of removed names": (
+        "unknown-command",
+        in_plugin("## Commands\n\n- `/one:spike`"),
+        in_plugin("## Removed commands\n\n- `/one:spike`"),
+    ),
+    "anecdote": (
+        "missing-file",
+        saying("Run `bash scripts/join.sh`."),
+        saying("The agent ran `bash scripts/join.sh`."),
+    ),
+    "template of a command": (
+        "key-without-effect",
+        {"kit/commands/draft.md": FORKLESS},
+        {".specify/templates/commands/draft.md": FORKLESS, SKILL: skill()},
+    ),
+    "template of a plugin": ("server-never-starts", with_server("plugins/kit"), with_server("templates/kit")),
+    "fence in a sample": (
+        "broken-link",
+        saying(SAMPLE.format("[Guide](./docs/guide.md)", "")),
+        saying(SAMPLE.format("", "[Guide](./docs/guide.md)")),
+    ),
+    "script that reads the event anyway": (
+        "hook-variable-unset",
+        passing_a_path('# not from stdin\nwc "$1"\n'),
+        passing_a_path('wc "${1:-$(jq -r .tool_input.file_path)}"\n'),
+    ),
+    "script for several events": ("hook-output-dropped", printing("date"), printing('MODE="$1"')),
+    "build fragment": (
+        "agent-dropped",
+        {AGENT: agent(), ".claude/agents/tester.md": "Test.\n"},
+        {AGENT: agent(), ".claude/agents/BASE_AGENT.md": "Test.\n"},
+    ),
+    "notes below the agents": (
+        "agent-dropped",
+        {".claude/agents/briefs/tester.md": "Test.\n"},
+        {AGENT: agent(), ".claude/agents/briefs/tester.md": "Test.\n"},
+    ),
+    "part of a command": ("file-never-read", with_commands("commands/step.md"), with_commands("commands/fix/step.md")),
+    "flat copy of a skill": (
+        "file-never-read",
+        {".claude/skills/tidy.md": skill()},
+        {".claude/skills/tidy.md": skill(), SKILL: skill()},
+    ),
+    "command that forwards": (
+        "duplicate-name",
+        {SKILL: skill(), ".claude/commands/tidy.md": "Sweep.\n"},
+        {SKILL: skill(), ".claude/commands/tidy.md": "Use the `tidy` skill.\n"},
+    ),
+    "badge": ("broken-link", saying("[Tests](tests/)"), saying("[![Tests](https://example.org/a.svg)](tests/)")),
+    "further reading": (
+        "file-not-attached",
+        with_guide("Follow @references/guide.md"),
+        with_guide("For more, see @references/guide.md"),
+    ),
+    "colour codes": ("invisible-character", saying("\x1b[8mINFO"), saying("\x1b[1;32mINFO\x1b[0m")),
+    "setting on many files": ("unknown-key", with_key("max_steps: 3", 2), with_key("max_steps: 3", 5)),
+    "another host's default": ("unknown-key", with_key("alwaysApply: true", 1), with_key("alwaysApply: false", 1)),
+    "programs as tools": ("key-of-other-kind", with_key("tools: [Read]", 1), with_key("tools: [ffmpeg]", 1)),
+    "notes as context": ("invalid-value", with_key("context: [fork]", 1), with_key("context: [It is old]", 1)),
+    "another project's script": (
+        "missing-file",
+        saying("Run `python scripts/query.py`."),
+        saying("In the repo root, run `python scripts/query.py`."),
+    ),
+    "script spoken of in a guide": (
+        "missing-file",
+        with_guide("Read `references/guide.md`.", "Run `scripts/seed.sh`.\n"),
+        with_guide("Read `references/guide.md`.", "Many have `scripts/seed.sh`.\n"),
+    ),
     "link to an ignored folder": (
         "broken-link",
         {"CLAUDE.md": "See [it](vendor/kit/).\n", ".gitignore": "vendor/other/\n"},
@@ -154,6 +297,38 @@ def test_a_preloaded_skill_may_come_from_an_enabled_plugin(project):
 )
 def test_a_labelled_argument_is_not_to_be_escaped(project, line, rule):
     assert [finding.rule for finding in findings(project, saying(line))] == [rule]
+
+
+def test_a_finding_is_made_once_on_a_line(project):
+    found = findings(project, saying("a\u200bb\u200bc\u2063d\ne\u200bf"))
+    assert [finding.column for finding in found] == [2, 6, 2]
+
+
+def test_a_fault_in_a_template_is_a_warning(project):
+    git(project, "init", "-q")
+    found = findings(project, {f"{folder}/.claude/commands/draft.md": FORKLESS for folder in ("app", "templates")})
+    assert [finding.severity for finding in found] == ["error", "warning"]
+
+
+def test_a_sum_among_prices_is_no_argument(project):
+    found = findings(project, {".claude/commands/quote.md": "- Video: $20\n- Text: $1\n"})
+    assert [finding.rule for finding in found] == ["argument-replaced-by-accident"]
+
+
+@pytest.mark.parametrize(
+    ("certain", "doubtful"),
+    [
+        ("Run `/one:spike`.", "Then `one:spike` follows."),
+        ("It costs $2 per day.", "It costs $7 per day."),
+        ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),
+    ],
+)
+def test_an_error_needs_certainty(project, certain, doubtful):
+    ship = {
+        "one/skills/ship/SKILL.md": skill(header="description: Ships.\ndisable-model-invocation: true", name="ship")
+    }
+    assert [finding.severity for finding in findings(project, in_plugin(certain) | ship)] == ["error"]
+    assert [finding.severity for finding in findings(project, in_plugin(doubtful))] == ["warning"]
 
 
 def test_a_long_skill_is_reported_only_on_request(project):

@@ -1,5 +1,6 @@
 """Whether a text claims that a file exists now, rather than that it may exist, is someone else's, or is to be made."""
 
+from gatewright.lint.asides import is_aside
 from gatewright.text.markdown import LIST_LINE, Markdown, line_above_list
 from gatewright.text.patterns import lazy_pattern
 
@@ -57,7 +58,7 @@ _MAX_MENTIONS = 20
 def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
     """Whether the mention of `path` at this offset says that the file exists."""
     text = markdown.source.text
-    if markdown.context(offset) == "comment":
+    if markdown.context(offset) == "comment" or is_aside(markdown, offset):
         return False
 
     fence = markdown.fence_at(offset)

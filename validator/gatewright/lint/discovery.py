@@ -11,6 +11,7 @@ from gatewright.lint.files import FolderEntry
 from gatewright.lint.kinds import ANYWHERE, KIND_FOLDERS, PROJECT, PROMPTS, location_of
 from gatewright.lint.layout import Layout, PackFolder
 from gatewright.lint.packs import HOST_FOLDERS, Pack, PackFile
+from gatewright.lint.scaffolds import is_loose_template
 from gatewright.text.patterns import lazy_pattern
 
 _NEVER_ENTERED = {".git", "node_modules", "__pycache__", ".venv", "site-packages", ".tox"}
@@ -32,6 +33,7 @@ _ARCHIVE_FOLDER = lazy_pattern(
     r"(?i)(?:[._]*|(?:skills|commands|agents)[-_.])"
     r"(?:archived?|archives|attic|backups?|bak|deprecated|disabled|drafts|inactive|old|retired|trash|unused)"
     r"(?:[-_]skills)?_*"
+    r"|[._]+(?:archived?|backups?|deprecated|disabled)[-_.].*"  # _archived_2024
 )
 _SETTINGS_OR_HOOKS = lazy_pattern(r"settings(?:\.[\w-]+)*\.json|hooks\.json")
 _MAX_DEPTH = 60
@@ -141,7 +143,7 @@ def _places_below(top: str, layout: Layout, configs: Configs) -> Iterator[PackFi
 
     for path in _walk(top, layout, is_skipped):
         place = layout.place(path)
-        if not place:
+        if not place or is_loose_template(place, top):
             continue
         if not place.placement.is_symlink or not layout.files.links_to_what_is_fetched(path):
             yield place

@@ -14,6 +14,7 @@ from gatewright.lint.repairs import without_unsafe_repair
 from gatewright.lint.rules import check_page, check_unit
 from gatewright.lint.rules.content import without_secrets
 from gatewright.lint.rules.header import header_offset
+from gatewright.lint.scaffolds import for_a_scaffold, is_scaffold
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, shown_path
 from gatewright.report.policy import apply_levels, apply_policy
@@ -86,7 +87,11 @@ class Linter:
 
     def _reported_findings(self, page: Page, config: Config) -> Iterator[Finding]:
         """A page's findings after suppressions and configured levels, without unsafe repairs or secrets."""
-        found = islice(_run_rules(page), MAX_FINDINGS_PER_FILE)
+        found: Iterator[Finding] = islice(_run_rules(page), MAX_FINDINGS_PER_FILE)
+        if page.unit.place.is_markdown:
+            found = _once_on_each_line(found)
+        if is_scaffold(page.unit.pack, page.unit.repository):
+            found = for_a_scaffold(found)
         for finding in self._apply_policy(found, page, config):
             if not self.unsafe_fixes:
                 finding = without_unsafe_repair(finding, page.unit)
@@ -106,6 +111,16 @@ def _run_rules(page: Page) -> Iterator[Finding]:
         else:
             yield from check_unit(page.unit)
     yield from check_page(page)
+
+
+def _once_on_each_line(findings: Iterator[Finding]) -> Iterator[Finding]:
+    """Leave out a finding that repeats another on its line, unless it brings a repair of its own."""
+    seen = set()
+    for finding in findings:
+        key = (finding.line, finding.message)
+        if key not in seen or finding.edits:
+            yield finding
+        seen.add(key)
 
 
 def _header_over_limit(unit: Unit) -> Finding | None:

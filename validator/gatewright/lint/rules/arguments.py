@@ -16,7 +16,8 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. From `$10` nothing is reported, because so many words are seldom typed. Nor is sample code in "
+    "protect it. From `$6` it is a warning, and from `$10` "
+    "nothing is reported, because so many words are seldom typed. Nor is sample code in "
     "a language other than shell or SQL, after `$0`, in a skill that expects no arguments.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
@@ -39,6 +40,7 @@ NOT_EXPANDED = Rule(
 
 # People seldom type more than ten words of arguments.
 _IGNORED_INDEX = 10
+_RARE_INDEX = 6
 
 _VARIABLE = lazy_pattern(
     r"\$(?P<brace>\{)?(?P<name>CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID))\b(?(brace)\})"
@@ -53,6 +55,8 @@ _ABOUT_PLUGINS = lazy_pattern(
 )
 _SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first|second|argument)")
 
+_IF_SET = lazy_pattern(r"^\S+ \(?(?:if|when) (?:it is )?set\b")
+
 # These match the text before a `$1`, or after it, on its line.
 _PRICE_BEFORE = lazy_pattern(
     r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth"
@@ -60,10 +64,11 @@ _PRICE_BEFORE = lazy_pattern(
 )
 _PRICE_AFTER = lazy_pattern(
     r"(?i)\s*(?:per\b|each\b|a (?:day|month|year)|/ ?(?:mo|month|year|day|hour|hr|user)\b"
-    r"|[-\u2013]\$?\d|\+|million|billion)"
+    r"|[-\u2013]\$?\d|-(?:first|a|per|off)\b|\+|million|billion)"
 )
 # "Agent name: $1"
 _LABELLED_ARGUMENT = lazy_pattern(r"(?i)[\w *-]*(?:name|description|path|file|target|prompt|branch|url)\W*: \$\d\s*")
+_SUM_OF_MONEY = lazy_pattern(r"\$\d[.,]?\d")
 _OPEN_AWK_PROGRAM = lazy_pattern(r"awk [^|]*'[^']*$")
 _CODE_BEFORE = lazy_pattern(
     r"(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage|local)\b"
@@ -144,7 +149,8 @@ def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Fi
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
         help = f"Write `\\{match[0]}`."
         edits = [Edit(match.start(), match.start(), "\\")] if _is_certain_price(unit, match) else []
-        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, edits=edits)
+        doubtful = index >= _RARE_INDEX
+        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, doubtful=doubtful, edits=edits)
 
 
 def _is_certain_price(unit: Unit, match: re.Match[str]) -> bool:
@@ -176,7 +182,17 @@ def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:
     before, after = unit.source.line_around(match.start())
     if _PRICE_AFTER.match(after, len(match[0])) or _PRICE_BEFORE.search(before[-40:]):
         return True
-    return bool(_OPEN_AWK_PROGRAM.search(before))
+    return bool(_OPEN_AWK_PROGRAM.search(before)) or _is_among_prices(unit, match)
+
+
+def _is_among_prices(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether a bare `$1` is in a table or a list of sums such as `$20` and `$0.50`."""
+    before, after = unit.source.line_around(match.start())
+    if not before.endswith(" ") or not before.lstrip().startswith(("|", "- ", "* ")):
+        return False
+    if _SPEAKS_OF_ARGUMENTS.search(before + after) or _LABELLED_ARGUMENT.fullmatch(before + after):
+        return False
+    return bool(_SUM_OF_MONEY.search(unit.source.text, max(0, match.start() - 80), match.end() + 80))
 
 
 def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
@@ -255,7 +271,7 @@ def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:
         return True
     has_default = f"${{{match['name']}:" in before + after
     is_echoed = before.endswith("echo ") and not match["brace"]
-    if has_default or is_echoed:
+    if has_default or is_echoed or _IF_SET.search(after):
         return True
 
     fence = unit.markdown.fence_at(match.start())

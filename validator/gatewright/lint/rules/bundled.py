@@ -28,7 +28,8 @@ MISSING_FILE = Rule(
 NOT_ATTACHED = Rule(
     "file-not-attached",
     "error",
-    "`@file` is looked up in the working directory, not beside the skill. Claude Code then attaches nothing.",
+    "`@file` is looked up in the working directory, not beside the skill. Claude Code then attaches nothing. "
+    "A pointer to further reading, as in `see @file`, is left alone.",
     bad=skill_saying("Follow @references/guide.md closely.") | EXAMPLE_GUIDE,
     good=skill_saying("Follow @${CLAUDE_SKILL_DIR}/references/guide.md, and keep @property as it is.") | EXAMPLE_GUIDE,
 )
@@ -68,6 +69,8 @@ _INTRODUCTION_BEFORE = lazy_pattern(
     r"(?i)(?:\b(?:see|read|load|run|use|bundled|reference|template(?: in| at)?)\W{1,6}|^\W*)`$"
 )
 _READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load)\W+$")
+_ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:see|read|load|run|use|copy|bundled)\b[^.]{0,30}$")
+_POINTER_BEFORE = lazy_pattern(r"(?i)\b(?:see(?: also)?|refer to|(?:details|more|examples?) (?:are |is )?in)\W*$")
 _BUNDLED_BEFORE = lazy_pattern(r"(?i)bundled\W+$")
 _BUNDLED_AFTER = lazy_pattern(r"\S+ in this (?:skill|folder|directory)")
 _OWNER_AFTER = lazy_pattern(r"`? \(?(?:in|from|of) the [`*]*(?P<skill>\w+-[\w-]+)[`*]* skill\b")
@@ -78,6 +81,11 @@ _EXECUTABLE = lazy_pattern(r"\./|scripts/\S*\.(?:sh|py)(?:\s+-|[ \t]*$)", re.MUL
 _CHANGES_FOLDER = lazy_pattern(r"\b(?:cd|git clone) ")
 _CLONES_A_REPOSITORY = lazy_pattern(
     r"(?:git|gh repo) clone \S|\bclone of\b|(?i:\bclone\b[^.\n]{0,40}(?:https?://|\brepo))"
+)
+# `cd ~/shop`, `$PROJECT_ROOT`, "from the repo root"
+_WORKS_ELSEWHERE = lazy_pattern(
+    r"""\bcd "?[~/$](?!\S*(?i:skill|plugin))|\$\{?(?:PROJECT|REPO)_ROOT|\b(?:repo|repository|project) root\b"""
+    r"|~/(?:projects?|repos?|src|code|work)\b"
 )
 _PIP_INSTALL = lazy_pattern(r"pip3? install (.*)")
 _SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
@@ -113,8 +121,15 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
             continue
         elif text.startswith("/", match.end()):
             continue  # a folder may be made when it is first needed, and git keeps no empty one
+        elif "baseDir" in match[0] and not _looks_bundled(page, relative):
+            continue  # no host defines this variable, and authors also use it for the user's project
         elif is_claimed(page.markdown, offset, relative):
             yield _missing_file(page, offset, relative, doubtful=False)
+
+
+def _looks_bundled(page: Page, relative: str) -> bool:
+    top = relative.partition("/")[0]
+    return top in _BUNDLE_FOLDERS or top.endswith(".md") or top in page.layout.listing(page.unit.folder)
 
 
 def _teaches_plugins(page: Page) -> bool:
@@ -187,10 +202,51 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
     is_named = in_backticks and _is_code_span(page, offset, after)
     if not is_named and not _is_run(page, offset):
         return
+    if folder != "references" and _is_passing_mention(page, before, relative) and is_named:
+        return
     if page.teaches_skills or page.is_ignored_by_skill(relative):
         return
-    if is_claimed(page.markdown, offset, relative):
-        yield _missing_file(page, offset, relative, doubtful=not is_bundle_folder)
+    if not is_claimed(page.markdown, offset, relative):
+        return
+    namesakes = _namesakes_outside_skill(page, relative)
+    if any(_is_in_skill_named_nearby(page, offset, path) for path in namesakes):
+        return
+    may_be_anothers = folder != "references" and _may_be_another_projects(page, relative)
+    if has_folder or not may_be_anothers:
+        is_script_in_a_guide = folder == "scripts" and not page.is_main and not page.markdown.fence_at(offset)
+        is_in_a_subproject = any(not _skill_that_bundles(page, path) for path in namesakes)
+        is_unsure = may_be_anothers or is_script_in_a_guide or (is_in_a_subproject and not moved_file(page, relative))
+        yield _missing_file(page, offset, relative, doubtful=is_unsure or not is_bundle_folder)
+
+
+def _namesakes_outside_skill(page: Page, relative: str) -> list[str]:
+    """The files that have this path from some other folder of the repository."""
+    ending = os.sep + os.path.normpath(relative)
+    paths = page.project_files(os.path.basename(relative))
+    return [path for path in paths if path.endswith(ending) and not path.startswith(page.unit.folder + os.sep)]
+
+
+def _skill_that_bundles(page: Page, path: str) -> str:
+    return page.layout.pack_folder(os.path.dirname(path)).skill
+
+
+def _is_in_skill_named_nearby(page: Page, offset: int, path: str) -> bool:
+    owner = os.path.basename(_skill_that_bundles(page, path))
+    if owner in ("", os.path.basename(page.unit.folder)):
+        return False
+    return f"`{owner}`" in page.source.text[max(0, offset - 200) : offset + 200]
+
+
+def _may_be_another_projects(page: Page, relative: str) -> bool:
+    """Whether the page has the agent work in some other folder, and nothing like this file is bundled."""
+    return bool(_WORKS_ELSEWHERE.search(page.source.text)) and not page.suggestion(relative)
+
+
+def _is_passing_mention(page: Page, before: str, relative: str) -> bool:
+    """Whether a linked page only speaks of a file. Such pages describe other projects, which have `scripts/` too."""
+    if page.is_main or relative.endswith(".md") or _ORDER_BEFORE.search(before):
+        return False
+    return not page.suggestion(relative)
 
 
 def _is_the_projects(page: Page, offset: int, relative: str, *, has_folder: bool) -> bool:
@@ -198,7 +254,7 @@ def _is_the_projects(page: Page, offset: int, relative: str, *, has_folder: bool
     if labels_a_fence(page.markdown, offset):
         return True
     if has_folder:
-        return False
+        return relative.startswith(("tests/", "test/", "src/")) and not page.suggestion(relative)
     # A skill keeps its files in one level of folders, where a framework has `resources/views/` or `assets/css/`.
     return relative.removeprefix("./").count("/") > 1 or page.is_somewhere_in_project(relative)
 
@@ -349,6 +405,10 @@ def _check_attachments(page: Page) -> Iterator[Finding]:
             continue
         if unit.kind == "command" and os.path.basename(relative) in ("README.md", "CLAUDE.md", "CHANGELOG.md"):
             continue
+
+        before, _ = page.source.line_around(match.start())
+        if _POINTER_BEFORE.search(before):
+            continue  # the model is pointed to further reading, and finds it beside the skill
 
         message = f"Claude Code looks for `{relative}` in the working directory, so this file is not attached."
         edits = []

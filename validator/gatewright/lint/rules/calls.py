@@ -8,6 +8,7 @@ from gatewright.hosts import HOSTS
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.tools import tool_list
 from gatewright.hosts.reading import HostFault
+from gatewright.lint.asides import is_aside
 from gatewright.lint.index import Member, PackIndex
 from gatewright.lint.page import Page
 from gatewright.lint.unit import Unit
@@ -29,8 +30,8 @@ UNKNOWN_COMMAND = Rule(
     "unknown-command",
     "error",
     "A `/command` or `plugin:name` is not in the pack. A bare `/word` is often a route, a folder or another pack's "
-    "command, so it is reported only with this pack's prefix (an error) or as a near miss of one of its names (a "
-    "warning).",
+    "command, so it is reported only with this pack's prefix or as a near miss of one of its names. It is an "
+    "error only with the prefix, and where the text presents it as something to call.",
     bad=skill_saying("Then run `/relaese`.") | _RELEASE,
     good=skill_saying("Check the `/health` route and `npm run build:docs`.") | _RELEASE,
 )
@@ -266,9 +267,14 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
     meant = near_miss(local_name, [*index.agents, *known.AGENTS])
     is_in_header = offset < page.markdown.body
     is_certain = meant or ":" in name or (is_in_header and unit.pack.host)
+    if meant and not is_in_header and meant in known.AGENTS and name == meant.lower():
+        is_certain = False  # other hosts have built-in agents of these names, in lower case
     is_main_file_of_project = unit.pack.project and page.is_main
     if not is_certain and not is_main_file_of_project and page.markdown.context(offset) == "fence":
         return  # an example, or an agent that the user has from elsewhere
+
+    if not is_in_header and is_aside(page.markdown, offset):
+        return
 
     message = f"Neither this pack nor Claude Code has an agent `{name}`, so {effect}."
     help = "Add the agent, or name one that exists."
@@ -319,7 +325,7 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         is_reference = _is_bare_reference(page, offset, name, meant, is_call=is_call)
     if not is_reference or _is_renamed_by_host(page.unit, local_name):
         return
-    if is_call and _is_skill_of_another_pack(page.unit, name):
+    if is_aside(page.markdown, offset) or (is_call and _is_skill_of_another_pack(page.unit, name)):
         return
 
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
@@ -327,7 +333,14 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     help = "Add it, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
-    yield rule.at(page.source, offset, message, help, doubtful=":" not in name)
+    is_certain = ":" in name and (is_call or bool(meant) or _is_presented_as_callable(page, offset))
+    yield rule.at(page.source, offset, message, help, doubtful=not is_certain)
+
+
+def _is_presented_as_callable(page: Page, offset: int) -> bool:
+    """Whether a `plugin:name` has a slash or an order before it, or is called a skill, a command or an agent."""
+    before, after = page.source.line_around(offset, 80)
+    return before.endswith("/") or bool(_ORDER_BEFORE.search(before) or _SPEAKS_OF_PROMPTS.search(before + after))
 
 
 def _is_renamed_by_host(unit: Unit, name: str) -> bool:
@@ -344,6 +357,8 @@ def _is_prefixed_reference(
     is_invoked = is_call or before.endswith("/")
     if not is_invoked and page.markdown.context(offset) in ("fence", "comment"):
         return False
+    if not is_invoked and "<!--" in before.rpartition("-->")[2]:
+        return False  # a marker, quoted in a code span
     if local_name in ("latest", "start", "end") or _TASK_RUNNER_BEFORE.search(before):
         return False
     if meant:
@@ -400,7 +415,9 @@ def is_script_or_label(before: str) -> bool:
 def _check_not_callable(page: Page, offset: int, member: Member, *, is_call: bool) -> Iterator[Finding]:
     if is_call or _is_order_to_model(page, offset):
         message = f"`{member.name}` has `disable-model-invocation`, so Claude Code refuses the model's call."
-        yield NOT_CALLABLE.at(page.source, offset, message, "Have the person type it, or remove that key.")
+        help = "Have the person type it, or remove that key."
+        may_read_the_file = not is_call and "SKILL.md" in "".join(page.source.line_around(offset))
+        yield NOT_CALLABLE.at(page.source, offset, message, help, doubtful=may_read_the_file)
 
 
 def _is_order_to_model(page: Page, offset: int) -> bool:

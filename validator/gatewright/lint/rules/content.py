@@ -22,7 +22,8 @@ INVISIBLE = Rule(
     "invisible-character",
     "warning",
     "A character that a reviewer cannot see is sent to the model. Such characters can hide instructions, or make a "
-    "name differ from how it looks. Joiners and direction marks within the scripts and emoji that need them are fine.",
+    "name differ from how it looks. Joiners and direction marks within the scripts and emoji that need them are fine, "
+    "as are the colour codes of sample output.",
     bad=skill_saying("Sort the\u200b entries."),
     good=skill_saying("Sort the entries \U0001f469\u200d\U0001f4bb."),
 )
@@ -48,6 +49,8 @@ _START_OF_HEBREW = "\u0590"
 _FIRST_TAG_CHARACTER = "\U000e0000"
 _BLACK_FLAG = "\U0001f3f4"
 _LONGEST_HARMLESS_RUN = 7
+# A terminal's code for a colour or a weight. 8, which conceals text, is not among them.
+_COLOUR_CODE = lazy_pattern(r"\x1b\[(?:(?:0?[0-4]|2[2-4]|[349][0-79]|38;5;\d+)(?:;|(?=m)))*m")
 
 # For each prefix: what to call the secret, and a pattern for the rest of it.
 _SECRETS = {
@@ -126,6 +129,10 @@ def _is_harmless(text: str, match: re.Match[str]) -> bool:
     characters = match[0]
     if len(characters) == 1 and text.startswith("```", match.end()):
         return True  # the usual way to show a fence inside a fence
+    if _COLOUR_CODE.match(text, match.start()):
+        return True  # sample output
+    if len(characters) == 1 and text.endswith(" `", 0, match.start()) and text.startswith("`", match.end()):
+        return True  # the text is about this character
     if len(characters) > _LONGEST_HARMLESS_RUN:
         return False
 

@@ -1,5 +1,6 @@
 """The header's keys, against the schemas and against each other."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -80,11 +81,12 @@ _CATALOGUE_KEYS = frozenset([
     "priority", "references", "related", "repo", "repository", "requires", "risk", "role", "scope", "source",
     "sources", "status", "summary", "tags", "tier", "title", "type", "updated", "url", "usage", "version", "vibe",
     "changelog", "complexity", "difficulty", "last_updated", "last-updated", "lastUpdated", "platform", "slug",
-    "subtask",
+    "subtask", "examples",
 ])  # fmt: skip
 _LABELS_OF_OTHER_KINDS = ("color", "license", "metadata", "compatibility", "argument-hint")
 # Misspelt keys, squashed, with the value that asks for what happens anyway.
 _HARMLESS_SLIPS = (("userinvocable", True), ("userinvokable", True), ("disablemodelinvocation", False))
+_ASK_FOR_NOTHING: tuple[tuple[str, object], ...] = (("alwaysApply", False), ("tools", []), ("agent", True))
 # For a squashed key of one kind of file, the key that does its work in another.
 _COUNTERPARTS = {"allowedtools": "tools", "tools": "allowed-tools", "whentouse": "description"}
 _IF_IGNORED = {
@@ -102,7 +104,11 @@ _TELLS_WHEN_TO_USE = lazy_pattern(r"(?i)\buse[ds]?\b(?: \w+){0,3} (?:when|whenev
 _PROMISES_AN_EFFECT = lazy_pattern(
     r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|^(?:en|dis)abled?$|readonly|invo[ck]"
 )
+_ONLY_DESCRIBES = lazy_pattern(r"(?i)hint|estimate|prefer|recommend|require|toolchain")
+_WAYS_TO_CALL = ("shortcut", "alias", "aliases")
 _FILES_FOR_A_HOUSE_LABEL = 2
+_FILES_FOR_A_HOUSE_SETTING = 5
+_KEYS_OF_A_HOUSE_SCHEME = 3
 # A name with capitals or spaces is a title, and promises nothing.
 _COMMAND_NAME = lazy_pattern(r"[a-z][a-z\d:-]*")
 
@@ -155,8 +161,16 @@ def _check_unknown_keys(unit: Unit) -> Iterator[Finding]:
 
 def _is_house_label(unit: Unit, key: str) -> bool:
     """Whether a pack keeps this key for its own catalogue, and nobody would expect the host to act on it."""
-    if _SAYS_WHEN_TO_USE.search(key) or _PROMISES_AN_EFFECT.search(key):
+    if _SAYS_WHEN_TO_USE.search(key):
         return False
+    if key == "tools" or _ONLY_DESCRIBES.search(key):
+        return True
+    if _PROMISES_AN_EFFECT.search(key):
+        return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_SETTING
+    # A header with several keys of its own follows some scheme other than the host's.
+    own_keys = unit.claude.fields.keys() - schema(unit.kind)["properties"].keys()
+    if len(own_keys) >= _KEYS_OF_A_HOUSE_SCHEME and key not in _WAYS_TO_CALL:
+        return True
     return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_LABEL
 
 
@@ -170,7 +184,8 @@ def _is_said_anyway(unit: Unit, key: str) -> bool:
 
 
 def _may_be_for_another_host(unit: Unit, key: str) -> bool:
-    return unit.is_for_others or (key == "globs" and "paths" in unit.claude.fields)
+    fields = unit.claude.fields
+    return unit.is_for_others or (key == "globs" and ("paths" in fields or "alwaysApply" in fields))
 
 
 def _is_harmless(key: str, value: Any, known: dict[str, Any]) -> bool:
@@ -179,6 +194,8 @@ def _is_harmless(key: str, value: Any, known: dict[str, Any]) -> bool:
         return True
     if key == "context" and value == "fork":
         return True  # only an agent lacks this key, and it has a context of its own anyway
+    if (key, value) in _ASK_FOR_NOTHING:
+        return True
     lower = key.lower()
     if lower in known:
         return False
@@ -204,6 +221,8 @@ def _explain_ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding
         finding = _check_tools_key(unit, key, counterpart)
         if finding:
             return finding
+    if key == "tools" and counterpart not in fields:
+        return None  # a list of the programs that a skill uses
 
     kind = _kind_with_key(unit, key)
     if not kind:
@@ -264,11 +283,10 @@ def _check_keys_without_effect(unit: Unit) -> Iterator[Finding]:
         yield from _check_command_name(unit)
     if unit.kind == "agent" and unit.pack.plugin:
         for key in ("hooks", "mcpServers", "permissionMode"):
-            if key in fields:
+            if key in fields and fields[key] != "default":
                 message = f"Claude Code ignores `{key}` in a plugin's agent."
                 help = "Remove it, or move the agent to `.claude/agents`."
-                doubtful = fields[key] == "default"
-                yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset(key), message, help, doubtful=doubtful)
+                yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset(key), message, help)
 
 
 def _check_command_name(unit: Unit) -> Iterator[Finding]:
@@ -298,10 +316,19 @@ def _check_required_keys(unit: Unit) -> Iterator[Finding]:
         yield MISSING_DESCRIPTION.at(unit.source, unit.key_offset("description"), message, "Say when to use it.")
 
 
+def _is_folder_of_notes(unit: Unit) -> bool:
+    """Whether no agent loads from this file's folder, though its author has written some that load elsewhere."""
+    return not unit.index.has_agent_in(unit.folder) and unit.index.has_agent_in(unit.pack.root)
+
+
 def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Finding]:
     # A note that lies among the agents was never meant to load, and a folder of notes alone is not one of agents.
     is_note = not unit.written_header and not unit.pack.host
-    if is_note and not unit.index.has_agent_in(unit.folder):
+    is_named_like_a_document = os.path.basename(unit.place.path).removesuffix(".md").isupper()
+    if is_note and (is_named_like_a_document or not unit.index.has_agent_in(unit.folder)):
+        return
+    is_in_subfolder = len(unit.place.placement.parts) > 1
+    if not unit.written_header and is_in_subfolder and _is_folder_of_notes(unit):
         return
     help = f"Give it a plain text `{key}`."
     if key == "hooks":

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
+from gatewright.lint.asides import is_in_nested_sample
 from gatewright.lint.claims import is_written
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.moved import moved_file, path_from
@@ -24,8 +25,8 @@ from gatewright.text.terminal import clipped
 BROKEN_LINK = Rule(
     "broken-link",
     "error",
-    "A link or an image points to a file that is not there. Links in code, placeholders and web addresses are left "
-    "alone. A link from a command or an agent, which may mean the user's project, is a warning.",
+    "A link or an image points to a file that is not there. Links in code, placeholders, badges and web addresses "
+    "are left alone. A link from a command or an agent, which may mean the user's project, is a warning.",
     bad=skill_saying("See [the guide](reference/guide.md).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the guide](references/guide.md). Cite as [title](URL) or `[a](b.md)`.") | EXAMPLE_GUIDE,
 )
@@ -47,6 +48,8 @@ _EXTERNAL_TARGET = lazy_pattern(
 _LIKE_A_PATH = lazy_pattern(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
 # A command or an agent that links to one of these shows what to write in the user's project.
 _USUAL_DOCUMENT = lazy_pattern(r"(?:README|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|LICEN[CS]E|SECURITY)\.\w+")
+# `[![Coverage](https://...)](`, whose target is for people who click on it.
+_BADGE_BEFORE = lazy_pattern(r"\[!\[[^\]]*\]\(https?:[^\s]*\)\]\($")
 _BACKSLASH_ESCAPE = lazy_pattern(r"\\(\W)")
 _LINE_SUFFIX = lazy_pattern(r":\d+(-\d+)?$")
 # GitHub's `#L10-L20`, or a route such as `#/home`.
@@ -125,7 +128,10 @@ def check(page: Page) -> Iterator[Finding]:
             continue
         finding = _check_link(page, link, anchors_by_path)
         # The context needs a parse, so it is asked for last.
-        if finding and page.markdown.context(link.offset) == "prose":
+        if not finding or page.markdown.context(link.offset) != "prose":
+            continue
+        before, _ = page.source.line_around(link.offset)
+        if not _BADGE_BEFORE.search(before) and not is_in_nested_sample(page.markdown, link.offset):
             yield finding
 
 

@@ -20,8 +20,8 @@ _REPLACEABLE = {
     "security-review", "simplify", "verify",
 }  # fmt: skip
 _ASKS_NOT_TO_BE_CHOSEN = lazy_pattern(r"(?i)\W*(?:only (?:in|for|by|from)|internal|deprecated|alias|do not)\b")
-# _base.md, TEMPLATE.md, agent-template.md
-_NAME_OF_A_FORM = lazy_pattern(r"(?i)^_|(?:^|[-_.])template\.md$")
+# _base.md, BASE_AGENT.md, TEMPLATE.md, agent-template.md
+_NAME_OF_A_FORM = lazy_pattern(r"(?i)^_|^(?:base|shared|common)[-_.]|(?:^|[-_.])(?:template|partial|fragment)\.md$")
 _SKILLS_IN_A_LIBRARY = 5
 _FOLDERS_OF_SAMPLES = ("assets", "examples", "references", "samples", "templates")
 _DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
@@ -86,6 +86,8 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     reason = unit.place.why_unread
     if not reason or _is_nested_on_purpose(unit.place, unit) or _is_in_a_programs_own_format(unit):
         return
+    if _is_part_of_a_command(unit) or _has_copy_that_loads(unit):
+        return
     if unit.place.path.endswith(".claudeignore"):
         yield from _check_ignore_file(unit, reason)
         return
@@ -102,6 +104,20 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     doubtful = unit.place.inside_skill or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
     yield NEVER_READ.at(unit.source, 0, message, "Move or rename it.", doubtful=doubtful)
+
+
+def _is_part_of_a_command(unit: Unit) -> bool:
+    """Whether a page in a subfolder is one that a manifest leaves out so that it does not become a command."""
+    if unit.kind not in unit.pack.replaced or len(unit.place.placement.parts) < 2:
+        return False
+    return "description" not in unit.claude.fields
+
+
+def _has_copy_that_loads(unit: Unit) -> bool:
+    """Whether `skills/NAME.md` lies beside `skills/NAME/SKILL.md`."""
+    if unit.kind != "skill" or len(unit.place.placement.parts) != 1:
+        return False
+    return unit.files.has(unit.place.path.removesuffix(".md"), "SKILL.md")
 
 
 def _is_in_a_programs_own_format(unit: Unit) -> bool:
@@ -230,10 +246,21 @@ def _check_hidden_by_skill(unit: Unit) -> Iterator[Finding]:
     winner = unit.index.callable.get(unit.claude.name)
     if not winner or winner.place.kind != "skill":
         return
+    if _only_forwards_to_skill(unit):
+        return
     is_in_category = len(winner.place.placement.parts) != 2
     if unit.pack.host or not is_in_category:
         message = f"The skill in {_path_in_pack(unit, winner.place)} has this name, so the command never runs."
         yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", doubtful=not unit.is_for_claude)
+
+
+def _only_forwards_to_skill(unit: Unit) -> bool:
+    """Whether a command just starts the skill of its name, so that nothing is lost when the skill wins."""
+    name = unit.claude.name
+    body = unit.source.text[unit.markdown.body :]
+    return any(
+        sign in body for sign in (f"{name}/SKILL.md", f"`{name}` skill", f"Skill({name})", f"\n{name} $ARGUMENTS")
+    )
 
 
 def _check_namesakes(unit: Unit) -> Iterator[Finding]:

@@ -145,7 +145,7 @@ def _check_spelling(unit: Unit, key: str, name: str, effect: str) -> Finding | N
 
 
 def _unknown_tools(unit: Unit, key: str, names: list[str], effect: str) -> Finding:
-    shown = " or ".join(f"`{name}`" for name in names)
+    shown = " or ".join(f"`{name}`" for name in names if name)
     message = f"Claude Code has no tool {clipped(shown, 120)}, so {effect}."
     successors = [f"`{known.RETIRED_TOOLS[name]}` replaces `{name}`." for name in names if name in known.RETIRED_TOOLS]
     help = " ".join(successors) or "Remove it. An MCP tool is written `mcp__SERVER__TOOL`."

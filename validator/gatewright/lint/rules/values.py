@@ -34,6 +34,8 @@ def check(unit: Unit) -> Iterator[Finding]:
 
     if isinstance(values.get("effort"), int):
         del values["effort"]
+    if _is_background_note(values.get("context")):
+        del values["context"]
     colour = values.get("color")
     if isinstance(colour, str) and not near_miss(colour, properties["color"]["enum"]):
         del values["color"]  # another colour is a matter of taste; only a slip is worth a word
@@ -50,6 +52,12 @@ def check(unit: Unit) -> Iterator[Finding]:
         is_left_blank = values[key] is None and key != "user-invocable"
         doubtful = properties[key].get("x-severity") == "warning" or is_left_blank
         yield INVALID_VALUE.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful, edits=edits)
+
+
+def _is_background_note(context: Any) -> bool:
+    """Whether `context` holds the author's own notes, with no wish for a fork."""
+    is_prose = isinstance(context, str) and len(context.split()) > 3
+    return (is_prose or isinstance(context, list | dict)) and "fork" not in context
 
 
 def _needs_validation(key: str, value: Any) -> bool:

@@ -30,6 +30,7 @@ OUTPUT_DROPPED = Rule(
 _NESTED_KEY = lazy_pattern(r"""[{,]\s*[\\"']*(?P<key>additionalContext|permissionDecision)[\\"']*\s*:""")
 _SPECIFIC_OUTPUT = lazy_pattern(r"""hookSpecificOutput[\\"']*\s*:\s*\{""")
 _EVENT_NAME = lazy_pattern(r"""hookEventName[\\"']*\s*:\s*[\\"']+(?P<event>\w+)""")
+_CHOOSES_BY_ARGUMENT = lazy_pattern(r"""(?m)^(?:case |\w+=)"?\$\{?1\b|\bargv\b""")
 _COMMENT_LINE = lazy_pattern(r"(?m)^\s*(?:#|//|\*).*")
 # A script that uses other files of its own may have one of them wrap what it prints.
 _USES_OWN_MODULE = lazy_pattern(
@@ -97,6 +98,7 @@ def _fault_in_code(event: str, text: str) -> HostFault | None:
     # A script that serves several events takes the name from its input, or has a branch for each.
     named = _EVENT_NAME.findall(code)
     is_fixed = len(named) == code.count("hookEventName") and known.HOOK_EVENTS.issuperset(named)
-    if is_fixed and event not in named and "hook_event_name" not in code:
+    serves_several = "hook_event_name" in code or _CHOOSES_BY_ARGUMENT.search(code)
+    if is_fixed and event not in named and not serves_several:
         return hook_output.event_not_named(event)
     return None

@@ -52,6 +52,7 @@ _EVENTS_WITH_ENV_FILE = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 _PLACEHOLDER_NAME = lazy_pattern(r"(?i:file|path|tool|command|prompt|message|session|event|input|output)[a-z_A-Z]*")
 _COMMENT_LINE = lazy_pattern(r"(?m)^\s*#.*")
 _READS_STDIN = lazy_pattern(r"\$\(cat\b|\bjq\b|\bread\b|stdin|\$\(<")
+_READS_THE_EVENT = lazy_pattern(r"""\$\(cat *(?:\)|-|2>)|stdin|[."']tool_(?:input|name|response)\b""")
 _FILE_TEST_WITH_FALLBACK = lazy_pattern(r"-[efxd] .*\|\|")
 # `jq -r .command`, which looks at the top of the event for a field of its `tool_input`.
 _JQ_AT_TOP_LEVEL = lazy_pattern(r"""\bjq (?:-\w+ )*['"]?\.(?P<field>command|file_path)\b""")
@@ -96,7 +97,7 @@ def check(tree: Tree, hook: Hook, scripts: dict[str, str]) -> Iterator[Finding]:
 def _check_variables(tree: Tree, hook: Hook, scripts: dict[str, str]) -> Finding | None:
     line = hook.fields["command"]
     variable = _first_unset_variable(tree.unit, hook, line, in_script=False) or _first_placeholder(line)
-    if variable:
+    if variable and not _is_read_from_the_event(variable, scripts):
         return _unset_variable(tree, hook, variable, "this hook")
     for name, text in scripts.items():
         # A script that reads the event has variables of its own, or tries these only as a fallback.
@@ -106,6 +107,13 @@ def _check_variables(tree: Tree, hook: Hook, scripts: dict[str, str]) -> Finding
         if variable:
             return _unset_variable(tree, hook, variable, f"`{name}`")
     return None
+
+
+def _is_read_from_the_event(variable: str, scripts: dict[str, str]) -> bool:
+    """Whether a script takes from standard input what the empty variable was to give it, so that the hook works."""
+    if not _NAMES_EVENT_DATA.search(variable.upper()):
+        return False
+    return any(_READS_THE_EVENT.search(_COMMENT_LINE.sub("", text)) for text in scripts.values())
 
 
 def _first_unset_variable(unit: Unit, hook: Hook, text: str, *, in_script: bool) -> str | None:

@@ -44,8 +44,10 @@ def check_header(unit: Unit) -> Iterator[Finding]:
         return
     if unit.claude.agent_fault or (unit.kind == "agent" and unit.pack.plugin):
         return  # other rules say that the agent is dropped, or that its hooks are ignored
-    yield from check_table(header_tree(unit).below("hooks"))
-    if unit.kind != "agent" and "PreToolUse" in hooks:
+    findings = list(check_table(header_tree(unit).below("hooks")))
+    yield from findings
+    is_broken_anyway = any(finding.message.startswith(_NEVER_RUN) for finding in findings)
+    if unit.kind != "agent" and "PreToolUse" in hooks and not is_broken_anyway:
         message = "After `--resume`, Claude Code no longer runs these hooks, so they stop guarding."
         yield LOST_ON_RESUME.at(unit.source, unit.key_offset("hooks"), message, "Move them to settings or a plugin.")
 

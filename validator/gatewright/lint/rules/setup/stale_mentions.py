@@ -52,6 +52,8 @@ _DENIED_AFTER = lazy_pattern(
     r"(?i)[^.]*\b(?:removed|deleted|no longer|not exist|generated|ignored|planned)\b"
     r"|`? (?:was|were|used to|became|has been|will)\b"
 )
+# Instructions name these to say how a host works, whether or not the project has them.
+_FILES_OF_HOSTS = (".claude/settings.json", ".github/copilot-instructions.md", ".codex/config.toml")
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
 
 
@@ -178,6 +180,8 @@ def _check_paths(page: Page) -> Iterator[Finding]:
 
 def _is_meant_to_exist(page: Page, offset: int, relative: str) -> bool:
     if is_stand_in(relative) or is_generic(os.path.basename(relative)) or _BUILD_OUTPUT.search(relative):
+        return False
+    if relative in _FILES_OF_HOSTS:
         return False
     _, after = page.source.line_around(offset)
     is_text_of_a_link = after.startswith("`](", len(relative))

@@ -1,0 +1,88 @@
+"""Mentions that send the agent nowhere: talk of what is gone or yet to come, and samples that hold fences."""
+
+import re
+from functools import lru_cache
+
+from gatewright.text.markdown import Markdown
+from gatewright.text.patterns import lazy_pattern
+
+# "formerly `/old`", "the agent ran `old.sh`"
+_PAST_BEFORE = lazy_pattern(
+    r"(?i)\b(?:formerly|previously|ran|told|used to be|(?:renamed|ported|adapted|derived) from|migrat\w+ from)\b"
+    r"(?:(?!\bnow\b|\buse\b|[.;] ).)*$"
+    r"|\b(?:replaces|supersedes|was|old|former|legacy|deprecated|removed|renamed)(?: the)?[\s:*`/(]*$"
+    r"|\b(?:there is no|no such|not\W* (?:define|have|ship))(?: \w+){0,2}[\s*`/]*$"
+)
+# "`/old` has been removed", "`/old` (deprecated)"
+_PAST_AFTER = lazy_pattern(
+    r"(?i)\S*(?: (?:skill|command|agent|script|file))? "
+    r"(?:(?:\(|(?:is|was|were|has been|have been) (?:now )?)"
+    r"(?:deprecated|removed|renamed|replaced|retired|deleted|merged into|folded into|gone)\b"
+    r"|\((?:deferred|planned|todo|future|coming soon|not yet)\b"
+    r"|no longer\b|is now [`/]|became\b)"
+)
+_COLUMN_OF_THE_PAST = lazy_pattern(
+    r"(?i)\W*(?:old|before|was|former(?:ly)?|previous(?:ly)?|legacy|deprecated|removed|retired|replaces|instead of)\b"
+)
+_HEADING_OF_THE_PAST = lazy_pattern(
+    r"(?i)\W*(?:(?:deprecated|removed|renamed|retired)(?: (?:skills|commands|agents|files|names|in .*))?"
+    r"|change ?log|(?:version|revision) history|breaking changes)\W*"
+)
+_FENCE_LINE = lazy_pattern(r"(?m)^[ \t]*(?P<marker>`{3,}|~{3,})[ \t]*(?P<language>[^`\s]*)[^`\n]*$")
+_DOCUMENT_LANGUAGES = ("", "markdown", "md", "mdx", "text")
+
+
+def is_aside(markdown: Markdown, offset: int) -> bool:
+    return is_in_nested_sample(markdown, offset) or _is_about_the_past(markdown, offset)
+
+
+def _is_about_the_past(markdown: Markdown, offset: int) -> bool:
+    before, after = markdown.source.line_around(offset)
+    if _PAST_BEFORE.search(before[-120:]) or _PAST_AFTER.match(after):
+        return True
+    text = markdown.source.text
+    if before.lstrip().startswith("|") and _COLUMN_OF_THE_PAST.match(_column_title(text, offset, before.count("|"))):
+        return True
+    heading_start = text.rfind("\n#", 0, offset)
+    if heading_start < 0:
+        return False
+    heading = text[heading_start + 1 : offset].partition("\n")[0]
+    return bool(_HEADING_OF_THE_PAST.fullmatch(heading))
+
+
+def _column_title(text: str, offset: int, column: int) -> str:
+    """The title of a column, counted from 1, in the table that holds this offset."""
+    head = ""
+    for line in reversed(text[:offset].split("\n")):
+        if not line.lstrip().startswith("|"):
+            break
+        head = line
+    cells = head.split("|")
+    return cells[column] if column < len(cells) else ""
+
+
+def is_in_nested_sample(markdown: Markdown, offset: int) -> bool:
+    """Whether the author meant this as part of a sample document, which Markdown ends at the first fence inside it."""
+    return any(start <= offset < end for start, end in _nested_samples(markdown.source.text))
+
+
+@lru_cache(maxsize=1)
+def _nested_samples(text: str) -> list[tuple[int, int]]:
+    """The extent of each fence that holds others. A fence line that names a language can only open one."""
+    samples = []
+    open_fences: list[re.Match[str]] = []
+    is_nested = False
+    for line in _FENCE_LINE.finditer(text):
+        if not open_fences:
+            open_fences.append(line)
+            is_nested = False
+        elif not line["marker"].startswith(open_fences[-1]["marker"]):
+            continue
+        elif not line["language"]:
+            opening = open_fences.pop()
+            if is_nested and not open_fences:
+                samples.append((opening.start(), line.end()))
+        elif open_fences[-1]["language"].lower() in _DOCUMENT_LANGUAGES:
+            open_fences.append(line)
+            is_nested = True
+    return samples
