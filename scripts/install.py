@@ -1,6 +1,7 @@
 """Installs Gatewright from this clone with nothing but Python: the tool in an environment of its own, then the pack.
 
-Its arguments go to `gatewright install`. It uses no newer syntax, so that an old Python can say that it is too old.
+Its arguments go to `gatewright install`, and with --tool-only that is not run.
+It uses no newer syntax, so that an old Python can say that it is too old.
 """
 
 import os
@@ -21,7 +22,9 @@ def main() -> int:
     environment = Path(data, "gatewright-tool")
     print(f"Installing the tool and its libraries in {environment}", flush=True)
     tool = install_tool(environment)
-    status = subprocess.call([str(tool), "install", *sys.argv[1:]])
+    status = 0
+    if "--tool-only" not in sys.argv:
+        status = subprocess.call([str(tool), "install", *sys.argv[1:]])
     print(f"\n{make_usable(tool)}")
     return status
 
