@@ -149,6 +149,7 @@ def test_the_board_in_each_form(notes, cli):
         f"  ready    2. {CSV}",
         "              Next: `/implement task 2 of export`",
         f"  blocked  3. {MENU} (waits for 2)",
+        "Type a /command in your agent, on a new branch. `gatewright status --task N` prints a task.",
     ]
     data = json.loads(cli("status", "--format", "json").out)
     first, _, last = data["plans"][0]["tasks"]

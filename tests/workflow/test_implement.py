@@ -117,6 +117,8 @@ def test_with_no_profile_the_plans_own_commands_are_the_checks_and_old_failures_
             "Tests skipped in: tests/test_store.py",
         ),
         ("            self.assertEqual", "            # self.assertEqual", "(1 assertion)"),
+        ('{"Milk": "two litres"})', '{ "Milk":"two litres" } );', ""),
+        ('{"Milk": "two litres"})', '{"Milk": "twolitres"})', "(1 assertion)"),
         ("import unittest\n", "import os\nimport unittest\n\n\ndef test_more():\n    assert os.sep\n", ""),
     ],
 )

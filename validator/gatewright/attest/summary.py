@@ -62,7 +62,7 @@ def report_of(result: Attestation) -> Report:
         for row in _rows(result, run):
             rule = _WARNING_RULES.get(row.title)
             if rule:
-                message = f"{row.title}: {row.text}"
+                message = f"{row.title}: {row.text.removesuffix('.')}."
                 findings.append(Finding(run.path, 1, 1, rule.id, "warning", message, "Judge this yourself."))
     return Report(findings, len(result.changed_files))
 
@@ -130,7 +130,7 @@ def _who_passed(record: Record) -> str:
 def _closing_sentences(result: Attestation, escape: Callable[[str], str]) -> list[str]:
     sentences = []
     if result.uncovered and result.runs:
-        sentences.append(f"No run covers all that changed in {escape(listed(result.uncovered))}, and none is required.")
+        sentences.append(f"Changed outside any run, which no `require` forbids: {escape(listed(result.uncovered))}.")
     files = counted(len(result.changed_files), "changed file")
     runs = counted(len(result.runs), "run")
     found = counted(len(result.errors), "error")

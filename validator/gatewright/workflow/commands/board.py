@@ -81,6 +81,9 @@ class Boards:
         lines = []
         for board in self._shown(everything=everything):
             lines += _text_lines(board, everything=everything)
+        short_boards = [board for board in self.boards if len(board.rows) <= _TASKS_OF_A_SHORT_PLAN]
+        if any(row.progress.status == "ready" for board in short_boards for row in board.rows):
+            lines.append("Type a /command in your agent, on a new branch. `gatewright status --task N` prints a task.")
         return [one_line(line) for line in lines + self.problems]
 
     def as_markdown(self, *, everything: bool) -> str:

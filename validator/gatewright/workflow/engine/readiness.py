@@ -76,7 +76,7 @@ def briefing(run: Run) -> str:
         lines.append(f"Besides the documents, you may write: {patterns}.")
     approved = [f"`{run.documents.name(earlier)}`" for earlier in run.stops_before(stop) if earlier.document]
     if approved:
-        lines.append(f"Approved so far: {', '.join(dict.fromkeys(approved))}.")
+        lines.append(f"Passed so far: {', '.join(dict.fromkeys(approved))}.")
     if stop.passes_on_evidence:
         ending = "It passes by itself on that evidence."
     elif run.is_approved_ahead:

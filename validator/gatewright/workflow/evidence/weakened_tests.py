@@ -22,6 +22,7 @@ _ASSERTION = (
 )
 _COMMENT = r"\s*(?:#(?!\[)|//)"
 _IMPORT = r"(?:import|from|use|const .*require\()\b"
+_STRING = r"""["](?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 _MAX_FILES = 200
 _MAX_LINE_LENGTH = 300
 
@@ -59,7 +60,7 @@ def weakened_tests(work: Work) -> list[str]:
         removed += [f"{change.name}::{clipped(test)}" for test in removed_tests]
         if any(re.search(_SKIP, line) for line in change.added - change.removed):
             skipped.append(change.name)
-        lost_lines = list((change.removed - added_anywhere).elements())
+        lost_lines = _lost_lines(change.removed, added_anywhere)
         lost_assertions = [line for line in lost_lines if re.search(_ASSERTION, line)]
         if lost_assertions:
             changed.append(f"{change.name} ({counted(len(lost_assertions), 'assertion')})")
@@ -68,6 +69,22 @@ def weakened_tests(work: Work) -> list[str]:
 
     groups = {"Tests removed": removed, "Tests skipped in": skipped, "Existing tests changed in": changed}
     return [f"{title}: {listed(items)}." for title, items in groups.items() if items]
+
+
+def _lost_lines(removed: Counter[str], added: Counter[str]) -> list[str]:
+    """A line that a formatter has only spaced differently is not lost."""
+    still_there = Counter(_without_layout(line) for line in added.elements())
+    lost = []
+    for line in removed.elements():
+        if still_there[_without_layout(line)]:
+            still_there[_without_layout(line)] -= 1
+        else:
+            lost.append(line)
+    return lost
+
+
+def _without_layout(line: str) -> str:
+    return re.sub(rf"({_STRING})|\s+", r"\1", line).removesuffix(";")
 
 
 def _tests_defined(lines: Counter[str]) -> Counter[str]:

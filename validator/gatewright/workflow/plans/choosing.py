@@ -92,6 +92,8 @@ class Chooser:
         reason = self._reason_not_to_start(choice.progress)
         if reason and not self._request.is_insisted_on:
             insisting = f"`{self._command} task {choice.task.number} of {self._argument} anyway`"
+            if choice.progress.status == "blocked" and any(each.status == "ready" for each in self._board):
+                reason += f" `{self._command} next in {self._argument}` takes a task that is ready."
             raise RefusedError(f"nothing was started, as {choice}, {reason} {insisting} starts it regardless.")
 
     def _first_ready(self) -> TaskProgress:

@@ -73,7 +73,7 @@ def save(repository: Repository, plan: Plan) -> str:
         )
     if plan.path or not repository.has_git:
         return message
-    return f"{message} Commit it to share it."
+    return f"{message} Commit it, and every clone has the plan once that is on the default branch."
 
 
 def drop(repository: Repository, plan: Plan) -> str:
