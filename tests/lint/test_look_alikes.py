@@ -92,7 +92,77 @@ def namesake(folder):
     return {"skills/work/tidy/SKILL.md": skill(), f"skills/{folder}/tidy/SKILL.md": skill()}
 
 
+HOME_HOOK = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "/Users/kestrel/bin/ring"}]}]}}
+STATUS = "| Status | File |\n|---|---|\n| {} | `references/zones.md` |"
+FUNCTION = '```bash\nsort_by() {\n  local key="$1"\n}\n```'
+
+
+def settings(value):
+    return {".claude/settings.json": json.dumps(value)}
+
+
+def command(body):
+    return {".claude/commands/draft.md": body}
+
+
+def instructions(text):
+    return {"CLAUDE.md": text, "src/store.py": ""}
+
+
 PAIRS = {
+    "file of a skill that is named in part": (
+        "missing-file",
+        in_category("See `references/zones.md`."),
+        in_category("See `references/zones.md`, which the date one has."),
+    ),
+    "list of the project's files": (
+        "missing-file",
+        saying("## Bundled scripts\n\n- `scripts/deploy.js` deploys"),
+        saying("## Core patterns\n\n- `scripts/deploy.js` deploys"),
+    ),
+    "list of files to write": (
+        "missing-file",
+        with_guide("1. **Scripts**: (1)\n   - `scripts/push.sh` pushes"),
+        with_guide("1. **Scripts to implement**: (1)\n   - `scripts/push.sh` pushes"),
+    ),
+    "file of a later phase": ("missing-file", saying(STATUS.format("Ready")), saying(STATUS.format("Phase 2"))),
+    "argument of a script": (
+        "argument-off-by-one",
+        command("Release $ARGUMENTS.\n\n- `$1`: the crate\n"),
+        command("Release $ARGUMENTS. The script gets the crate as `$1`.\n"),
+    ),
+    "usage message": (
+        "argument-replaced-by-accident",
+        saying('```bash\ncd "$(dirname $0)"\n```'),
+        saying('```bash\necho "Usage: $0 FILE"\n```'),
+    ),
+    "skill that gets no arguments": (
+        "argument-replaced-by-accident",
+        saying(FUNCTION),
+        saying(FUNCTION, "description: Sorts.\nuser-invocable: false"),
+    ),
+    "id with a prefix": ("unknown-command", in_plugin("Run `one:spike`."), in_plugin("The preset is `one:spike`.")),
+    "link for the output": (
+        "broken-link",
+        {AGENT: agent(body="Read [the stack](03-stack.md).")},
+        {AGENT: agent(body="Cross-reference other documents: [Stack](03-stack.md).")},
+    ),
+    "path in another repository": (
+        "stale-path",
+        instructions("Notes: `src/storage.py`\n"),
+        instructions("Notes: `kestrel/shop` - `src/storage.py`\n"),
+    ),
+    "hook among dotfiles": ("hook-path-not-shared", settings(HOME_HOOK), settings(HOME_HOOK) | {".zshrc": ""}),
+    "mode among dotfiles": (
+        "key-in-wrong-place",
+        settings({"permissions": {"defaultMode": "auto"}}),
+        settings({"permissions": {"defaultMode": "auto"}}) | {".zshrc": ""},
+    ),
+    "key that the client writes": (
+        "unknown-key",
+        settings({"skipWorkflows": True}),
+        settings({"skipWorkflowUsageWarning": True}),
+    ),
     "file that is planned": (
         "missing-file",
         saying("See `references/zones.md` (short)."),
@@ -105,7 +175,7 @@ PAIRS = {
     ),
     "marker in a comment": (
         "unknown-command",
-        in_plugin("Then `one:meta` runs."),
+        in_plugin("Then the `one:meta` skill runs."),
         in_plugin("Keep `<!-- one:meta {} -->`."),
     ),
     "migration table": (
@@ -299,6 +369,25 @@ def test_a_labelled_argument_is_not_to_be_escaped(project, line, rule):
     assert [finding.rule for finding in findings(project, saying(line))] == [rule]
 
 
+def test_a_file_that_another_skill_has_is_an_error_only_if_called_bundled(project):
+    git(project, "init", "-q")
+    for body, severity in (("See", "warning"), ("See the bundled", "error")):
+        found = findings(project, in_category(f"{body} `references/zones.md`."))
+        assert [finding.severity for finding in found] == [severity]
+
+
+def test_an_address_as_a_source_is_not_called_a_missing_folder(project):
+    shop = {"name": "shop", "owner": {"name": "K"}, "plugins": [{"name": "one", "source": "github:kestrel/one"}]}
+    [finding] = findings(project, {".claude-plugin/marketplace.json": json.dumps(shop)})
+    assert "is an address" in finding.message
+    assert '"source": "github"' in finding.help
+
+
+def test_a_loop_over_a_scripts_arguments_is_not_to_be_renumbered(project):
+    found = findings(project, command('```bash\nwhile [ $# -gt 0 ]; do\n  echo "$1"\n  shift\ndone\n```\n'))
+    assert [finding.rule for finding in found] == ["argument-replaced-by-accident"]
+
+
 def test_a_finding_is_made_once_on_a_line(project):
     found = findings(project, saying("a\u200bb\u200bc\u2063d\ne\u200bf"))
     assert [finding.column for finding in found] == [2, 6, 2]
@@ -318,7 +407,6 @@ def test_a_sum_among_prices_is_no_argument(project):
 @pytest.mark.parametrize(
     ("certain", "doubtful"),
     [
-        ("Run `/one:spike`.", "Then `one:spike` follows."),
         ("It costs $2 per day.", "It costs $7 per day."),
         ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),
     ],

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from gatewright.text.markdown import Markdown
+from gatewright.text.markdown import LIST_LINE, Markdown
 from gatewright.text.patterns import lazy_pattern
 
 # "formerly `/old`", "the agent ran `old.sh`"
@@ -28,12 +28,53 @@ _HEADING_OF_THE_PAST = lazy_pattern(
     r"(?i)\W*(?:(?:deprecated|removed|renamed|retired)(?: (?:skills|commands|agents|files|names|in .*))?"
     r"|change ?log|(?:version|revision) history|breaking changes)\W*"
 )
+# "Scripts to implement:", "## Planned"
+_TITLE_OF_THE_FUTURE = lazy_pattern(
+    r"(?i)\b(?:(?:scripts|files|references|skills|commands|agents|yet|still) to (?:implement|create|write|add|build)"
+    r"|to be (?:implemented|created|written|added)|not yet (?:implemented|written)|coming soon)\b"
+    r"|^[\W\d]*(?:planned|future)\b|^[\W\d]*(?:todo|roadmap)\W*$"
+)
+_CELL_OF_THE_FUTURE = lazy_pattern(r"(?i)\W*(?:planned|todo|tbd|future|coming soon|not (?:yet|started).*)\W*")
+_LATER_STAGE = lazy_pattern(r"(?i)\W*(?:phase|milestone) [2-9]\W*")
 _FENCE_LINE = lazy_pattern(r"(?m)^[ \t]*(?P<marker>`{3,}|~{3,})[ \t]*(?P<language>[^`\s]*)[^`\n]*$")
 _DOCUMENT_LANGUAGES = ("", "markdown", "md", "mdx", "text")
 
 
 def is_aside(markdown: Markdown, offset: int) -> bool:
-    return is_in_nested_sample(markdown, offset) or _is_about_the_past(markdown, offset)
+    if is_in_nested_sample(markdown, offset):
+        return True
+    return _is_about_the_past(markdown, offset) or _is_about_the_future(markdown, offset)
+
+
+def titles_above(text: str, offset: int) -> list[str]:
+    """The heading of the section that holds this offset and, in a list, the line that introduces the list."""
+    *lines, own_line = text[max(0, offset - 3000) : offset].split("\n")
+    lines.reverse()
+    titles = [next((line for line in lines if line.startswith("#")), "")]
+    # The "x" stands for the rest of the line.
+    if LIST_LINE.match(own_line + "x"):
+        for line in lines:
+            is_in_same_list = LIST_LINE.match(line) and _indent(line) >= _indent(own_line)
+            if line.strip() and not is_in_same_list:
+                titles.append(line)
+                break
+    return titles
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _is_about_the_future(markdown: Markdown, offset: int) -> bool:
+    text = markdown.source.text
+    row = "".join(markdown.source.line_around(offset))
+    if row.lstrip().startswith("|"):
+        for column, cell in enumerate(row.split("|")):
+            if _CELL_OF_THE_FUTURE.fullmatch(cell):
+                return True
+            if _LATER_STAGE.fullmatch(cell) and "status" in _column_title(text, offset, column).lower():
+                return True
+    return any(_TITLE_OF_THE_FUTURE.search(title) for title in titles_above(text, offset))
 
 
 def _is_about_the_past(markdown: Markdown, offset: int) -> bool:

@@ -15,6 +15,9 @@ from gatewright.text.source import Source
 _READABLE_BY_CLAUDE = (DEFAULT_HOST, SHARED, "")
 """The values of `Pack.host` for Claude Code's own folder, `.agents` and a collection."""
 
+# A repository with one of these at its top is a copy of someone's home.
+_FILES_OF_A_HOME = (".zshrc", ".zshenv", ".bashrc", ".bash_profile", ".tmux.conf", ".vimrc", "zshrc", "bashrc")
+
 
 class Unit:
     def __init__(
@@ -73,6 +76,16 @@ class Unit:
             return False
         link = os.path.join(self.pack.root, "..", ".claude", f"{self.kind}s", *self.place.placement.parts)
         return not self.files.exists(link)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether the file is in a host's folder among someone's dotfiles, and so is that person's for any project."""
+        project = self.pack.project
+        if not project or self.pack.root == project or not self.place.path.startswith(self.pack.root + os.sep):
+            return False
+        if "dotfiles" in os.path.basename(self.repository or project).lower():
+            return True
+        return any(name in self.files.listing(project) for name in _FILES_OF_A_HOME)
 
     @cached_property
     def repository(self) -> str | None:

@@ -18,14 +18,16 @@ BY_ACCIDENT = Rule(
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
     "protect it. From `$6` it is a warning, and from `$10` "
     "nothing is reported, because so many words are seldom typed. Nor is sample code in "
-    "a language other than shell or SQL, after `$0`, in a skill that expects no arguments.",
+    "a language other than shell or SQL, after `$0`, in a skill that expects no arguments. "
+    "A script's usage message is left alone, as is a skill that no person can start and that expects none.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
 OFF_BY_ONE = Rule(
     "argument-off-by-one",
     "error",
-    "Arguments count from `$0`, so `$1` is the second.",
+    "Arguments count from `$0`, so `$1` is the second. In a file that uses `$ARGUMENTS`, a `$1` that is only in "
+    "code is left alone.",
     bad=skill_with('argument-hint: "[from] [to]"', "Compare $1 with $2."),
     good=skill_with('argument-hint: "[from] [to]"', "Compare $0 with $1."),
 )
@@ -75,11 +77,17 @@ _CODE_BEFORE = lazy_pattern(
     r"""|^\s*\w+=["']?$"""  # name="$1"
     r'|\bcase "?$'  # case "$1"
     r'|\[\[? (?:-\w )?"?$'  # [ -z "$1" ]
+    r"|\b(?:rg|jq|xargs) [^|]*'$"  # rg -r '$1'
     r"|\bset \w+ = "  # SET name = $1
     r"|\w (?:[<>]=?|<>|!=) $"  # age > $1
 )
 
-_SHEBANG_OR_FUNCTION = lazy_pattern(r"#!/|\(\) *\{")
+_USAGE_BEFORE = lazy_pattern(r"(?i)\busage:? (?:\$\(basename \W?)?$")
+# "- `$1`: the name" and "Name: `$1`"
+_DEFINITION_BEFORE = lazy_pattern(r"^[\W\d]*`$|[:=(][ *]*`$")
+
+# A shebang, a function, or a loop over a script's own arguments.
+_HAS_OWN_ARGUMENTS = lazy_pattern(r"(?m)#!/|\(\) *\{|\$#|^[ \t]*shift\b")
 # In a fence of any other language, `$1` is that language's own.
 _PROMPT_LANGUAGES = ("", "sh", "bash", "shell", "zsh", "console", "text", "markdown", "md", "!")
 
@@ -120,6 +128,9 @@ def _check_positional_arguments(unit: Unit) -> Iterator[Finding]:
 
     if not _takes_arguments(unit) and "$ARGUMENTS" not in unit.source.text:
         accidents = [match for match in accidents if not _is_in_sample_code(unit, match)]
+        if unit.claude.fields.get("user-invocable") in (False, "false"):
+            accidents = []  # no person can type arguments, and nothing invites the model to pass any
+    accidents = [match for match in accidents if not _is_in_usage_message(unit, match)]
 
     yield from _report_accidents(unit, accidents)
     if intended:
@@ -140,6 +151,21 @@ def _is_in_sample_code(unit: Unit, match: re.Match[str]) -> bool:
     """Whether this needs several words of arguments, and is in code that is there to be read and not run."""
     fence = unit.markdown.fence_at(match.start())
     return int(match["index"]) > 0 and fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql")
+
+
+def _is_in_usage_message(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether this is a script's name in its own help, where another word does no harm."""
+    before, _ = unit.source.line_around(match.start())
+    return match[0] == "$0" and bool(_USAGE_BEFORE.search(before))
+
+
+def _is_presented_as_argument(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether the placeholder is part of a sentence or is defined, where one in code may be a script's own."""
+    context = unit.markdown.context(match.start())
+    if context != "code":
+        return context == "prose"
+    before, _ = unit.source.line_around(match.start())
+    return bool(_DEFINITION_BEFORE.search(before))
 
 
 def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:
@@ -170,11 +196,19 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
         return
     if any(match[0] == "$0" for match in placeholders):
         return
+    if "$ARGUMENTS" in unit.source.text:
+        # The first word does reach the model, so only the text can show that the author counts from 1.
+        placeholders = [match for match in placeholders if match[0] == "$1" and _is_presented_as_argument(unit, match)]
+    if not placeholders:
+        return
     first = placeholders[0]
     index = int(first["index"])
     message = f"Claude Code counts arguments from `$0`, so `{first[0]}` is word {index + 1} and word 1 is not used."
+    if "$ARGUMENTS" in unit.source.text:
+        message = "Claude Code counts arguments from `$0`, so `$1` is word 2 and not word 1."
     help = f"Write `${index - 1}` and renumber the rest, or `\\{first[0]}` if it is no argument."
-    yield OFF_BY_ONE.at(unit.source, first.start(), message, help)
+    is_certain = any(match[0] == "$1" or _is_presented_as_argument(unit, match) for match in placeholders)
+    yield OFF_BY_ONE.at(unit.source, first.start(), message, help, doubtful=not is_certain)
 
 
 def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:
@@ -211,7 +245,7 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
         return False
 
     fence = unit.markdown.fence_at(match.start())
-    if fence and (fence.language not in _PROMPT_LANGUAGES or _SHEBANG_OR_FUNCTION.search(fence.content)):
+    if fence and (fence.language not in _PROMPT_LANGUAGES or _HAS_OWN_ARGUMENTS.search(fence.content)):
         return True
     return bool(_CODE_BEFORE.search(before))
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from gatewright.lint.asides import titles_above
 from gatewright.lint.claims import is_claimed, labels_a_fence
 from gatewright.lint.moved import has_common_name, moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
@@ -20,7 +21,7 @@ MISSING_FILE = Rule(
     "error",
     "A bundled file that the skill names or runs is not there. Examples, files that the agent is told to write, and "
     "files of the user's project or of another skill are left alone. Where the folder could be the "
-    "project's, it is a warning.",
+    "project's, or another skill has the file, it is a warning.",
     bad=skill_saying("Read `references/order.md` first.") | EXAMPLE_GUIDE,
     good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite notes to `references/notes.md`.")
     | EXAMPLE_GUIDE,
@@ -65,9 +66,12 @@ _COMMAND_BEFORE = lazy_pattern(
     r"""(?: +-[\w-]+)* +["']?)?$"""  # the runner's options
 )
 _INTERPRETER_BEFORE = lazy_pattern(r"(?:python3?|bash|node) +$")
-_INTRODUCTION_BEFORE = lazy_pattern(
-    r"(?i)(?:\b(?:see|read|load|run|use|bundled|reference|template(?: in| at)?)\W{1,6}|^\W*)`$"
+_INTRODUCTION_BEFORE = lazy_pattern(r"(?i)\b(?:see|read|load|run|use|bundled|reference|template(?: in| at)?)\W{1,6}`$")
+_FIRST_ON_LINE = lazy_pattern(r"\W*`")
+_TITLE_OF_BUNDLE = lazy_pattern(
+    r"(?i)\b(?:bundled|included|resources?|references|reference files|scripts|assets|templates|examples)\b"
 )
+_CALLED_ITS_OWN = lazy_pattern(r"(?i)\bbundled\b|\bthis skill\b")
 _READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load)\W+$")
 _ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:see|read|load|run|use|copy|bundled)\b[^.]{0,30}$")
 _POINTER_BEFORE = lazy_pattern(r"(?i)\b(?:see(?: also)?|refer to|(?:details|more|examples?) (?:are |is )?in)\W*$")
@@ -209,13 +213,13 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
     if not is_claimed(page.markdown, offset, relative):
         return
     namesakes = _namesakes_outside_skill(page, relative)
-    if any(_is_in_skill_named_nearby(page, offset, path) for path in namesakes):
+    if any(_is_in_skill_named_nearby(page, offset, path, relative) for path in namesakes):
         return
     may_be_anothers = folder != "references" and _may_be_another_projects(page, relative)
     if has_folder or not may_be_anothers:
         is_script_in_a_guide = folder == "scripts" and not page.is_main and not page.markdown.fence_at(offset)
-        is_in_a_subproject = any(not _skill_that_bundles(page, path) for path in namesakes)
-        is_unsure = may_be_anothers or is_script_in_a_guide or (is_in_a_subproject and not moved_file(page, relative))
+        may_be_namesake = bool(namesakes) and not (_CALLED_ITS_OWN.search(before + after) or page.suggestion(relative))
+        is_unsure = may_be_anothers or is_script_in_a_guide or may_be_namesake
         yield _missing_file(page, offset, relative, doubtful=is_unsure or not is_bundle_folder)
 
 
@@ -230,11 +234,22 @@ def _skill_that_bundles(page: Page, path: str) -> str:
     return page.layout.pack_folder(os.path.dirname(path)).skill
 
 
-def _is_in_skill_named_nearby(page: Page, offset: int, path: str) -> bool:
+def _is_in_skill_named_nearby(page: Page, offset: int, path: str, relative: str) -> bool:
+    """Whether the text names the skill that has this file: in full, or by a word that sets it apart from this one."""
     owner = os.path.basename(_skill_that_bundles(page, path))
     if owner in ("", os.path.basename(page.unit.folder)):
         return False
-    return f"`{owner}`" in page.source.text[max(0, offset - 200) : offset + 200]
+    if f"`{owner}`" in page.source.text[max(0, offset - 200) : offset + 200]:
+        return True
+    if page.markdown.fence_at(offset):
+        return False  # the other words of a command say nothing of whose file it runs
+    line = "".join(page.source.line_around(offset, 80)).replace(relative, "")
+    telling_words = _words(owner) - _words(os.path.basename(page.unit.folder)) - _words(relative)
+    return not telling_words.isdisjoint(_words(line))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{3,}", text.lower())) - {"and", "for", "the", "with", "skill"}
 
 
 def _may_be_another_projects(page: Page, relative: str) -> bool:
@@ -296,6 +311,9 @@ def _is_introduced(page: Page, offset: int, before: str, folder: str) -> bool:
             return False
         if _INTERPRETER_BEFORE.search(before):
             return True
+    if _FIRST_ON_LINE.fullmatch(before):
+        # A list of files may as well describe the user's project, so its title must say whose they are.
+        return any(_TITLE_OF_BUNDLE.search(title) for title in titles_above(page.source.text, offset))
     return bool(_INTRODUCTION_BEFORE.search(before))
 
 

@@ -31,7 +31,8 @@ UNKNOWN_COMMAND = Rule(
     "error",
     "A `/command` or `plugin:name` is not in the pack. A bare `/word` is often a route, a folder or another pack's "
     "command, so it is reported only with this pack's prefix or as a near miss of one of its names. It is an "
-    "error only with the prefix, and where the text presents it as something to call.",
+    "error only with the prefix. A `plugin:name` that the text does not present as something to call is taken for "
+    "an id, unless it is a near miss.",
     bad=skill_saying("Then run `/relaese`.") | _RELEASE,
     good=skill_saying("Check the `/health` route and `npm run build:docs`.") | _RELEASE,
 )
@@ -366,11 +367,11 @@ def _is_prefixed_reference(
     if _LABEL_BEFORE.search(before):
         return False
 
-    # Another plugin of the marketplace may have a common word for its name, so its prefix alone shows little.
+    # A plugin puts its prefix on ids of all kinds, so the prefix alone shows little.
     has_own_prefix = name.startswith(f"{page.unit.pack.plugin}:") and ":" not in local_name
-    if has_own_prefix or is_invoked:
+    if is_invoked or (has_own_prefix and _ORDER_BEFORE.search(before)):
         return True
-    nearby_text = "".join(page.source.line_around(offset, 60))
+    nearby_text = "".join(page.source.line_around(offset, 60)).replace(name, "")
     return bool(_SPEAKS_OF_PROMPTS.search(nearby_text))
 
 

@@ -26,7 +26,8 @@ BROKEN_LINK = Rule(
     "broken-link",
     "error",
     "A link or an image points to a file that is not there. Links in code, placeholders, badges and web addresses "
-    "are left alone. A link from a command or an agent, which may mean the user's project, is a warning.",
+    "are left alone. A link from a command or an agent, which may mean the user's project, is a warning, "
+    "and is reported only if the text says to read it, or its folder or a file of its name is there.",
     bad=skill_saying("See [the guide](reference/guide.md).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the guide](references/guide.md). Cite as [title](URL) or `[a](b.md)`.") | EXAMPLE_GUIDE,
 )
@@ -50,6 +51,7 @@ _LIKE_A_PATH = lazy_pattern(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
 _USUAL_DOCUMENT = lazy_pattern(r"(?:README|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|LICEN[CS]E|SECURITY)\.\w+")
 # `[![Coverage](https://...)](`, whose target is for people who click on it.
 _BADGE_BEFORE = lazy_pattern(r"\[!\[[^\]]*\]\(https?:[^\s]*\)\]\($")
+_READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load|consult|refer to|per|\w+ed in)\b[^.]{0,80}\]\($")
 _BACKSLASH_ESCAPE = lazy_pattern(r"\\(\W)")
 _LINE_SUFFIX = lazy_pattern(r":\d+(-\d+)?$")
 # GitHub's `#L10-L20`, or a route such as `#/home`.
@@ -206,6 +208,8 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
 
     if unit.kind in ("command", "agent"):
         may_mean_the_project = not root and not relative.startswith(("./", "../"))
+        if may_mean_the_project and not _is_meant_to_be_followed(page, link, relative):
+            return None
     else:
         may_mean_the_project = unit.kind == "skill" and _is_project_file(relative)
     if may_mean_the_project and _USUAL_DOCUMENT.fullmatch(relative):
@@ -219,6 +223,17 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
         help = f"Did you mean `{meant}`?"
         edits = _retarget(page, link, relative, meant)
     return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_mean_the_project, edits=edits)
+
+
+def _is_meant_to_be_followed(page: Page, link: Link, relative: str) -> bool:
+    """Whether anything shows that a prompt's link is for the agent, and not for a document that the agent writes."""
+    before, _ = page.source.line_around(link.offset)
+    if _READ_BEFORE.search(before):
+        return True
+    folder = os.path.dirname(relative)
+    if folder and page.find(folder, [page.folder, *page.unit.folders_above]):
+        return True
+    return bool(page.project_files(os.path.basename(relative)))
 
 
 def _retarget(page: Page, link: Link, written: str, meant: str) -> list[Edit]:

@@ -56,6 +56,7 @@ VERSIONS_DIFFER = Rule(
 _COMPONENT_KEYS = ("skills", "commands", "agents", "hooks", "mcpServers", "outputStyles")
 _VALID_NAME = lazy_pattern(r"[\w.-]+", re.ASCII)
 _RESERVED_NAME = lazy_pattern(r"(?:claude|anthropics?|cc-plugin)-.*|claude|anthropics?")
+_ADDRESS = lazy_pattern(r"[a-z][a-z+]+:|git@")
 _NOT_LOADED = "Claude Code does not load this plugin"
 _REJECTED = "`claude plugin validate` rejects this"
 _UNINSTALLABLE = "This plugin cannot be installed"
@@ -215,9 +216,17 @@ def _compare_entry_with_manifest(tree: Tree, root: str) -> Iterator[Finding]:
 
 def _source_fault(tree: Tree, source: Any) -> HostFault | None:
     """Why Claude Code cannot fetch a plugin from the `source` of a marketplace's entry."""
-    if isinstance(source, str):
+    if not isinstance(source, str):
+        return _remote_source_fault(source)
+    if not _ADDRESS.match(source):
         return _local_source_fault(tree, source)
-    return _remote_source_fault(source)
+    meant = '{"source": "url", "url": "..."}'
+    if source.startswith("github:"):
+        meant = '{"source": "github", "repo": "OWNER/NAME"}'
+    elif source.startswith("npm:"):
+        meant = '{"source": "npm", "package": "NAME"}'
+    why = f"`{clipped(source)}` is an address, and a source that is text must be a folder"
+    return HostFault(why, f"Write `{meant}`.")
 
 
 def _remote_source_fault(source: Any) -> HostFault | None:
@@ -240,10 +249,7 @@ def _local_source_fault(tree: Tree, source: str) -> HostFault | None:
     metadata = tree.value.get("metadata")
     has_plugin_root = isinstance(metadata, dict) and metadata.get("pluginRoot")
     if source != "." and not source.startswith("./") and not has_plugin_root:
-        remedy = f"Write `./{shown}`."
-        if ":" in source:
-            remedy = 'Write `{"source": "url", "url": "..."}`.'
-        return HostFault(f"`{shown}` does not begin with `./`", remedy)
+        return HostFault(f"`{shown}` does not begin with `./`", f"Write `./{shown}`.")
     if not tree.unit.files.is_folder(plugin_folder(tree.unit.pack.root, tree.value, source)):
         return HostFault(f"`{shown}` does not exist", "Correct the path.")
     return None

@@ -31,7 +31,7 @@ def why_private(unit: Unit, path: str) -> HostFault | None:
 
 
 def _is_shared(unit: Unit) -> bool:
-    if unit.place.path.endswith(".local.json"):
+    if unit.place.path.endswith(".local.json") or unit.is_personal:
         return False
     users_folders = (os.path.expanduser("~/.claude"), os.environ.get("CLAUDE_CONFIG_DIR"))
     return unit.pack.root not in users_folders

@@ -51,7 +51,9 @@ _PROPER_PLACES = {
     "customInstructions": "`CLAUDE.md`",
 }
 # Keys that nobody expects the host to act on, such as `$schema`, `//` and `_comment`.
-_REMARK_KEY = lazy_pattern(r"(?i)[^a-z].*|x-.*|.*comment.*|description|name|version|notes?|feedbackSurveyState")
+_REMARK_KEY = lazy_pattern(r"(?i)[^a-z].*|x-.*|.*comment.*|description|name|version|notes?")
+# Claude Code writes these itself, to remember an answer, though its schema does not list them.
+_KEY_OF_THE_CLIENT = lazy_pattern(r"feedbackSurveyState|skip[A-Z]\w+(?:Warning|Prompt|Dialog)")
 # `${NAME}`, `$NAME` as a whole value or a part of a path, or a leading `~/`. A password may hold a `$` too.
 _VARIABLE_IN_VALUE = lazy_pattern(r"\$\{[A-Za-z_]\w*(?::?-[^}]*)?\}|(?<![^:= ])\$[A-Z][A-Z_\d]+(?![^/:])|^~(?=/)")
 _MOVE_TO_USER_SETTINGS = "Move it to `~/.claude/settings.json`."
@@ -130,6 +132,8 @@ def _check_keys(
 def _is_harmless(tree: Tree, key: str, value: Any) -> bool:
     if _REMARK_KEY.fullmatch(key) or key in tree.unit.config.allowed_keys:
         return True
+    if _KEY_OF_THE_CLIENT.fullmatch(key) and not near_miss(key, known.data("claude-settings")["properties"]):
+        return True
     return value in ([], {})
 
 
@@ -160,7 +164,7 @@ def _proper_place(key: str, *, is_nested: bool) -> str | None:
 
 def _check_scope(tree: Tree) -> Iterator[Finding]:
     """Report settings that only an administrator, or only the user, may choose."""
-    is_in_project = tree.unit.pack.project not in (None, os.path.expanduser("~"))
+    is_in_project = tree.unit.pack.project not in (None, os.path.expanduser("~")) and not tree.unit.is_personal
     for key in tree.value:
         if key in known.SETTINGS_FOR_ADMINISTRATORS:
             message = f"Claude Code reads `{key}` only from managed settings."

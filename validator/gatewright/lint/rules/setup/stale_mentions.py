@@ -27,7 +27,7 @@ STALE_PATH = Rule(
     "stale-path",
     "warning",
     "Instructions name a file that is not in the project, though its top folder is. Examples, files that the agent "
-    "is told to write, and files that git ignores are left alone.",
+    "is told to write, files of another repository and files that git ignores are left alone.",
     bad={"CLAUDE.md": "Notes are stored by `src/storage.py`.\n"} | _SOURCE,
     good={"CLAUDE.md": "See `src/store.py`. Put a new verb in a file such as `src/export.py`.\n"} | _SOURCE,
 )
@@ -52,6 +52,12 @@ _DENIED_AFTER = lazy_pattern(
     r"(?i)[^.]*\b(?:removed|deleted|no longer|not exist|generated|ignored|planned)\b"
     r"|`? (?:was|were|used to|became|has been|will)\b"
 )
+# "upstream", "in the billing repo", an address
+_OTHER_REPOSITORY = lazy_pattern(
+    r"(?i)\bupstream\b|\b(?:github|gitlab)\.com/"
+    r"|\b(?:another|other|separate|sibling|(?:in|from) the (?!same|current|main|git)\S+) repo(?:sitory)?\b"
+)
+_OWNER_AND_REPOSITORY = lazy_pattern(r"`(?P<owner>[\w-]+)/[\w-]+`\W{1,5}$")
 # Instructions name these to say how a host works, whether or not the project has them.
 _FILES_OF_HOSTS = (".claude/settings.json", ".github/copilot-instructions.md", ".codex/config.toml")
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
@@ -68,6 +74,8 @@ def _describes_this_project(page: Page) -> bool:
     """A person's own instructions are for any project, and those kept deep in a repository may be there to copy."""
     unit = page.unit
     project = unit.pack.project
+    if unit.is_personal:
+        return False
     if project:
         return project != os.path.expanduser("~") and unit.repository in (None, project)
     if unit.folder == unit.folders_above[-1]:
@@ -181,11 +189,19 @@ def _check_paths(page: Page) -> Iterator[Finding]:
 def _is_meant_to_exist(page: Page, offset: int, relative: str) -> bool:
     if is_stand_in(relative) or is_generic(os.path.basename(relative)) or _BUILD_OUTPUT.search(relative):
         return False
-    if relative in _FILES_OF_HOSTS:
+    if relative in _FILES_OF_HOSTS or _is_in_another_repository(page, offset):
         return False
     _, after = page.source.line_around(offset)
     is_text_of_a_link = after.startswith("`](", len(relative))
     return not is_text_of_a_link and not labels_a_fence(page.markdown, offset) and _is_asserted(page, offset, relative)
+
+
+def _is_in_another_repository(page: Page, offset: int) -> bool:
+    before, after = page.source.line_around(offset)
+    if _OTHER_REPOSITORY.search(before.rpartition(". ")[2] + after.partition(". ")[0]):
+        return True
+    named = _OWNER_AND_REPOSITORY.search(before)
+    return named is not None and not page.find(named["owner"], page.unit.folders_above)
 
 
 def _may_be_elsewhere(page: Page, top: str, relative: str) -> bool:
