@@ -142,6 +142,11 @@ PAIRS = {
         saying(FUNCTION, "description: Sorts.\nuser-invocable: false"),
     ),
     "id with a prefix": ("unknown-command", in_plugin("Run `one:spike`."), in_plugin("The preset is `one:spike`.")),
+    "id of another kind": (
+        "unknown-command",
+        in_plugin("Use the `one:spike` agent."),
+        in_plugin("This command uses the `one:spike` workflow."),
+    ),
     "link for the output": (
         "broken-link",
         {AGENT: agent(body="Read [the stack](03-stack.md).")},
@@ -407,6 +412,7 @@ def test_a_sum_among_prices_is_no_argument(project):
 @pytest.mark.parametrize(
     ("certain", "doubtful"),
     [
+        ("Run `/one:spike`.", "The agent then has `one:spike`."),
         ("It costs $2 per day.", "It costs $7 per day."),
         ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),
     ],

@@ -108,6 +108,11 @@ _LABEL_BEFORE = lazy_pattern(r"(?i)\b(?:event|scope|label|key|tag|channel|topic)
 _ROUTE_BEFORE = lazy_pattern(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b")
 _ROUTE_AFTER = lazy_pattern(r"\W* (?:route|endpoint|path|folder|directory|page)")
 _SPEAKS_OF_PROMPTS = lazy_pattern(r"(?i)skill|agent|command")
+# "the agent `kit:job`" and "the `kit:job` skill"
+_KIND_BEFORE = lazy_pattern(r"(?i)(?:skill|agent|command)s?(?:_type| tool with| named| called)?\W*$")
+_KIND_AFTER = lazy_pattern(r"(?i)[\w:-]+\W+(?:slash |sub-?)?(?:skill|agent|command)")
+# "the `kit:default` workflow"
+_OTHER_KIND_AFTER = lazy_pattern(r"(?i)[\w:-]+\W+(?:workflow|preset|profile|template|config|label|event|id|key|tag)\b")
 _FOR_A_PERSON = lazy_pattern(
     r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b"
 )
@@ -341,7 +346,9 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
 def _is_presented_as_callable(page: Page, offset: int) -> bool:
     """Whether a `plugin:name` has a slash or an order before it, or is called a skill, a command or an agent."""
     before, after = page.source.line_around(offset, 80)
-    return before.endswith("/") or bool(_ORDER_BEFORE.search(before) or _SPEAKS_OF_PROMPTS.search(before + after))
+    if before.endswith("/"):
+        return True
+    return bool(_ORDER_BEFORE.search(before) or _KIND_BEFORE.search(before) or _KIND_AFTER.match(after))
 
 
 def _is_renamed_by_host(unit: Unit, name: str) -> bool:
@@ -354,7 +361,7 @@ def _is_prefixed_reference(
     page: Page, offset: int, name: str, local_name: str, meant: str | None, *, is_call: bool
 ) -> bool:
     """Whether an unknown `plugin:name` is meant to be called. Scopes, labels and cache keys look the same."""
-    before, _ = page.source.line_around(offset)
+    before, after = page.source.line_around(offset)
     is_invoked = is_call or before.endswith("/")
     if not is_invoked and page.markdown.context(offset) in ("fence", "comment"):
         return False
@@ -364,7 +371,7 @@ def _is_prefixed_reference(
         return False
     if meant:
         return True
-    if _LABEL_BEFORE.search(before):
+    if _LABEL_BEFORE.search(before) or (not is_invoked and _OTHER_KIND_AFTER.match(after)):
         return False
 
     # A plugin puts its prefix on ids of all kinds, so the prefix alone shows little.
