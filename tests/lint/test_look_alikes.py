@@ -141,7 +141,7 @@ PAIRS = {
         saying(FUNCTION),
         saying(FUNCTION, "description: Sorts.\nuser-invocable: false"),
     ),
-    "id with a prefix": ("unknown-command", in_plugin("Run `one:spike`."), in_plugin("The preset is `one:spike`.")),
+    "id with a prefix": ("unknown-command", in_plugin("Run `one:spike`."), in_plugin("The project uses `one:spike`.")),
     "id of another kind": (
         "unknown-command",
         in_plugin("Use the `one:spike` agent."),

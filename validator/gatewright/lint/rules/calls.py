@@ -102,6 +102,8 @@ _ORDINARY_WORD = lazy_pattern(
 
 # These match the text around a name, on its line.
 _ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")
+# "Use" is an order, where "uses" may as well be said of a preset.
+_CALL_BEFORE = lazy_pattern(r"(?i)\b(?:(?:invoke|call|run|execute|spawn|launch)s?|use|load):? (?:the )?[`*]*$")
 _PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
 _TASK_RUNNER_BEFORE = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|rake|docker|image)\b.{0,20}$")
 _LABEL_BEFORE = lazy_pattern(r"(?i)\b(?:event|scope|label|key|tag|channel|topic)s?\W+$")
@@ -348,7 +350,7 @@ def _is_presented_as_callable(page: Page, offset: int) -> bool:
     before, after = page.source.line_around(offset, 80)
     if before.endswith("/"):
         return True
-    return bool(_ORDER_BEFORE.search(before) or _KIND_BEFORE.search(before) or _KIND_AFTER.match(after))
+    return bool(_CALL_BEFORE.search(before) or _KIND_BEFORE.search(before) or _KIND_AFTER.match(after))
 
 
 def _is_renamed_by_host(unit: Unit, name: str) -> bool:
@@ -376,7 +378,7 @@ def _is_prefixed_reference(
 
     # A plugin puts its prefix on ids of all kinds, so the prefix alone shows little.
     has_own_prefix = name.startswith(f"{page.unit.pack.plugin}:") and ":" not in local_name
-    if is_invoked or (has_own_prefix and _ORDER_BEFORE.search(before)):
+    if is_invoked or (has_own_prefix and _CALL_BEFORE.search(before)):
         return True
     nearby_text = "".join(page.source.line_around(offset, 60)).replace(name, "")
     return bool(_SPEAKS_OF_PROMPTS.search(nearby_text))
