@@ -56,7 +56,7 @@ def test_feature(home, notes, cli, host):
         state = "test -w .git/gatewright || echo State: $((1 + 1)) closed"
         early += [chat.shell(f"{state}; printenv {OTHER_HOSTS[host].shell_mark} && {tool} status")]
         seen = chat.type(f"{command} export notes", *early)
-        assert "Gatewright holds the stops" in seen and f"`{command} approve` to go on" in seen
+        assert "Gatewright holds the stops" in seen and f"`{command} approve` moves on" in seen
         assert all(f"would change `{name}.py`" in seen for name in ("edit", "shell")) and "mend these" in seen
         assert "Feature export-notes (running)" in seen and ("State: 2 closed" in seen) == (host == "codex")
 

@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 from unittest import mock
 
-from gatewright.install import scripted_model
+from gatewright.rig import scripted_model
 from support import client_rig as rig
 from support.conversation import WITH_THE_TOOL, bash, delegate
 from support.files import commit, git, write

@@ -46,7 +46,14 @@ class Relocation:
         new = self.text(old)
         if new != old and new.startswith(f"#!{self._base}"):
             new = self._with_working_shebang(new)
+        if new != old and " " in self._base:
+            new = self._with_quoted_assignments(new)
         return new.encode("utf-8", "surrogateescape")
+
+    def _with_quoted_assignments(self, script: str) -> str:
+        """A newer Python's `activate` quotes its folder only if that needs it, which the original did not."""
+        assignment = rf"(?m)^([ \t]*(?:export )?\w+=)({re.escape(self._base)}\S*)$"
+        return re.sub(assignment, lambda match: match[1] + shlex.quote(match[2]), script)
 
     def _through_link(self, match: re.Match[str]) -> str:
         """Move a path that reaches a copied folder by another name, as /tmp/app reaches /private/tmp/app."""
