@@ -3,4 +3,4 @@
 The Python interface is `gatewright.api`. Nothing is imported here, because every hook call loads this file.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
