@@ -22,7 +22,7 @@ D = "description: Tidies.\n"
         ({SKILL: skill(header='description: "Tidies C:\\new."')}, "value-altered"),
         ({SKILL: skill(header=D + "allowed-tools: Bash(git status")}, "misspelt-tool"),
         ({SKILL: skill("Fix $isue.", D + "arguments: [issue]")}, "variable-not-expanded"),
-        ({SKILL: skill('```sh\necho "usage: $0"\n```')}, "argument-replaced-by-accident"),
+        ({SKILL: skill('```sh\ncd "$(dirname "$0")"\n```')}, "argument-replaced-by-accident"),
         ({SKILL: skill("In !`echo $(pwd)`")}, "shell-aborts-skill"),
         ({SKILL: skill("On !`cat /etc/hostname`")}, "shell-aborts-skill"),
         ({SKILL: skill("!`no-such-program`", D + "allowed-tools: Bash")}, "shell-aborts-skill"),
