@@ -16,6 +16,7 @@ pytestmark = pytest.mark.external
 [(BRIEF, BRIEF_TEXT)] = STEPS["brief"].items()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", HOSTS)
 def test_two_installations_count_one_approval(home, notes, host):
     install(host, None, None)

@@ -4,11 +4,12 @@ import pytest
 
 from gatewright.runners import run_tests
 from support.files import write
-from support.runner_projects import EVERY_PROJECT, verdicts, verify_task
+from support.runner_projects import EVERY_PROJECT, every_project, verdicts, verify_task
 
-pytestmark = pytest.mark.parametrize("runner", EVERY_PROJECT)
+on_every_runner = pytest.mark.parametrize("runner", EVERY_PROJECT)
 
 
+@on_every_runner
 def test_each_test_is_known_by_its_name(project, runner):
     tests = ["sound", "skipped", "passing"]
     if runner.name not in ("go", "cargo"):
@@ -24,6 +25,7 @@ def test_each_test_is_known_by_its_name(project, runner):
     assert "10" in results[runner.name_of("sound")].message or runner.name == "cargo"
 
 
+@pytest.mark.parametrize("runner", every_project(slow=("vitest", "mocha")))
 def test_only_a_true_proof_holds(project, runner):
     runner.write(project, fixed=True)
     bug = runner.diff(runner.bug)
@@ -41,6 +43,7 @@ def test_only_a_true_proof_holds(project, runner):
         assert not verdict.by_status_alone
 
 
+@on_every_runner
 def test_only_a_test_that_passed_ticks_a_task(project, runner):
     runner.write(project, fixed=True)
     assert verify_task(runner.command("sound"))[:2] == (True, True)
@@ -49,6 +52,7 @@ def test_only_a_test_that_passed_ticks_a_task(project, runner):
     assert not is_content and not is_ticked and "ran no test" in said
 
 
+@on_every_runner
 def test_before_the_work_only_a_test_that_ran_fails_as_it_should(project, runner):
     runner.write(project, fixed=False, tests=())
     is_content, _, said = verify_task(runner.command("sound"), before=True)

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support.conversation import bash, shown
 from support.documents import change
 from support.files import write
@@ -68,6 +70,7 @@ def test_an_audit_with_no_auditor(talk):
     assert "Have the `gatewright-auditor` agent review" in refusal(talk)
 
 
+@pytest.mark.slow
 def test_an_audit_that_leaves_out_the_auditors_critical_finding_and_its_repair(talk, notes, cli):
     run = talk_at("audit", talk).type("Audit it", model=with_auditor(FAILED, talk.write(AUDIT_FILE, NO_FINDINGS)))
     given = next(text for request in run.requests if "REVIEW THIS" in (text := json.dumps(request["messages"][0])))
@@ -87,6 +90,7 @@ def test_an_audit_that_leaves_out_the_auditors_critical_finding_and_its_repair(t
     assert "approved phase 5" in shown(talk.type("/feature approve"))
 
 
+@pytest.mark.slow
 def test_an_open_critical_is_found_wherever_it_stands(talk, notes):
     talk_at("audit", talk).type("Audit it", model=with_auditor(PASSED))
     for more in (f"\n{HEAD}{ROW.format('Open')}", f"\n{ROW.format('Open')}", ROW.format("Fixed in a follow-up")):
@@ -96,6 +100,7 @@ def test_an_open_critical_is_found_wherever_it_stands(talk, notes):
         )
 
 
+@pytest.mark.slow
 def test_code_that_is_changed_after_its_audit(talk, notes):
     talk_at("finalise", talk)
     write(notes, STEPS["finalise"] | {"notes/export.py": CODE + "# later\n"})
