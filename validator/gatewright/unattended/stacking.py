@@ -32,9 +32,13 @@ def why_not_built_on(repository: Repository, below: TaskProgress) -> str:
     # Work that only another clone has seen is a stranger's code, which would run here with no person watching.
     if not below.is_local or not below.run or not _was_made_or_approved_here(below.run):
         return f"It waits for task {number} on {below.branch} to be merged, or to be approved in this clone."
-    if not git_line(repository, "rev-parse", "--verify", "--quiet", f"refs/heads/{below.branch}:{below.record_path}"):
+    if not _blob(repository, f"refs/heads/{below.branch}", below.record_path):
         return f"It waits for task {number} to be committed on {below.branch}."
     return ""
+
+
+def _blob(repository: Repository, commit: str, name: str) -> str:
+    return git_line(repository, "rev-parse", "--verify", "--quiet", f"{commit}:{name}")
 
 
 def _was_made_or_approved_here(run: Run) -> bool:
@@ -76,7 +80,8 @@ class Stack:
             return True
         for each in self._merged:
             shared = git_line(self._repository, "merge-base", each.branch, tip)
-            if self._blob(shared, each.record_path) != self._blob(each.branch, each.record_path):
+            record_built_on = _blob(self._repository, shared, each.record_path)
+            if record_built_on != _blob(self._repository, each.branch, each.record_path):
                 return True
         return False
 
@@ -95,9 +100,6 @@ class Stack:
                 f"that, run `git rebase --onto {new_base[:12]} {old_base[:12]}` in {worktree.path}"
             ) from None
         count_commits_as_work(run, new_base)
-
-    def _blob(self, commit: str, name: str) -> str:
-        return git_line(self._repository, "rev-parse", "--verify", "--quiet", f"{commit}:{name}")
 
 
 def count_commits_as_work(run: Run, base: str) -> None:

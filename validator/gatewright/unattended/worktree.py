@@ -42,6 +42,7 @@ class Worktree:
         self._main = repository
         self.branch = branch
         self.path = os.path.join(worktrees_folder(repository), *branch.split("/")[1:])
+        self._merging_path = f"{self.path}.merging"
 
     @property
     def exists(self) -> bool:
@@ -105,9 +106,7 @@ class Worktree:
         try:
             change(self.path, *settings, "rebase", "--quiet", "--autostash", "--onto", new_base, old_base)
         except GitError:
-            conflicted = _conflicted_files(self.path)
-            if conflicted:
-                raise ConflictError(conflicted) from None
+            _raise_if_conflicted(self.path)
             raise
         finally:
             self.undo_interrupted_rebase()
@@ -117,7 +116,7 @@ class Worktree:
         first, *others = git_line(self._main, "merge-base", "--independent", *commits).split()
         if not others:
             return first
-        folder = f"{self.path}.merging"
+        folder = self._merging_path
         self._discard(folder)  # a killed run may have left it
         self._add("--detach", folder, first)
         try:
@@ -126,9 +125,7 @@ class Worktree:
                 change(folder, "merge", "--quiet", "--no-ff", "--no-verify", "--message", message, other)
             return commit_of(Repository(folder), "HEAD")
         except GitError:
-            conflicted = _conflicted_files(folder)
-            if conflicted:
-                raise ConflictError(conflicted) from None
+            _raise_if_conflicted(folder)
             raise
         finally:
             self._discard(folder)
@@ -153,7 +150,7 @@ class Worktree:
     def _forget_if_gone(self) -> None:
         """Git remembers a worktree whose folder was deleted. `prune` would also forget the person's own."""
         listing = git_line(self._main, "worktree", "list", "--porcelain").splitlines()
-        for folder in (self.path, f"{self.path}.merging"):
+        for folder in (self.path, self._merging_path):
             if f"worktree {folder}" in listing and not os.path.exists(folder):
                 change(self._main.top, "worktree", "remove", "--force", folder)
 
@@ -208,5 +205,7 @@ def change(folder: str, *arguments: str, stdin: bytes = b"") -> None:
             raise GitError("\n".join(["Git failed:", *lines[-_LINES_OF_AN_ERROR:]]))
 
 
-def _conflicted_files(folder: str) -> list[str]:
-    return git_paths(folder, "diff", "--name-only", "-z", "--diff-filter=U") or []
+def _raise_if_conflicted(folder: str) -> None:
+    conflicted = git_paths(folder, "diff", "--name-only", "-z", "--diff-filter=U")
+    if conflicted:
+        raise ConflictError(conflicted) from None
