@@ -82,6 +82,51 @@ def test_generated_bodies(home, project, seed):
 
 
 @pytest.mark.parametrize(
+    ("typed", "works"), [("kit:short", True), ("kit:flow:job", True), ("kit:whole", True), ("kit:flow:short", False)]
+)
+def test_a_plugins_command_answers_to_its_name(home, project, typed, works):
+    names = {"long": "short", "flow/work": "job", "part": "kit:whole"}
+    files = {f"commands/{path}.md": f"---\nname: {name}\n---\nCOMMAND PROMPT\n" for path, name in names.items()}
+    write(project, files | {".claude-plugin/plugin.json": '{"name": "kit"}', "commands/a.md": f"Run `/{typed}`.\n"})
+    run = rig.run(home, project, f"/{typed}", None, "--plugin-dir", str(project))
+    assert ("COMMAND PROMPT" in run.seen) == works
+    assert api.lint().passed(strict=True) == works
+
+
+@pytest.mark.parametrize(("called", "works"), [("Code_Checker", True), ("code-chekcer", False)])
+def test_the_agent_tool_forgives_case_and_separators(home, project, called, works):
+    agent = "---\nname: code-checker\ndescription: Works.\n---\nAGENT PROMPT\n"
+    write(project, {".claude/agents/a.md": agent, ".claude/commands/a.md": f'Use subagent_type: "{called}".\n'})
+    delegation = rig.call("Agent", subagent_type=called, prompt="Go.", description="Work", run_in_background=False)
+    run = rig.run(home, project, "Hello", rig.script(delegation))
+    assert any("AGENT PROMPT" in json.dumps(request["system"]) for request in run.requests) == works
+    assert api.lint().passed(strict=True) == works
+
+
+@pytest.mark.parametrize(("rule", "works"), [("Bash(touch:*)", True), ("Bash(mkdir:*)", False)])
+def test_a_projects_allow_rule_covers_an_inline_command(home, project, rule, works):
+    write(home, {".claude.json": json.dumps({"projects": {str(project): {"hasTrustDialogAccepted": True}}})})
+    settings = json.dumps({"permissions": {"allow": [rule]}})
+    write(project, {".claude/settings.json": settings, ".claude/commands/a.md": "COMMAND PROMPT !`touch mark`\n"})
+    assert ("COMMAND PROMPT" in rig.run(home, project, "/a").seen) == works
+    assert api.lint().passed(strict=True) == works
+
+
+@pytest.mark.parametrize("is_in_plugin", [False, True])
+def test_a_plugins_agent_loses_its_mode_and_its_hooks(home, project, is_in_plugin):
+    keys = "permissionMode: acceptEdits\nhooks:\n  PreToolUse:\n    - hooks: [{type: command, command: touch hooked}]"
+    agent = f"---\nname: a\ndescription: Works.\n{keys}\n---\nWork.\n"
+    pack = home / ("kit" if is_in_plugin else ".claude")
+    write(home, {"kit/.claude-plugin/plugin.json": '{"name": "kit"}', f"{pack.name}/agents/a.md": agent})
+    called = "kit:a" if is_in_plugin else "a"
+    delegation = rig.call("Agent", subagent_type=called, prompt="Go.", description="Work", run_in_background=False)
+    model = rig.script(delegation, rig.call("Write", file_path=str(project / "written"), content="x"))
+    rig.run(home, project, "Hello", model, "--plugin-dir", str(home / "kit"))
+    without_effect = [name for name in ("hooked", "written") if not (project / name).exists()]
+    assert len(without_effect) == api.lint(pack).errors == (2 if is_in_plugin else 0)
+
+
+@pytest.mark.parametrize(
     "keys", ["tools: Read, Serach, Task", "tools: [Grep, Bash(ls *)]", "tools: Read Edit\ndisallowedTools: Edit"]
 )
 def test_an_agents_real_tools(home, project, keys):

@@ -109,6 +109,39 @@ def instructions(text):
     return {"CLAUDE.md": text, "src/store.py": ""}
 
 
+def linking_to(page, text="See [the plan](gone.md).\n"):
+    return in_plugin(f"See [it](../../{page}).") | {f"one/{page}": text}
+
+
+def matching(matcher):
+    return settings(
+        {"hooks": {"PostToolUse": [{"matcher": matcher, "hooks": [{"type": "command", "command": "date"}]}]}}
+    )
+
+
+def python_hook(readme):
+    group = {"hooks": [{"type": "command", "command": 'python3 "${CLAUDE_PLUGIN_ROOT}/ring.py"'}]}
+    hooks = json.dumps({"hooks": {"Stop": [group]}})
+    return MARKETPLACE | {"one/hooks/hooks.json": hooks, "one/ring.py": "", "README.md": readme}
+
+
+def beside_a_command(body):
+    return in_plugin(body) | {"one/commands/tidy.md": "Sweep.\n"}
+
+
+def with_arguments(body):
+    return command(f"---\narguments:\n  - name: topic\n    required: true\n---\n{body}\n")
+
+
+def notes_of_a_plugin(path):
+    return MARKETPLACE | {"one/CLAUDE.md": f"It reads `{path}`.\n", "one/src/a.py": "", "scripts/a.sh": ""}
+
+
+FENCED_DIFF = "```\n!`git diff`\n```"
+TWO_HINTS = saying("Sort.", "description: Tidies.\nargument-hint: [from] [to]")
+OPEN_SAMPLE = "```markdown\n```bash\nmake\n```\n```\nmore\n```\n\n"
+
+
 PAIRS = {
     "file of a skill that is named in part": (
         "missing-file",
@@ -336,6 +369,115 @@ PAIRS = {
         {"CLAUDE.md": "`src/storage.py` is long.\n", "src/store.py": ""},
         {"CLAUDE.md": "`src/storage.py` was long.\n", "src/store.py": ""},
     ),
+    "page for people": ("broken-link", linking_to("GUIDE.md"), linking_to("README.md")),
+    "page of another skill": (
+        "missing-file",
+        in_plugin("See [it](more.md).") | {"one/skills/tidy/more.md": "See `references/days.md`.\n"},
+        linking_to("skills/sort/more.md", "See `references/days.md`.\n")
+        | {"one/skills/sort/SKILL.md": skill(name="sort"), "one/skills/sort/references/days.md": ""},
+    ),
+    "lesson on paths": (
+        "missing-file",
+        saying("Always read `references/guide.md`."),
+        saying("Always use forward slashes: `references/guide.md`."),
+    ),
+    "sample of a hook": (
+        "missing-file",
+        in_plugin("```sh\n${CLAUDE_PLUGIN_ROOT}/hooks/ring.sh\n```"),
+        in_plugin('```json\n{"command": "${CLAUDE_PLUGIN_ROOT}/hooks/ring.sh"}\n```'),
+    ),
+    "output of a build": ("missing-file", with_guide("Run `scripts/go.js`."), with_guide("Run `scripts/dist/go.js`.")),
+    "link that may be dead": (
+        "broken-link",
+        saying("See [the rules](rules.md) for optional steps."),
+        saying("See [the rules](rules.md) for more steps (if it exists)."),
+    ),
+    "link after a sample with no clear end": (
+        "broken-link",
+        {AGENT: agent(body="[Part 4](./04-deploy.md)")},
+        {AGENT: agent(body=f"{OPEN_SAMPLE}```\n```\n\n[Part 4](./04-deploy.md)")},
+    ),
+    "command that may be absent": (
+        "unknown-command",
+        in_plugin("Run `/one:spike` if it fails."),
+        in_plugin("Run `/one:spike` if it is installed."),
+    ),
+    "program with the plugin's name": (
+        "unknown-command",
+        in_plugin("Run `one:migrate`."),
+        in_plugin("Run `one:migrate`.\n\n```sh\nbin/console one:backup\n```"),
+    ),
+    "file that a person attaches": (
+        "file-not-attached",
+        command("Follow @roadmap.md\n") | {".claude/commands/roadmap.md": "Plan.\n"},
+        command("/draft @roadmap.md\n") | {".claude/commands/roadmap.md": "Plan.\n"},
+    ),
+    "index of files": (
+        "file-not-attached",
+        with_guide("- @references/guide.md"),
+        with_guide("- @references/guide.md - the order of dates"),
+    ),
+    "variable in a comment": (
+        "variable-not-expanded",
+        in_plugin("```sh\ncd $CLAUDE_PLUGIN_ROOT\n```"),
+        in_plugin("```sh\n# The shell has no $CLAUDE_PLUGIN_ROOT\n```"),
+    ),
+    "list of placeholders": (
+        "argument-off-by-one",
+        command("Fix $ARGUMENTS.\n\n- `$1`: the crate\n"),
+        command("The engine knows:\n\n- `$1`, `$ARGUMENTS`, `$PLAN`\n"),
+    ),
+    "the rest of the arguments": (
+        "argument-replaced-by-accident",
+        command("Call $0. It costs $1+ in fees.\n"),
+        command("Call $0, and say `$1+`.\n"),
+    ),
+    "arguments that are only described": ("invalid-value", with_arguments("On $topic."), with_arguments("On it.")),
+    "spelling for another host": ("hook-never-runs", matching("Edit|write"), matching("Edit|Write|write")),
+    "plugin that is not for Windows": (
+        "hook-command-fragile",
+        python_hook("For macOS, Linux and Windows.\n"),
+        python_hook("For macOS and Linux.\n"),
+    ),
+    "project that has no other host": ("header-not-portable", TWO_HINTS | {".opencode/a": ""}, TWO_HINTS),
+    "skill that wraps a command": (
+        "duplicate-name",
+        beside_a_command("Sort."),
+        beside_a_command("Follow `../../commands/tidy.md`."),
+    ),
+    "flat skill read by its path": (
+        "file-never-read",
+        {".claude/skills/tidy.md": skill()},
+        {".claude/skills/tidy.md": skill(), "CLAUDE.md": "Read .claude/skills/tidy.md first.\n"},
+    ),
+    "output shown as code": (
+        "shell-runs-by-accident",
+        saying(FENCED_DIFF),
+        saying(FENCED_DIFF, "description: Reviews.\nallowed-tools: Bash(git diff:*)"),
+    ),
+    "code that strips a BOM": ("invisible-character", saying("Sort\ufeff them."), saying("`strip(/^\ufeff/)`")),
+    "label in a pack of labels": (
+        "unknown-key",
+        saying("Sort.", "description: Tidies.\nteam: red"),
+        saying("Sort.", "description: Tidies.\nteam: red") | with_key("origin: shop", 2),
+    ),
+    "menu key on an agent": (
+        "key-of-other-kind",
+        {AGENT: agent("disable-model-invocation: true")},
+        {AGENT: agent("user-invocable: false")},
+    ),
+    "remark among the tools": (
+        "unknown-tool",
+        {AGENT: agent("tools: Read, Probe")},
+        {AGENT: agent("tools: Read (only)")},
+    ),
+    "file that a program writes": ("stale-path", instructions("See `src/a.py`.\n"), instructions("See `src/a.log`.\n")),
+    "file of a plugin's user": ("stale-path", notes_of_a_plugin("src/b.py"), notes_of_a_plugin("scripts/b.sh")),
+    "command that an installer places": (
+        "name-hides-builtin",
+        {"commands/help.md": "---\ndescription: Helps.\nallowed-tools: Read\n---\nHelp.\n"},
+        {"src/kit/commands/help.md": "---\ndescription: Helps.\nallowed-tools: Read\n---\nHelp.\n"},
+    ),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",
@@ -414,6 +556,8 @@ def test_a_sum_among_prices_is_no_argument(project):
     [
         ("Run `/one:spike`.", "The agent then has `one:spike`."),
         ("It costs $2 per day.", "It costs $7 per day."),
+        (f"Sort $ARGUMENTS.\n\n{FUNCTION}", FUNCTION),
+        ("## Q & A\n\n[More](#answers)", "## 2. Q & A, in short\n\n[More](#q-a)"),
         ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),
     ],
 )

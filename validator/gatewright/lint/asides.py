@@ -102,6 +102,11 @@ def _column_title(text: str, offset: int, column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
+def has_nested_sample(markdown: Markdown) -> bool:
+    """Whether a sample document holds fences. Where it ends is then a guess, as a bare fence may open or close."""
+    return bool(_nested_samples(markdown.source.text))
+
+
 def is_in_nested_sample(markdown: Markdown, offset: int) -> bool:
     """Whether the author meant this as part of a sample document, which Markdown ends at the first fence inside it."""
     return any(start <= offset < end for start, end in _nested_samples(markdown.source.text))

@@ -9,8 +9,8 @@ _HEDGED_BEFORE = lazy_pattern(
     r"(?i)\be\.g\b"
     r"|\bfor example[,:]"
     r"|\bexamples?[*_]*:"
-    r"|(?<!this )(?<!the )\bskill's\W*$"  # "the audit skill's `a.md`"
-    r"|\b(?:such as|optional|would|might|could|instead of|no longer)\b"
+    r"|(?<!this )(?<!the )\b(?:skill|plugin)'s\W*$"  # "the audit skill's `a.md`"
+    r"|\b(?:such as|optional(?:ly)?|would|might|could|instead of|no longer)\b"
     r"|\b(?:like|your(?: own)?|whether|look(?:s|ing)? for|check for|if(?: an?| the)?|if .* (?:has|have|is) an?)\W*$"
 )
 # "`a.md` (if present)", "`a.md` will be generated"
@@ -19,7 +19,14 @@ _HEDGED_AFTER = lazy_pattern(
     r"(?:if (?:it )?(?:exists|is present|present|available)"
     r"|optional\b"
     r"|would\b"
-    r"|(?:will be|is|gets) (?:created|generated|written))"
+    r"|(?:will be|to be|is|gets) (?:created|generated|written|added))"
+)
+# "`a.md` has the rules (if it exists)", "`/kit:job`, only if kit is installed"
+_IF_IT_IS_THERE = lazy_pattern(r"(?i)\bif (?:it |[\w-]+ is |\w+-[\w-]+ )?(?:exists|present|available|installed)\b")
+# "Always use forward slashes: `references/a.md`", and a list of right and wrong ways to write a path
+_ABOUT_WRITING_PATHS = lazy_pattern(
+    r"(?i)(?:forward |back)slash|\b(?:relative|absolute)(?: (?:path|link|reference)s?\b|\W*\|)"
+    r"|[\u274c\u2717]|`\s*[\u2705\u2713]|^\W*(?:good|bad|wrong|correct|incorrect)\W*:"
 )
 # "in your project", "the user's"
 _IN_THE_USERS_PROJECT = lazy_pattern(
@@ -68,13 +75,23 @@ def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
         before = _lead_in(text, fence.start)
     else:
         before = _sentence_before(text, offset)
-        after = _sentence_after(text, text.find(path, offset) + len(path))
-        if _HEDGED_BEFORE.search(before) or _HEDGED_AFTER.match(after):
+        end = text.find(path, offset) + len(path)
+        if _HEDGED_BEFORE.search(before) or _HEDGED_AFTER.match(_sentence_after(text, end)):
+            return False
+        if is_said_to_be_optional(text, end):
+            return False
+        if _ABOUT_WRITING_PATHS.search("".join(markdown.source.line_around(offset, 80))):
             return False
 
     if _IN_THE_USERS_PROJECT.search(before) or _is_read_if_there(markdown, offset):
         return False
     return not is_written(text, path)
+
+
+def is_said_to_be_optional(text: str, offset: int) -> bool:
+    """Whether the words from this offset on allow that what was just named is not there."""
+    rest_of_line = _sentence_after(text, offset).partition("\n")[0]
+    return bool(_IF_IT_IS_THERE.search(rest_of_line))
 
 
 def _is_read_if_there(markdown: Markdown, offset: int) -> bool:

@@ -15,7 +15,9 @@ from gatewright.lint.scaffolds import is_loose_template
 from gatewright.text.patterns import lazy_pattern
 
 _NEVER_ENTERED = {".git", "node_modules", "__pycache__", ".venv", "site-packages", ".tox"}
-_VENDOR_FOLDERS = {"vendor", "vendored", "third_party", "third-party", "venv", "bower_components"}
+_VENDOR_FOLDERS = {
+    "bower_components", "third-party", "third_party", "upstream", "upstream-snapshots", "vendor", "vendored", "venv",
+}  # fmt: skip
 # Claude Code keeps other people's plugins and its own worktrees inside its folder.
 _CLAUDE_STATE_FOLDERS = ("plugins", "worktrees", "projects")
 # tests, __mocks__, test-fixtures, testdata

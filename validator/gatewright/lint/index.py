@@ -44,6 +44,21 @@ class Member:
         return _name_in_header(self._files.head(self.place.path))
 
     @cached_property
+    def aliases(self) -> list[str]:
+        """The other names that start it, without its plugin's prefix. Only in a plugin does a command have any."""
+        plugin = self.place.pack.plugin
+        if self.place.kind == "agent" or (self.place.kind == "command" and not plugin):
+            return []
+        declared = _name_in_header(self._files.head(self.place.path))
+        if not declared:
+            return []
+        if plugin and declared.startswith(f"{plugin}:"):
+            return [declared.removeprefix(f"{plugin}:")]
+        if self.place.kind == "command":
+            return [declared, ":".join([*self.place.placement.parts[:-1], declared])]
+        return [declared]
+
+    @cached_property
     def likely_name(self) -> str:
         """The name that it gives itself, if it loads at all. An agent whose name is a plain word is not parsed."""
         if self.place.kind == "agent" and not self.place.pack.plugin:
@@ -134,7 +149,7 @@ class PackIndex:
     def callable(self) -> dict[str, Member]:
         """Skills and commands by each name that starts them."""
         skills = self._of_kind("skill")
-        aliases = {skill.declared_name: skill for skill in skills if skill.declared_name}
+        aliases = {alias: member for member in [*self.commands.values(), *skills] for alias in member.aliases}
         if not self.pack.host:
             # Whoever copies a command from a collection may leave its folder behind.
             for name, command in self.commands.items():

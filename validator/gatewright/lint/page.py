@@ -30,6 +30,8 @@ _TEMPLATE_OR_EXAMPLE_PATH = lazy_pattern(
     r"|changelog\.md$"
     r"|(?:template|examples?\b[\w-]*)\.md$"
 )
+# A pack keeps these for people, and what they name is history, a plan or the reader's.
+_FOR_PEOPLE = lazy_pattern(r"(?i)(?:readme|roadmap|changelog|contributing|history|todo)(?:[._-][\w.-]+)?\.md")
 # "Creates, edits and tests agent skills"
 _ABOUT_WRITING_SKILLS = lazy_pattern(
     r"(?i)\b(?:creat|writ|build|author|develop|improv|evaluat|review)\w*,?(?: [\w,/-]+){0,6} skills?\b"
@@ -62,6 +64,11 @@ class Page:
         else:
             top = unit.folder
         return bool(_TEMPLATE_OR_EXAMPLE_PATH.search(self.path.removeprefix(top)))
+
+    @property
+    def is_in_skill(self) -> bool:
+        """Whether this is a skill's main file or one that it bundles, so that its paths start from the skill."""
+        return self.unit.kind == "skill" and self.path.startswith(self.unit.folder + os.sep)
 
     @property
     def teaches_skills(self) -> bool:
@@ -128,12 +135,20 @@ class Page:
         return inexact
 
     def follow(self, path: str) -> None:
-        """Have a linked file checked too, if it is Markdown in this pack that is not linted in its own right."""
+        """Have a linked file checked too, if it is Markdown that this pack keeps for the model.
+
+        A file that is linted in its own right is left out, and so is another skill's, whose paths start from there.
+        """
         if not path.endswith(".md") or path in self.leads_to:
             return
         if self.unit.kind not in PROMPTS or not path.startswith(self.unit.pack.root + os.sep):
             return
-        if not self.layout.place(path):
+        folder, name = os.path.split(path)
+        owner = self.layout.pack_folder(folder).skill
+        if self.unit.kind == "skill" and owner and not path.startswith(self.unit.folder + os.sep):
+            return
+        is_bundled = bool(owner) and owner not in (self.unit.pack.root, self.unit.repository)
+        if (is_bundled or not _FOR_PEOPLE.fullmatch(name)) and not self.layout.place(path):
             self.leads_to.append(path)
 
     def wrong_case(self, offset: int, written: str, spelt: str) -> Finding:

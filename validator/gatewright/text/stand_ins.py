@@ -9,7 +9,7 @@ _ALWAYS = r"path/to|your_|(?:your|foo|bar)\b|x{3}|n{3}|y{4}"
 _IN_A_TICKED_TASK = lazy_pattern(rf"(?i)(?:^|/)(?:{_ALWAYS})")
 _IN_A_PLAN = lazy_pattern(rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:example|name|xx?)\b)")
 _IN_A_SKILL = lazy_pattern(
-    rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:my|some)[-_]|\w+[-_]name\.)"  # my-skill, file_name.py
+    rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:my|some)[-_]|\w+[-_]name[./])"  # my-skill, file_name.py
     r"|[{}<>$*\[\]|\u2026]|\.\.\."  # <file>, $NAME, src/...
     r"|(?-i:[a-z]Name\b)"  # componentName
 )

@@ -94,6 +94,8 @@ def _name_faults(plain_matcher: str) -> Iterator[HostFault]:
     names = [name for name in _listed_names(plain_matcher) if name]
     lists_a_real_tool = any(name in known.TOOLS or name.startswith("mcp__") for name in names)
     for name in names:
+        if name not in known.TOOLS and near_miss(name, known.TOOLS) in names:
+            continue  # as in `Write|write`, where one spelling is for another host
         fault = _name_fault(name, lists_a_real_tool)
         if fault:
             yield fault

@@ -147,6 +147,4 @@ def _names_of(member: Member) -> list[str]:
         name = name.rpartition(":")[2]
     elif not name:
         name = os.path.basename(place.path).partition(".")[0]
-    if member.declared_name in ("", name):
-        return [name]
-    return [name, member.declared_name]
+    return list(dict.fromkeys([name, *member.aliases]))

@@ -11,6 +11,7 @@ from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.page import Page
 from gatewright.lint.rules import (
     arguments,
+    attachments,
     budgets,
     bundled,
     calls,
@@ -49,6 +50,7 @@ def check_page(page: Page) -> Iterator[Finding]:
     yield from links.check(page)
     if unit.kind in PROMPTS:
         yield from bundled.check(page)
+        yield from attachments.check(page)
         if not unit.pack.is_unclaimed and not page.is_template_or_example:
             yield from calls.check(page)
     elif unit.kind != "output style":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gatewright.hosts.claude.body import argument_names, positional_placeholders
+from gatewright.lint.asides import is_aside
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_saying, skill_with
 from gatewright.report.finding import Finding
@@ -16,10 +17,9 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. From `$6` it is a warning, and from `$10` "
-    "nothing is reported, because so many words are seldom typed. Nor is sample code in "
-    "a language other than shell or SQL, after `$0`, in a skill that expects no arguments. "
-    "A script's usage message is left alone, as is a skill that no person can start and that expects none.",
+    "protect it. It is a warning where harm is unlikely: from `$6`, in code that is only there to be read, and in the "
+    "code of a skill that expects no arguments. Nothing is reported from `$10`, in a script's usage message, in "
+    "sample code that also needs unexpected arguments, or in a skill that no person can start and that expects none.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
@@ -126,7 +126,7 @@ def _check_positional_arguments(unit: Unit) -> Iterator[Finding]:
         arguments = {match[0] for match in intended}
         accidents = [match for match in accidents if match[0] not in arguments or _is_certain_accident(unit, match)]
 
-    if not _takes_arguments(unit) and "$ARGUMENTS" not in unit.source.text:
+    if not _expects_arguments(unit):
         accidents = [match for match in accidents if not _is_in_sample_code(unit, match)]
         if unit.claude.fields.get("user-invocable") in (False, "false"):
             accidents = []  # no person can type arguments, and nothing invites the model to pass any
@@ -147,10 +147,24 @@ def _takes_arguments(unit: Unit) -> bool:
     return "argument-hint" in fields or "arguments" in fields or unit.kind == "command"
 
 
+def _expects_arguments(unit: Unit) -> bool:
+    return _takes_arguments(unit) or "$ARGUMENTS" in unit.source.text
+
+
 def _is_in_sample_code(unit: Unit, match: re.Match[str]) -> bool:
     """Whether this needs several words of arguments, and is in code that is there to be read and not run."""
     fence = unit.markdown.fence_at(match.start())
     return int(match["index"]) > 0 and fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql")
+
+
+def _is_likely_to_harm(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether a sentence changes its sense, or a command its effect, in ordinary use."""
+    if int(match["index"]) >= _RARE_INDEX:
+        return False
+    if unit.markdown.context(match.start()) == "prose":
+        return True
+    fence = unit.markdown.fence_at(match.start())
+    return _expects_arguments(unit) and (fence is None or fence.language in _PROMPT_LANGUAGES)
 
 
 def _is_in_usage_message(unit: Unit, match: re.Match[str]) -> bool:
@@ -168,21 +182,29 @@ def _is_presented_as_argument(unit: Unit, match: re.Match[str]) -> bool:
     return bool(_DEFINITION_BEFORE.search(before))
 
 
+def _is_in_list_of_variables(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether the text lists placeholders as such, as in "`$1`, `$2`, `$ARGUMENTS`"."""
+    _, after = unit.source.line_around(match.start())
+    return after.startswith("`, `$", len(match[0])) and "$ARGUMENTS" in after
+
+
 def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:
     first_on_each_line = {_line_of(unit, match): match for match in reversed(accidents)}
     for match in first_on_each_line.values():
         index = int(match["index"])
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
         help = f"Write `\\{match[0]}`."
+        if index > 0 and not _is_certain_accident(unit, match):
+            help = f"Write `\\{match[0]}`. If you do mean argument {index}, write `${index - 1}`."
         edits = [Edit(match.start(), match.start(), "\\")] if _is_certain_price(unit, match) else []
-        doubtful = index >= _RARE_INDEX
+        doubtful = not _is_likely_to_harm(unit, match)
         yield BY_ACCIDENT.at(unit.source, match.start(), message, help, doubtful=doubtful, edits=edits)
 
 
 def _is_certain_price(unit: Unit, match: re.Match[str]) -> bool:
     """Whether this is a price in prose, where a backslash is Markdown's own escape and so harms no other reader."""
     before, after = unit.source.line_around(match.start())
-    if _takes_arguments(unit) or "$ARGUMENTS" in unit.source.text or before.endswith(("\\", "$")):
+    if _expects_arguments(unit) or before.endswith(("\\", "$")):
         return False
     # `$1-$2` and `$1 each` may as well be arguments, in a skill that does not declare them.
     if _FIRST_ARGUMENT.search(unit.source.text) or after.startswith(("-$", "+", " each"), len(match[0])):
@@ -199,6 +221,7 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
     if "$ARGUMENTS" in unit.source.text:
         # The first word does reach the model, so only the text can show that the author counts from 1.
         placeholders = [match for match in placeholders if match[0] == "$1" and _is_presented_as_argument(unit, match)]
+        placeholders = [match for match in placeholders if not _is_in_list_of_variables(unit, match)]
     if not placeholders:
         return
     first = placeholders[0]
@@ -214,6 +237,8 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
 def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:
     """Whether a placeholder is a price or a field in awk."""
     before, after = unit.source.line_around(match.start())
+    if before.endswith("`") and after.startswith("+`", len(match[0])):
+        return False  # `$1+` stands for this argument and the rest
     if _PRICE_AFTER.match(after, len(match[0])) or _PRICE_BEFORE.search(before[-40:]):
         return True
     return bool(_OPEN_AWK_PROGRAM.search(before)) or _is_among_prices(unit, match)
@@ -233,6 +258,9 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
     """Whether the author probably did not mean this placeholder as an argument."""
     if _is_certain_accident(unit, match):
         return True
+    fence = unit.markdown.fence_at(match.start())
+    if fence and (fence.language not in _PROMPT_LANGUAGES or _HAS_OWN_ARGUMENTS.search(fence.content)):
+        return True
 
     before, after = unit.source.line_around(match.start())
     index = int(match["index"])
@@ -243,10 +271,6 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
         return index >= 4 or is_a_lesson or not _SPEAKS_OF_ARGUMENTS.search(before + after)
     if unit.markdown.context(match.start()) == "prose":
         return False
-
-    fence = unit.markdown.fence_at(match.start())
-    if fence and (fence.language not in _PROMPT_LANGUAGES or _HAS_OWN_ARGUMENTS.search(fence.content)):
-        return True
     return bool(_CODE_BEFORE.search(before))
 
 
@@ -310,5 +334,6 @@ def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:
 
     fence = unit.markdown.fence_at(match.start())
     if not fence:
-        return False
-    return fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content
+        return is_aside(unit.markdown, match.start())
+    is_in_comment = before.lstrip().startswith("#")
+    return is_in_comment or fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content

@@ -1,4 +1,4 @@
-"""Files that a skill says it bundles: named in backticks, run in a fence, behind a path variable, or attached."""
+"""Files that a skill says it bundles: named in backticks, run in a fence, or behind a path variable."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gatewright.lint.asides import titles_above
 from gatewright.lint.claims import is_claimed, labels_a_fence
-from gatewright.lint.moved import has_common_name, moved_file, path_from
+from gatewright.lint.moved import moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
@@ -26,14 +26,6 @@ MISSING_FILE = Rule(
     good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite notes to `references/notes.md`.")
     | EXAMPLE_GUIDE,
 )
-NOT_ATTACHED = Rule(
-    "file-not-attached",
-    "error",
-    "`@file` is looked up in the working directory, not beside the skill. Claude Code then attaches nothing. "
-    "A pointer to further reading, as in `see @file`, is left alone.",
-    bad=skill_saying("Follow @references/guide.md closely.") | EXAMPLE_GUIDE,
-    good=skill_saying("Follow @${CLAUDE_SKILL_DIR}/references/guide.md, and keep @property as it is.") | EXAMPLE_GUIDE,
-)
 
 _BUNDLE_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "resources", "examples")
 # The slash after one of those folders: one pass for a slash is quicker than one for each name. The number of the
@@ -42,11 +34,10 @@ _AFTER_BUNDLE_FOLDER = "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS)
 _BUNDLE_SLASH = lazy_pattern(f"/(?<=[es]/)(?:{_AFTER_BUNDLE_FOLDER})")
 
 # A path that ends in an extension, and does not go on as a glob or a placeholder.
-_FILE = r"[\w./@+-]*\.[A-Za-z]\w{0,9}(?![\w/*{<-]|\.\w)"
-_FILE_NAME = lazy_pattern(_FILE)
+FILE_PATH = r"[\w./@+-]*\.[A-Za-z]\w{0,9}(?![\w/*{<-]|\.\w)"
+_FILE_NAME = lazy_pattern(FILE_PATH)
 _LONGEST_PATH = 200
 _BEFORE_A_PATH = ("`", " ", "\n", "\t", '"', "'", "(")
-_ATTACHMENT = lazy_pattern(rf"@(?<!\S@)({_FILE})")
 _PATH_AFTER_VARIABLE = lazy_pattern(
     r"(?:\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}|\{(?<!\$\{)baseDir\})"
     r"/[\w./@+-]*\w"
@@ -74,10 +65,9 @@ _TITLE_OF_BUNDLE = lazy_pattern(
 _CALLED_ITS_OWN = lazy_pattern(r"(?i)\bbundled\b|\bthis skill\b")
 _READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load)\W+$")
 _ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:see|read|load|run|use|copy|bundled)\b[^.]{0,30}$")
-_POINTER_BEFORE = lazy_pattern(r"(?i)\b(?:see(?: also)?|refer to|(?:details|more|examples?) (?:are |is )?in)\W*$")
 _BUNDLED_BEFORE = lazy_pattern(r"(?i)bundled\W+$")
 _BUNDLED_AFTER = lazy_pattern(r"\S+ in this (?:skill|folder|directory)")
-_OWNER_AFTER = lazy_pattern(r"`? \(?(?:in|from|of) the [`*]*(?P<skill>\w+-[\w-]+)[`*]* skill\b")
+_OWNER_AFTER = lazy_pattern(r"`? \(?(?:in|from|of) (?:the )?[`*]*(?P<skill>\w+-[\w-]+)(?:[`*]* skill\b|`)")
 _LINK_TEXT_AFTER = lazy_pattern(r"[^`]*`\]\(")
 
 # `./anything`, or a script with options or nothing after it.
@@ -91,19 +81,17 @@ _WORKS_ELSEWHERE = lazy_pattern(
     r"""\bcd "?[~/$](?!\S*(?i:skill|plugin))|\$\{?(?:PROJECT|REPO)_ROOT|\b(?:repo|repository|project) root\b"""
     r"|~/(?:projects?|repos?|src|code|work)\b"
 )
+_BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|node_modules|\.venv)/")
 _PIP_INSTALL = lazy_pattern(r"pip3? install (.*)")
 _SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
 
 
 def check(page: Page) -> Iterator[Finding]:
-    unit = page.unit
     if page.source.has(b"${CLAUDE_") or page.source.has(b"{baseDir}"):
         yield from _check_paths_after_variables(page)
-    if unit.kind == "skill" and not page.is_template_or_example:
+    if page.is_in_skill and not page.is_template_or_example:
         yield from _check_paths_in_folders(page)
         yield from _check_markdown_names(page)
-    if page.is_main and unit.kind != "agent" and unit.is_for_claude:
-        yield from _check_attachments(page)
 
 
 def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
@@ -113,7 +101,7 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
         offset = match.start()
         root, relative = page.split_path_variable(match[0])
         is_link = text.endswith("](", 0, offset)
-        if not root or is_stand_in(relative) or is_link:
+        if not root or is_link or is_stand_in(relative) or relative == "path" or _BUILD_OUTPUT.search(relative):
             continue
         found = page.find(relative, [root])
         if found:
@@ -121,7 +109,7 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
             page.follow(path)
             if spelt != relative:
                 yield page.wrong_case(offset, relative, spelt)
-        elif "PLUGIN_ROOT" in match[0] and _teaches_plugins(page):
+        elif "PLUGIN_ROOT" in match[0] and (_teaches_plugins(page) or _is_in_sample_of_settings(page, offset)):
             continue
         elif text.startswith("/", match.end()):
             continue  # a folder may be made when it is first needed, and git keeps no empty one
@@ -140,6 +128,12 @@ def _teaches_plugins(page: Page) -> bool:
     """A skill about writing plugins names the variable by itself, and is full of paths in the reader's plugin."""
     texts = (page.source.text, page.unit.source.text)
     return any("`${CLAUDE_PLUGIN_ROOT}`" in text or "${CLAUDE_PLUGIN_ROOT} " in text for text in texts)
+
+
+def _is_in_sample_of_settings(page: Page, offset: int) -> bool:
+    """A hook or a server in a block of JSON shows the reader what to write in a plugin of their own."""
+    fence = page.markdown.fence_at(offset)
+    return fence is not None and fence.language in ("json", "jsonc", "yaml", "yml")
 
 
 def _check_paths_in_folders(page: Page) -> Iterator[Finding]:
@@ -195,32 +189,39 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
     before, after = page.source.line_around(offset)
     if not (has_folder or is_bundle_folder or (page.is_main and _is_introduced(page, offset, before, folder))):
         return
-    in_backticks = _is_in_backticks(page, offset, relative)
-    if is_stand_in(relative) or not (in_backticks or _COMMAND_BEFORE.search(before)):
-        return
-    if _exists_elsewhere(page, offset, relative):
+    if not _is_named_or_run(page, offset, relative, folder) or _exists_elsewhere(page, offset, relative):
         return
     if not is_bundle_folder and _is_the_projects(page, offset, relative, has_folder=has_folder):
         return
-
-    is_named = in_backticks and _is_code_span(page, offset, after)
-    if not is_named and not _is_run(page, offset):
-        return
-    if folder != "references" and _is_passing_mention(page, before, relative) and is_named:
-        return
-    if page.teaches_skills or page.is_ignored_by_skill(relative):
-        return
-    if not is_claimed(page.markdown, offset, relative):
+    if page.teaches_skills or page.is_ignored_by_skill(relative) or not is_claimed(page.markdown, offset, relative):
         return
     namesakes = _namesakes_outside_skill(page, relative)
     if any(_is_in_skill_named_nearby(page, offset, path, relative) for path in namesakes):
         return
     may_be_anothers = folder != "references" and _may_be_another_projects(page, relative)
-    if has_folder or not may_be_anothers:
-        is_script_in_a_guide = folder == "scripts" and not page.is_main and not page.markdown.fence_at(offset)
-        may_be_namesake = bool(namesakes) and not (_CALLED_ITS_OWN.search(before + after) or page.suggestion(relative))
-        is_unsure = may_be_anothers or is_script_in_a_guide or may_be_namesake
-        yield _missing_file(page, offset, relative, doubtful=is_unsure or not is_bundle_folder)
+    if may_be_anothers and not has_folder:
+        return
+
+    # A command fails wherever else its script may be, but a reader who is told of a file can find it in another skill.
+    is_command = bool(page.markdown.fence_at(offset))
+    is_its_own = is_command or _CALLED_ITS_OWN.search(before + after) or page.suggestion(relative)
+    may_be_namesake = bool(namesakes) and not is_its_own
+    # A linked page may be a copy of another project's manual, or notes on past work, so there a doubt is enough.
+    has_doubt = may_be_anothers or may_be_namesake or not is_bundle_folder
+    if has_doubt and not page.is_main and not page.suggestion(relative):
+        return
+    is_script_in_a_guide = folder == "scripts" and not page.is_main
+    yield _missing_file(page, offset, relative, doubtful=has_doubt or is_script_in_a_guide)
+
+
+def _is_named_or_run(page: Page, offset: int, relative: str, folder: str) -> bool:
+    """Whether a real file's path is a code span of its own, or the script of a command."""
+    if is_stand_in(relative) or _BUILD_OUTPUT.search(relative):
+        return False
+    before, after = page.source.line_around(offset)
+    if _is_in_backticks(page, offset, relative) and _is_code_span(page, offset, after):
+        return folder == "references" or not _is_passing_mention(page, before, relative)
+    return _is_run(page, offset)
 
 
 def _namesakes_outside_skill(page: Page, relative: str) -> list[str]:
@@ -408,41 +409,3 @@ def _start_of_path(page: Page, offset: int, relative: str) -> str:
     if root:
         return root
     return page.folder if relative.startswith("../") else page.unit.folder
-
-
-def _check_attachments(page: Page) -> Iterator[Finding]:
-    unit = page.unit
-    first = page.source.text.find("@", page.markdown.body)
-    if first < 0:
-        return
-    for match in _ATTACHMENT.finditer(page.source.text, first):
-        relative = match[1]
-        if not page.find(relative, [unit.folder]):
-            continue
-        if unit.pack.project and page.find(relative, [unit.pack.project]):
-            continue
-        if unit.kind == "command" and os.path.basename(relative) in ("README.md", "CLAUDE.md", "CHANGELOG.md"):
-            continue
-
-        before, _ = page.source.line_around(match.start())
-        if _POINTER_BEFORE.search(before):
-            continue  # the model is pointed to further reading, and finds it beside the skill
-
-        message = f"Claude Code looks for `{relative}` in the working directory, so this file is not attached."
-        edits = []
-        if unit.kind == "skill":
-            meant = f"${{CLAUDE_SKILL_DIR}}/{relative.removeprefix('./')}"
-            help = f"Write `@{meant}`."
-            if _is_certain_attachment(page, match.start(), relative):
-                edits.append(Edit(*match.span(1), meant))
-        else:
-            help = "Give its path from the project's root."
-        doubtful = "claude-code" not in unit.hosts
-        yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful=doubtful, edits=edits)
-
-
-def _is_certain_attachment(page: Page, offset: int, relative: str) -> bool:
-    """Whether the skill's own document is meant, and every host that reads the skill would expand the variable."""
-    if page.unit.hosts != ("claude-code",) or page.markdown.context(offset) != "prose":
-        return False
-    return relative.endswith(".md") and ".." not in relative and not has_common_name(relative)

@@ -9,6 +9,7 @@ from gatewright.hosts.claude import known
 from gatewright.hosts.claude.tools import tool_list
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.asides import is_aside
+from gatewright.lint.claims import is_said_to_be_optional
 from gatewright.lint.index import Member, PackIndex
 from gatewright.lint.page import Page
 from gatewright.lint.unit import Unit
@@ -16,7 +17,7 @@ from gatewright.report.examples import agent, skill_saying, skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import BASE, Rule
 from gatewright.text.patterns import lazy_pattern
-from gatewright.text.similar import did_you_mean, near_miss
+from gatewright.text.similar import did_you_mean, near_miss, squashed
 from gatewright.text.stand_ins import is_generic, is_stand_in
 
 _RELEASE = {
@@ -83,7 +84,7 @@ _SUBAGENT_TYPE = lazy_pattern(
     r"""subagent_type(?:["'`*]*\s*[:=]\s*["'`]*|`? ["'`])"""
     rf"({_NAME}(?:::[\w-]+)?)"
     r"(?![\w<{$(\[/-]|\.\w)"  # not a placeholder, a call or a path
-    r"(?:(?<=[a-z]{4})|(?! \w))"  # not a short word that begins a phrase, as in "the agent's name"
+    r"(?:(?<=[a-z]{4})(?<! from)(?<! same)|(?! \w))"  # not a word that begins a phrase, as in "the agent's name"
 )
 _SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _SKILL_CALLS = (
@@ -106,6 +107,8 @@ _ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?
 _CALL_BEFORE = lazy_pattern(r"(?i)\b(?:(?:invoke|call|run|execute|spawn|launch)s?|use|load):? (?:the )?[`*]*$")
 _PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
 _TASK_RUNNER_BEFORE = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|rake|docker|image)\b.{0,20}$")
+_PREFIX_AFTER_PROGRAM = lazy_pattern(r"(?:console(?: commands?:)?|artisan|rake|rails|drush|npm run) `?([\w-]+):")
+_EXAMPLE_BEFORE = lazy_pattern(r"(?i)\be\.g\b|\bexamples?\W*:|\bfor example\b")
 _LABEL_BEFORE = lazy_pattern(r"(?i)\b(?:event|scope|label|key|tag|channel|topic)s?\W+$")
 _ROUTE_BEFORE = lazy_pattern(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b")
 _ROUTE_AFTER = lazy_pattern(r"\W* (?:route|endpoint|path|folder|directory|page)")
@@ -256,9 +259,17 @@ def _resolve(unit: Unit, name: str) -> tuple[PackIndex | None, str]:
     if plugin:
         return plugin, rest.lstrip(":")
     # A folder of commands gives them a prefix too.
-    if unit.pack.host and any(other.startswith(f"{prefix}:") for other in unit.index.callable):
+    has_folder = unit.pack.host and any(other.startswith(f"{prefix}:") for other in unit.index.commands)
+    if has_folder and not any(name in index.callable for index in _plugins_in_marketplace(unit)):
         return unit.index, name
     return None, name
+
+
+def _plugins_in_marketplace(unit: Unit) -> Iterator[PackIndex]:
+    for plugin in unit.pack.marketplace:
+        index = unit.workspace.plugin(plugin, unit.pack)
+        if index and index.pack is not unit.pack:
+            yield index
 
 
 def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Finding]:
@@ -269,14 +280,14 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
         return
     if name in known.AGENTS or local_name in index.agents or is_stand_in(name):
         return
-    if ":" not in name and _is_agent_in_marketplace(unit, name):
+    if ":" not in name and any(name in other.agents for other in _plugins_in_marketplace(unit)):
         return
 
     meant = near_miss(local_name, [*index.agents, *known.AGENTS])
     is_in_header = offset < page.markdown.body
+    if meant and not is_in_header and squashed(meant) == squashed(local_name):
+        return  # the Agent tool forgives letter case and separators, though the key `agent` does not
     is_certain = meant or ":" in name or (is_in_header and unit.pack.host)
-    if meant and not is_in_header and meant in known.AGENTS and name == meant.lower():
-        is_certain = False  # other hosts have built-in agents of these names, in lower case
     is_main_file_of_project = unit.pack.project and page.is_main
     if not is_certain and not is_main_file_of_project and page.markdown.context(offset) == "fence":
         return  # an example, or an agent that the user has from elsewhere
@@ -298,14 +309,6 @@ def _check_agent_prefix(page: Page, offset: int, name: str) -> Iterator[Finding]
     if plugin and local_name in page.unit.index.agents:
         message = f"This plugin is called `{plugin}`, so `{name}` is some other plugin's agent, if anyone's."
         yield UNKNOWN_AGENT.at(page.source, offset, message, f"Write `{plugin}:{local_name}`.", doubtful=True)
-
-
-def _is_agent_in_marketplace(unit: Unit, name: str) -> bool:
-    for plugin in unit.pack.marketplace:
-        index = unit.workspace.plugin(plugin, unit.pack)
-        if index and name in index.agents:
-            return True
-    return False
 
 
 def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) -> Iterator[Finding]:
@@ -333,7 +336,9 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         is_reference = _is_bare_reference(page, offset, name, meant, is_call=is_call)
     if not is_reference or _is_renamed_by_host(page.unit, local_name):
         return
-    if is_aside(page.markdown, offset) or (is_call and _is_skill_of_another_pack(page.unit, name)):
+    if is_aside(page.markdown, offset) or is_said_to_be_optional(page.source.text, offset + len(name)):
+        return
+    if is_call and _is_skill_of_another_pack(page.unit, name):
         return
 
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
@@ -373,6 +378,8 @@ def _is_prefixed_reference(
         return False
     if meant:
         return True
+    if not is_invoked and (_is_prefix_of_a_program(page, name) or _EXAMPLE_BEFORE.search(before)):
+        return False
     if _LABEL_BEFORE.search(before) or (not is_invoked and _OTHER_KIND_AFTER.match(after)):
         return False
 
@@ -382,6 +389,13 @@ def _is_prefixed_reference(
         return True
     nearby_text = "".join(page.source.line_around(offset, 60)).replace(name, "")
     return bool(_SPEAKS_OF_PROMPTS.search(nearby_text))
+
+
+def _is_prefix_of_a_program(page: Page, name: str) -> bool:
+    """Whether a program's own commands have the plugin's prefix too, as in `bin/console kit:migrate`."""
+    prefix = name.partition(":")[0]
+    texts = (page.source.text, page.unit.source.text)
+    return any(prefix in _PREFIX_AFTER_PROGRAM.findall(text) for text in texts)
 
 
 def _is_bare_reference(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> bool:

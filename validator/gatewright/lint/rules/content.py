@@ -23,7 +23,7 @@ INVISIBLE = Rule(
     "warning",
     "A character that a reviewer cannot see is sent to the model. Such characters can hide instructions, or make a "
     "name differ from how it looks. Joiners and direction marks within the scripts and emoji that need them are fine, "
-    "as are the colour codes of sample output.",
+    "as are the colour codes and the bell of sample output, and a BOM that code looks for.",
     bad=skill_saying("Sort the\u200b entries."),
     good=skill_saying("Sort the entries \U0001f469\u200d\U0001f4bb."),
 )
@@ -48,6 +48,9 @@ _JOINERS_AND_DIRECTION_MARKS = "\u200c\u200d\u200e\u200f"
 _START_OF_HEBREW = "\u0590"
 _FIRST_TAG_CHARACTER = "\U000e0000"
 _BLACK_FLAG = "\U0001f3f4"
+_BELL = "\a"
+_BYTE_ORDER_MARK = "\ufeff"
+_BEFORE_A_LITERAL = ("`", '"', "'", "/^")
 _LONGEST_HARMLESS_RUN = 7
 # A terminal's code for a colour or a weight. 8, which conceals text, is not among them.
 _COLOUR_CODE = lazy_pattern(r"\x1b\[(?:(?:0?[0-4]|2[2-4]|[349][0-79]|38;5;\d+)(?:;|(?=m)))*m")
@@ -127,10 +130,12 @@ def _check_characters(source: Source) -> Iterator[Finding]:
 def _is_harmless(text: str, match: re.Match[str]) -> bool:
     """Whether a run of invisible characters has an ordinary use where it stands."""
     characters = match[0]
-    if len(characters) == 1 and text.startswith("```", match.end()):
+    if len(characters) == 1 and (text.startswith("```", match.end()) or text.endswith("```", 0, match.start())):
         return True  # the usual way to show a fence inside a fence
-    if _COLOUR_CODE.match(text, match.start()):
+    if _COLOUR_CODE.match(text, match.start()) or characters == _BELL:
         return True  # sample output
+    if characters == _BYTE_ORDER_MARK and text.endswith(_BEFORE_A_LITERAL, 0, match.start()):
+        return True  # code that looks for one, or a sample that shows one
     if len(characters) == 1 and text.endswith(" `", 0, match.start()) and text.startswith("`", match.end()):
         return True  # the text is about this character
     if len(characters) > _LONGEST_HARMLESS_RUN:

@@ -31,7 +31,7 @@ KEY_OF_OTHER_KIND = Rule(
     "key-of-other-kind",
     "error",
     "A key belongs to another kind of file. Agents take `tools` and skills take `allowed-tools`, and each ignores "
-    "the other's.",
+    "the other's. `tools` in a skill is a warning, as it costs only a prompt for permission.",
     bad=agent("allowed-tools: Read"),
     good=agent("tools: Read"),
 )
@@ -39,15 +39,15 @@ UNKNOWN_KEY = Rule(
     "unknown-key",
     "warning",
     "Claude Code does not read this key. Common catalogue keys such as `version`, `author` and `tags` are let through, "
-    "as are labels that several files of the pack have, and those in `lint.allowed-keys`.",
+    "as are mere labels in a pack that has labels on several files, and the keys in `lint.allowed-keys`.",
     bad=skill_with("timeout: 30"),
     good=skill_with("version: 1.2.0"),
 )
 KEY_WITHOUT_EFFECT = Rule(
     "key-without-effect",
     "error",
-    "A known key does nothing where it stands. `agent` needs `context: fork`, a command ignores `name`, and a "
-    "plugin's agents ignore `hooks`, `mcpServers` and `permissionMode`.",
+    "A known key does nothing where it stands. `agent` needs `context: fork`, a command outside a plugin ignores "
+    "`name`, and a plugin's agents ignore `hooks`, `mcpServers` and `permissionMode`.",
     bad=skill_with("agent: Explore"),
     good=skill_with("context: fork\nagent: Explore"),
 )
@@ -104,7 +104,7 @@ _TELLS_WHEN_TO_USE = lazy_pattern(r"(?i)\buse[ds]?\b(?: \w+){0,3} (?:when|whenev
 _PROMISES_AN_EFFECT = lazy_pattern(
     r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|^(?:en|dis)abled?$|readonly|invo[ck]"
 )
-_ONLY_DESCRIBES = lazy_pattern(r"(?i)hint|estimate|prefer|recommend|require|toolchain")
+_ONLY_DESCRIBES = lazy_pattern(r"(?i)hint|estimate|prefer|recommend|require|toolchain|used$")
 _WAYS_TO_CALL = ("shortcut", "alias", "aliases")
 _FILES_FOR_A_HOUSE_LABEL = 2
 _FILES_FOR_A_HOUSE_SETTING = 5
@@ -169,9 +169,16 @@ def _is_house_label(unit: Unit, key: str) -> bool:
         return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_SETTING
     # A header with several keys of its own follows some scheme other than the host's.
     own_keys = unit.claude.fields.keys() - schema(unit.kind)["properties"].keys()
-    if len(own_keys) >= _KEYS_OF_A_HOUSE_SCHEME and key not in _WAYS_TO_CALL:
+    if key not in _WAYS_TO_CALL and (len(own_keys) >= _KEYS_OF_A_HOUSE_SCHEME or _pack_has_labels(unit)):
         return True
     return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_LABEL
+
+
+def _pack_has_labels(unit: Unit) -> bool:
+    """Whether several files have a key that no host reads, so that the author is used to keeping such keys."""
+    hosts_keys = schema("skill")["properties"].keys() | schema("agent")["properties"].keys()
+    counts = unit.index.key_counts
+    return any(counts[key] >= _FILES_FOR_A_HOUSE_LABEL for key in counts.keys() - hosts_keys)
 
 
 def _is_said_anyway(unit: Unit, key: str) -> bool:
@@ -194,6 +201,8 @@ def _is_harmless(key: str, value: Any, known: dict[str, Any]) -> bool:
         return True
     if key == "context" and value == "fork":
         return True  # only an agent lacks this key, and it has a context of its own anyway
+    if key == "user-invocable":
+        return True  # only an agent lacks this key, and it is in no menu of commands
     if (key, value) in _ASK_FOR_NOTHING:
         return True
     lower = key.lower()
@@ -256,7 +265,8 @@ def _check_tools_key(unit: Unit, key: str, counterpart: str) -> Finding | None:
         return None
     message = f"Claude Code ignores `{clipped(key)}` in this kind of file{_IF_IGNORED[counterpart]}."
     help = f"Did you mean `{counterpart}`?"
-    return KEY_OF_OTHER_KIND.at(unit.source, unit.key_offset(key), message, help, edits=edits)
+    doubtful = unit.kind != "agent"
+    return KEY_OF_OTHER_KIND.at(unit.source, unit.key_offset(key), message, help, doubtful=doubtful, edits=edits)
 
 
 def _rename_key(unit: Unit, key: str, new_key: str) -> list[Edit]:
@@ -279,7 +289,7 @@ def _check_keys_without_effect(unit: Unit) -> Iterator[Finding]:
     if unit.kind != "agent" and fields.get("agent") and not near_miss(as_text(fields.get("context")), ["fork"]):
         message = "Without `context: fork`, Claude Code ignores `agent` and runs this in the main conversation."
         yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset("agent"), message, "Add `context: fork`.")
-    if unit.kind == "command" and unit.pack.host:
+    if unit.kind == "command" and unit.pack.host and not unit.pack.plugin:
         yield from _check_command_name(unit)
     if unit.kind == "agent" and unit.pack.plugin:
         for key in ("hooks", "mcpServers", "permissionMode"):
@@ -317,7 +327,9 @@ def _check_required_keys(unit: Unit) -> Iterator[Finding]:
 
 
 def _is_folder_of_notes(unit: Unit) -> bool:
-    """Whether no agent loads from this file's folder, though its author has written some that load elsewhere."""
+    """Whether this file's folder is a skill's, or no agent loads from it though some load from elsewhere."""
+    if unit.files.has(unit.folder, "SKILL.md"):
+        return True
     return not unit.index.has_agent_in(unit.folder) and unit.index.has_agent_in(unit.pack.root)
 
 

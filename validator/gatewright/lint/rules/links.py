@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from gatewright.lint.asides import is_in_nested_sample
-from gatewright.lint.claims import is_written
+from gatewright.lint.asides import has_nested_sample, is_in_nested_sample
+from gatewright.lint.claims import is_said_to_be_optional, is_written
 from gatewright.lint.kinds import PROMPTS
-from gatewright.lint.moved import moved_file, path_from
+from gatewright.lint.moved import has_common_name, moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page, linked_markdown
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
@@ -34,7 +34,8 @@ BROKEN_LINK = Rule(
 BROKEN_ANCHOR = Rule(
     "broken-anchor",
     "error",
-    "A link names a heading that the file does not have. Anchors are made as GitHub makes them.",
+    "A link names a heading that the file does not have. Anchors are made as GitHub makes them. It is a warning "
+    "where the anchor still spells a heading, or the start of one, since a model finds that section anyway.",
     bad=skill_saying("See [the order](references/guide.md#sort-order).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the order](references/guide.md#date-order).") | EXAMPLE_GUIDE,
 )
@@ -111,6 +112,11 @@ class _Anchors:
                 return anchor
         return None
 
+    def spells(self, name: str) -> bool:
+        """Whether a heading begins with the words of this anchor, whatever its punctuation and numbering."""
+        wanted = _letters(name)
+        return bool(wanted) and any(_letters(anchor).startswith(wanted) for anchor in self.likely)
+
     def respelt(self, name: str) -> str | None:
         """The only anchor that differs from this one in nothing but its punctuation, or a number that it lacks."""
         wanted = squashed(name)
@@ -121,6 +127,10 @@ class _Anchors:
         if same[0] not in self.likely or not self.has(same[0]):
             return None
         return same[0]
+
+
+def _letters(anchor: str) -> str:
+    return "".join(character for character in _NUMBERING.sub("", anchor) if character.isalnum())
 
 
 def check(page: Page) -> Iterator[Finding]:
@@ -203,11 +213,12 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
     suggestion = page.suggestion(relative)
     if not suggestion and _is_example_or_output(page, relative):
         return None
-    if _is_beyond_the_pack(page, relative):
+    if _is_beyond_the_pack(page, relative) or is_said_to_be_optional(page.source.text, link.offset + len(link.target)):
         return None
 
     if unit.kind in ("command", "agent"):
-        may_mean_the_project = not root and not relative.startswith(("./", "../"))
+        starts_here = relative.startswith(("./", "../")) and not has_nested_sample(page.markdown)
+        may_mean_the_project = not root and not starts_here
         if may_mean_the_project and not _is_meant_to_be_followed(page, link, relative):
             return None
     else:
@@ -231,9 +242,9 @@ def _is_meant_to_be_followed(page: Page, link: Link, relative: str) -> bool:
     if _READ_BEFORE.search(before):
         return True
     folder = os.path.dirname(relative)
-    if folder and page.find(folder, [page.folder, *page.unit.folders_above]):
+    if folder.strip("./") and page.find(folder, [page.folder, *page.unit.folders_above]):
         return True
-    return bool(page.project_files(os.path.basename(relative)))
+    return not has_common_name(relative) and bool(page.project_files(os.path.basename(relative)))
 
 
 def _retarget(page: Page, link: Link, written: str, meant: str) -> list[Edit]:
@@ -282,7 +293,7 @@ def _check_anchor(page: Page, link: Link, fragment: str, target: _Anchors, shown
     if meant:
         help = f"Did you mean `#{meant}`?"
     edits = _retarget(page, link, f"#{fragment}", f"#{certain}") if certain else []
-    return BROKEN_ANCHOR.at(page.source, link.offset, message, help, edits=edits)
+    return BROKEN_ANCHOR.at(page.source, link.offset, message, help, doubtful=target.spells(name), edits=edits)
 
 
 def _unquote(address: str) -> str:

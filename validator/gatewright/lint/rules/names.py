@@ -86,7 +86,7 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     reason = unit.place.why_unread
     if not reason or _is_nested_on_purpose(unit.place, unit) or _is_in_a_programs_own_format(unit):
         return
-    if _is_part_of_a_command(unit) or _has_copy_that_loads(unit):
+    if _is_part_of_a_command(unit) or _has_copy_that_loads(unit) or _is_flat_on_purpose(unit):
         return
     if unit.place.path.endswith(".claudeignore"):
         yield from _check_ignore_file(unit, reason)
@@ -118,6 +118,14 @@ def _has_copy_that_loads(unit: Unit) -> bool:
     if unit.kind != "skill" or len(unit.place.placement.parts) != 1:
         return False
     return unit.files.has(unit.place.path.removesuffix(".md"), "SKILL.md")
+
+
+def _is_flat_on_purpose(unit: Unit) -> bool:
+    """Whether `skills/NAME.md` is a form to copy, or a page that the model is sent to by its path."""
+    if unit.kind != "skill" or len(unit.place.placement.parts) != 1:
+        return False
+    [name] = unit.place.placement.parts
+    return bool(_NAME_OF_A_FORM.search(name)) or f"skills/{name}" in unit.index.text_that_loads
 
 
 def _is_in_a_programs_own_format(unit: Unit) -> bool:
@@ -175,10 +183,15 @@ def check(unit: Unit) -> Iterator[Finding]:
         words = name.split() or [""]
         message = f"Typing `/{name}` in Claude Code looks for `/{words[0]}`."
         yield UNTYPABLE.at(unit.source, 0, message, "Use hyphens in the name.", doubtful=not unit.pack.host)
-    if not unit.pack.plugin and not unit.is_for_others:
+    if not unit.pack.plugin and not unit.is_for_others and not _may_get_a_prefix(unit):
         yield from _check_builtin(unit, name)
     if unit.pack.host == "claude-code":
         yield from _check_description(unit)
+
+
+def _may_get_a_prefix(unit: Unit) -> bool:
+    """Whether a command lies deep in a program's source, whose installer chooses its folder and so its name."""
+    return unit.kind == "command" and not unit.pack.host and unit.repository not in (None, unit.pack.root)
 
 
 def _check_description(unit: Unit) -> Iterator[Finding]:
@@ -233,6 +246,8 @@ def _check_hidden_by_command(unit: Unit) -> Iterator[Finding]:
         return
     if f"{unit.claude.name}/SKILL.md" in unit.files.text(command.place.path):
         return  # a command that sends the model to the skill's file hides it on purpose
+    if f"commands/{unit.claude.name}.md" in unit.source.text:
+        return  # the skill only wraps the command, for a host that has no commands
     message = (
         f"In a plugin the command wins: {_path_in_pack(unit, command.place)} takes `/{unit.claude.full_name}`, "
         "and the model never sees this skill."

@@ -20,6 +20,7 @@ from gatewright.text.similar import did_you_mean
 from gatewright.text.terminal import clipped
 
 _READER = ".opencode/agents/reader.md"
+_USES_OPENCODE = {"opencode.json": "{}\n"}
 _CODEX_POLICY = lazy_pattern(r"(?m)^policy:(?:.*\n[ \t\n#])*?[^#\n]*\ballow_implicit_invocation: *(?:false|False)\b")
 
 HOST_DROPS = Rule(
@@ -59,9 +60,10 @@ DENIAL_LOST = Rule(
 NOT_YAML = Rule(
     "header-not-portable",
     "warning",
-    "A skill's header is not YAML. Claude Code repairs it and reads it as meant, but another host drops the skill.",
-    bad=skill_with("argument-hint: [from] [to]"),
-    good=skill_with("argument-hint: [version]"),
+    "A skill's header is not YAML. Claude Code repairs it and reads it as meant, but another host drops the skill. "
+    "In `.claude` or a plugin, it is reported only if the repository has a folder or a file for that host.",
+    bad=skill_with("argument-hint: [from] [to]") | _USES_OPENCODE,
+    good=skill_with("argument-hint: [version]") | _USES_OPENCODE,
 )
 
 
@@ -190,7 +192,7 @@ def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
     dropping = []
     for host in hosts:
         reading = _read_as(host, unit)
-        if reading and not reading.loaded:
+        if reading and not reading.loaded and _may_be_used_with(unit, host):
             dropping.append(HOST_TITLES[host])
     if not dropping:
         return
@@ -200,6 +202,14 @@ def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
         entry = invalid[0]
         message = f"This is not YAML. Claude Code copes, but the skill is dropped by {' and '.join(dropping)}."
         yield NOT_YAML.at(unit.source, entry.value_start, message, QUOTE_IT, edits=quote_value(entry))
+
+
+def _may_be_used_with(unit: Unit, host: str) -> bool:
+    """A collection is for any host. What is laid out for Claude Code is for it alone, unless there is a sign."""
+    if not unit.pack.host:
+        return True
+    names = unit.files.listing(unit.folders_above[-1])
+    return any(name.lower().lstrip(".").startswith(host) for name in names)
 
 
 def _check_guard(unit: Unit, hosts: list[str]) -> Iterator[Finding]:

@@ -18,7 +18,8 @@ RUNS_BY_ACCIDENT = Rule(
     "shell-runs-by-accident",
     "error",
     "An inline command that was only quoted runs all the same. A comment, a fence or double backticks do not stop "
-    "it. In a fence it is a warning, since some authors want the output there.",
+    "it. In a fence it is a warning, since some authors want the output there, and a command that has a fence to "
+    "itself and is in `allowed-tools` is left alone.",
     bad=skill_saying("<!-- old: !`date` -->"),
     good=skill_saying("Today is !`date`. In vim, type `:w !` and then `tee`."),
 )
@@ -32,8 +33,9 @@ NOT_RUN = Rule(
 ABORTS = Rule(
     "shell-aborts-skill",
     "error",
-    "If an inline command fails or needs approval, Claude Code drops the whole invocation. It must be read-only or "
-    "covered by `allowed-tools`. A command that may work on some machines is a warning.",
+    "If an inline command fails or needs approval, Claude Code drops the whole invocation. It must be read-only, or "
+    "covered by `allowed-tools` or by an allow rule of the project. A command that may work on some machines is a "
+    "warning.",
     bad=skill_saying("Results: !`npm test`"),
     good=skill_with("allowed-tools: Bash(npm test *)", "Results: !`npm test` on !`git branch --show-current`"),
 )
@@ -87,6 +89,8 @@ def _check_quoted(unit: Unit, shell: ShellCommand) -> Finding | None:
         return None
     if shell.is_fence and not unit.source.text[span.start : shell.offset].strip():
         return None  # the fence is the command's own
+    if _is_fenced_for_its_output(unit, shell):
+        return None
     message = (
         f"Claude Code runs `{clipped(shell.command)}` when it loads this {unit.kind}, "
         f"although it is in {_QUOTING_CONTEXTS[span.kind]}."
@@ -95,12 +99,20 @@ def _check_quoted(unit: Unit, shell: ShellCommand) -> Finding | None:
     return RUNS_BY_ACCIDENT.at(unit.source, shell.offset, message, help, doubtful=span.kind == "fence")
 
 
+def _is_fenced_for_its_output(unit: Unit, shell: ShellCommand) -> bool:
+    """Whether a fence holds nothing but a command that the header approves, so that its output is shown as code."""
+    fence = unit.markdown.fence_at(shell.offset)
+    if not fence or fence.content.strip() != f"!`{shell.command}`":
+        return False
+    return is_approved(shell.command, tool_list(unit.claude.fields.get("allowed-tools")))
+
+
 def _consequence(unit: Unit) -> str:
     return f"Claude Code drops the whole invocation of this {unit.kind}"
 
 
 def _check_approval(unit: Unit, shell: ShellCommand, commands: list[Command]) -> Finding | None:
-    allowed = tool_list(unit.claude.fields.get("allowed-tools"))
+    allowed = [*tool_list(unit.claude.fields.get("allowed-tools")), *_allow_rules_of_project(unit)]
     has_bash_rule = any(tool.startswith("Bash") for tool in allowed)
     needs_approval = f"`{clipped(shell.command)}` runs at load and needs approval"
 
@@ -119,6 +131,15 @@ def _check_approval(unit: Unit, shell: ShellCommand, commands: list[Command]) ->
         return None
     message = f"{needs_approval} because {cause}, so {_consequence(unit)}."
     return ABORTS.at(unit.source, shell.offset, message, "Cover it in `allowed-tools`.", doubtful=True)
+
+
+def _allow_rules_of_project(unit: Unit) -> list[str]:
+    if not unit.pack.project:
+        return []
+    permissions = unit.files.json_object(os.path.join(unit.pack.root, "settings.json")).get("permissions")
+    if not isinstance(permissions, dict):
+        return []
+    return tool_list(permissions.get("allow"))
 
 
 def _first_unapproved(shell: ShellCommand, commands: list[Command], allowed: list[str]) -> Command | None:

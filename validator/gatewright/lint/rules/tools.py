@@ -102,7 +102,8 @@ def _check_names(unit: Unit, key: str, tools: list[str]) -> Iterator[Finding]:
     if key == "tools" and granted_tools(unit.claude.fields) == []:
         effect = "the agent, left with no tools, will not start"
 
-    names = dict.fromkeys(tool_name(tool) for tool in tools)
+    # A remark in brackets, as in `Bash (for tests)`, names no tool.
+    names = dict.fromkeys(tool_name(tool) for tool in tools if tool_name(tool))
     all_names = " ".join(names)
     unknown = []
     for name in names:
@@ -145,7 +146,7 @@ def _check_spelling(unit: Unit, key: str, name: str, effect: str) -> Finding | N
 
 
 def _unknown_tools(unit: Unit, key: str, names: list[str], effect: str) -> Finding:
-    shown = " or ".join(f"`{name}`" for name in names if name)
+    shown = " or ".join(f"`{name}`" for name in names)
     message = f"Claude Code has no tool {clipped(shown, 120)}, so {effect}."
     successors = [f"`{known.RETIRED_TOOLS[name]}` replaces `{name}`." for name in names if name in known.RETIRED_TOOLS]
     help = " ".join(successors) or "Remove it. An MCP tool is written `mcp__SERVER__TOOL`."

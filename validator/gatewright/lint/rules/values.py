@@ -36,6 +36,8 @@ def check(unit: Unit) -> Iterator[Finding]:
         del values["effort"]
     if _is_background_note(values.get("context")):
         del values["context"]
+    if _describes_unused_arguments(unit, values.get("arguments")):
+        del values["arguments"]
     colour = values.get("color")
     if isinstance(colour, str) and not near_miss(colour, properties["color"]["enum"]):
         del values["color"]  # another colour is a matter of taste; only a slip is worth a word
@@ -58,6 +60,15 @@ def _is_background_note(context: Any) -> bool:
     """Whether `context` holds the author's own notes, with no wish for a fork."""
     is_prose = isinstance(context, str) and len(context.split()) > 3
     return (is_prose or isinstance(context, list | dict)) and "fork" not in context
+
+
+def _describes_unused_arguments(unit: Unit, arguments: Any) -> bool:
+    """Whether `arguments` only documents them, as entries with a `name` that no placeholder in the body uses."""
+    if not isinstance(arguments, list) or not all(isinstance(entry, dict) for entry in arguments):
+        return False
+    body = unit.source.text[unit.claude.body_start :]
+    names = [as_text(entry.get("name")) for entry in arguments]
+    return not any(f"{opening}{name}" in body for name in names for opening in ("$", "${", "{{", "$ARGUMENTS."))
 
 
 def _needs_validation(key: str, value: Any) -> bool:

@@ -34,8 +34,8 @@ FRAGILE = Rule(
     "hook-command-fragile",
     "warning",
     "A hook's command works on some machines only. An unquoted path breaks in a home with a space, a relative one "
-    "after `cd`, and a plugin's `python3` on ordinary Windows. Outside a plugin, an unquoted path is reported only in "
-    "a PreToolUse hook.",
+    "after `cd`, and `python3` on ordinary Windows. That is reported for a plugin whose README speaks of Windows. "
+    "Outside a plugin, an unquoted path is reported only in a PreToolUse hook.",
     bad=settings_with("sh $CLAUDE_PROJECT_DIR/.claude/guard.sh") | _GUARD,
     good=settings_with('sh "$CLAUDE_PROJECT_DIR/.claude/guard.sh"') | _GUARD,
 )
@@ -70,6 +70,7 @@ _PLAIN_SHEBANG = lazy_pattern(r"#! ?(?:/usr)?/bin/(?:env )?(?:da)?sh\b")
 _SHELL_SCRIPT_WORDS = ("set", "exit", "cd", "then", "do", "{", "esac")
 """A carriage return on the line of one of these stops a shell script, or changes what it does."""
 _OTHER_LANGUAGES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
+_WINDOWS = lazy_pattern(r"\bWindows\b(?!\W{1,3}(?:Subsystem|WSL|via WSL|is not|not))")
 # `%NAME%` or `$env:NAME`.
 _WINDOWS_VARIABLE = lazy_pattern(r"%[A-Z_]+%|\$env:\w+")
 # This looks for what a command's words do not show: the tests in `[[ ]]`.
@@ -325,11 +326,16 @@ def _why_fragile(unit: Unit, event: str, line: str, commands: list[list[str]]) -
     if unquoted and (unit.pack.plugin or event == "PreToolUse"):
         return _Problem(f"Unquoted, `{unquoted}` breaks on a path with a space", "Put the path in double quotes.")
 
-    # A team knows its own machines, and a plugin's author does not.
-    if unit.pack.plugin and any(words[0] == "python3" for words in commands) and not _has_fallback(line):
+    needs_python3 = any(words[0] == "python3" for words in commands) and not _has_fallback(line)
+    if needs_python3 and unit.pack.plugin and _is_offered_for_windows(unit):
         help = 'Write `uv run`, or `"$(command -v python3 || command -v python)"`.'
         return _Problem("Ordinary Windows has no `python3`", help)
     return None
+
+
+def _is_offered_for_windows(unit: Unit) -> bool:
+    readmes = [os.path.join(folder, "README.md") for folder in (unit.pack.root, unit.folders_above[-1])]
+    return any(_WINDOWS.search(unit.files.text(path)) for path in readmes)
 
 
 def _first_unquoted_folder(line: str) -> str | None:

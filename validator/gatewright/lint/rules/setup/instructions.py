@@ -8,7 +8,7 @@ from gatewright.hosts import codex
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.imports import Import, imports
 from gatewright.lint.page import Page
-from gatewright.lint.rules.bundled import NOT_ATTACHED
+from gatewright.lint.rules.attachments import NOT_ATTACHED
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule

@@ -61,6 +61,7 @@ _OWNER_AND_REPOSITORY = lazy_pattern(r"`(?P<owner>[\w-]+)/[\w-]+`\W{1,5}$")
 # Instructions name these to say how a host works, whether or not the project has them.
 _FILES_OF_HOSTS = (".claude/settings.json", ".github/copilot-instructions.md", ".codex/config.toml")
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
+_WRITTEN_BY_A_PROGRAM = lazy_pattern(r"\.(?:jsonl|log|lock|pid|db|sqlite)$|[-_/.](?:lock|state|cache)\.json$")
 
 
 def check(page: Page) -> Iterator[Finding]:
@@ -189,7 +190,9 @@ def _check_paths(page: Page) -> Iterator[Finding]:
 def _is_meant_to_exist(page: Page, offset: int, relative: str) -> bool:
     if is_stand_in(relative) or is_generic(os.path.basename(relative)) or _BUILD_OUTPUT.search(relative):
         return False
-    if relative in _FILES_OF_HOSTS or _is_in_another_repository(page, offset):
+    if relative in _FILES_OF_HOSTS or _WRITTEN_BY_A_PROGRAM.search(relative):
+        return False
+    if _is_in_another_repository(page, offset) or _is_in_project_of_plugins_user(page, relative):
         return False
     _, after = page.source.line_around(offset)
     is_text_of_a_link = after.startswith("`](", len(relative))
@@ -202,6 +205,15 @@ def _is_in_another_repository(page: Page, offset: int) -> bool:
         return True
     named = _OWNER_AND_REPOSITORY.search(before)
     return named is not None and not page.find(named["owner"], page.unit.folders_above)
+
+
+def _is_in_project_of_plugins_user(page: Page, relative: str) -> bool:
+    """A plugin's notes tell what it reads and writes for its user, and its own repository may be such a user too."""
+    pack = page.unit.pack
+    if not pack.plugin or pack.root == page.unit.folders_above[-1]:
+        return False
+    is_in_plugin = page.find(relative.partition("/")[0], [page.folder, pack.root])
+    return not is_in_plugin and not page.project_files(os.path.basename(relative))
 
 
 def _may_be_elsewhere(page: Page, top: str, relative: str) -> bool:
