@@ -93,6 +93,34 @@ def test_a_plugins_command_answers_to_its_name(home, project, typed, works):
     assert api.lint().passed(strict=True) == works
 
 
+@pytest.mark.parametrize(
+    ("manifest", "path", "name"),
+    [
+        ({"commands": ["./commands/job/job.md"]}, "commands/job/job.md", "job"),
+        ({"commands": ["./commands/"]}, "commands/job/job.md", "job:job"),
+        ({"commands": {"job": {"source": "./more/work.md"}}}, "more/work.md", "job"),
+        ({"commands": "./.claude/commands"}, ".claude/commands/job.md", "job"),
+        ({}, "SKILL.md", "job"),
+    ],
+)
+def test_the_name_that_a_manifest_gives(home, project, manifest, path, name):
+    caller = f"---\nname: a\ndescription: Works.\n---\nRun `/kit:{name}`, and then `/kit:other`.\n"
+    files = {".claude-plugin/plugin.json": json.dumps({"name": "kit"} | manifest), "agents/a.md": caller}
+    write(project, files | {path: "---\nname: job\ndescription: Does it.\n---\nWork.\n"})
+    run = rig.run(home, project, "Hello", None, "--plugin-dir", str(project))
+    assert [command for command in run.init["slash_commands"] if command.startswith("kit:")] == [f"kit:{name}"]
+    assert ["`kit:other`" in finding.message for finding in api.lint().findings] == [True]
+
+
+@pytest.mark.parametrize(("listed", "works"), [("./more/job", True), ("./more/job/SKILL.md", False)])
+def test_a_manifest_lists_a_skill_by_its_folder(home, project, listed, works):
+    manifest = json.dumps({"name": "kit", "skills": [listed]})
+    write(project, {".claude-plugin/plugin.json": manifest, "more/job/SKILL.md": "---\ndescription: Does it.\n---\n"})
+    run = rig.run(home, project, "Hello", None, "--plugin-dir", str(project))
+    assert ("kit:job" in run.init["slash_commands"]) == works
+    assert [finding.rule for finding in api.lint().findings] == ([] if works else ["invalid-manifest"])
+
+
 @pytest.mark.parametrize(("called", "works"), [("Code_Checker", True), ("code-chekcer", False)])
 def test_the_agent_tool_forgives_case_and_separators(home, project, called, works):
     agent = "---\nname: code-checker\ndescription: Works.\n---\nAGENT PROMPT\n"

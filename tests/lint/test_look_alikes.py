@@ -119,8 +119,8 @@ def matching(matcher):
     )
 
 
-def python_hook(readme):
-    group = {"hooks": [{"type": "command", "command": 'python3 "${CLAUDE_PLUGIN_ROOT}/ring.py"'}]}
+def python_hook(readme, command='python3 "${CLAUDE_PLUGIN_ROOT}/ring.py"'):
+    group = {"hooks": [{"type": "command", "command": command}]}
     hooks = json.dumps({"hooks": {"Stop": [group]}})
     return MARKETPLACE | {"one/hooks/hooks.json": hooks, "one/ring.py": "", "README.md": readme}
 
@@ -137,6 +137,17 @@ def notes_of_a_plugin(path):
     return MARKETPLACE | {"one/CLAUDE.md": f"It reads `{path}`.\n", "one/src/a.py": "", "scripts/a.sh": ""}
 
 
+def through(page):
+    return linking_to("docs/a.md", f"See [more](../{page}).\n") | {f"one/{page}": "See [the plan](gone.md).\n"}
+
+
+def private_key(ending):
+    return saying("-----BEGIN PRIVATE " + "KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQ" + ending)
+
+
+LONG = "Keep each commit small.\n" * 1400
+RULE = '---\ndescription: How to write agents.\npaths: "**/agents/*.md"\n---\nBe brief.\n'
+DELEGATING = {".agents/skills/tidy/SKILL.md": skill('Use subagent_type: "checker".')}
 FENCED_DIFF = "```\n!`git diff`\n```"
 TWO_HINTS = saying("Sort.", "description: Tidies.\nargument-hint: [from] [to]")
 OPEN_SAMPLE = "```markdown\n```bash\nmake\n```\n```\nmore\n```\n\n"
@@ -478,6 +489,76 @@ PAIRS = {
         {"commands/help.md": "---\ndescription: Helps.\nallowed-tools: Read\n---\nHelp.\n"},
         {"src/kit/commands/help.md": "---\ndescription: Helps.\nallowed-tools: Read\n---\nHelp.\n"},
     ),
+    "unquoted path in a plugin that is not for Windows": (
+        "hook-command-fragile",
+        python_hook("For Windows too.\n", "uv run ${CLAUDE_PLUGIN_ROOT}/ring.py"),
+        python_hook("For macOS.\n", "uv run ${CLAUDE_PLUGIN_ROOT}/ring.py"),
+    ),
+    "manual that a manual links to": ("broken-link", through("shared/b.md"), through("docs/b.md")),
+    "rule about agents": (
+        "agent-dropped",
+        {".claude/agents/style.md": RULE},
+        {".claude/rules/agents/style.md": RULE},
+    ),
+    "notes set apart among the agents": (
+        "agent-dropped",
+        {"agents/checker.md": agent(), "agents/more/a.md": agent().replace("checker", "a"), "agents/more/b.md": "B.\n"},
+        {
+            "agents/checker.md": agent(),
+            "agents/_more/a.md": agent().replace("checker", "a"),
+            "agents/_more/b.md": "B.\n",
+        },
+    ),
+    "agent of the project's .claude": ("unknown-agent", DELEGATING, DELEGATING | {AGENT: agent()}),
+    "copy for other hosts": (
+        "name-hides-builtin",
+        {".claude/skills/help/SKILL.md": skill(name="help")},
+        {".agents/skills/help/SKILL.md": skill(name="help")},
+    ),
+    "built-in that few type": (
+        "name-hides-builtin",
+        {".claude/commands/resume.md": "Go on.\n"},
+        {".claude/commands/checkpoint.md": "Save.\n"},
+    ),
+    "placeholder in capitals": (
+        "missing-file",
+        in_plugin("Run ${CLAUDE_PLUGIN_ROOT}/scripts/sort.py."),
+        in_plugin("Run ${CLAUDE_PLUGIN_ROOT}/scripts/SCRIPT.py."),
+    ),
+    "translation of a copied article": (
+        "broken-link",
+        with_guide("Read `references/guide.md`.", "[German](guide-de.md)\n"),
+        with_guide("Read `references/guide.md`.", "[German](README-de-DE.md)\n"),
+    ),
+    "link in a quoted example": (
+        "broken-link",
+        saying("Link each term, e.g. to the [glossary](terms.md)."),
+        saying('Link each term, e.g. "RBAC ([glossary](terms.md))".'),
+    ),
+    "sample image": ("broken-link", saying("![A](img/flow.png)"), saying("![A](img/feature-example.png)")),
+    "tools as a label": ("key-of-other-kind", with_key("tools: Read, Grep", 2), with_key("tools: Read, Bash", 2)),
+    "command of another plugin": (
+        "unknown-command",
+        in_plugin("Run `/date-sorter`.") | {"one/commands/data-sorter.md": "Sort.\n"},
+        in_plugin("Run `/date-order`.") | {"one/commands/data-order.md": "Sort.\n"},
+    ),
+    "names with a wildcard": ("unknown-command", saying("Run `/tidu`."), saying("List the `tidy-*` skill folders.")),
+    "project that makes plugins": (
+        "variable-not-expanded",
+        {AGENT: agent(body="Check ${CLAUDE_PLUGIN_ROOT}/hooks.")},
+        {AGENT: agent(body="Check ${CLAUDE_PLUGIN_ROOT}/hooks.")} | MARKETPLACE,
+    ),
+    "instructions that a plugin ships": (
+        "instructions-too-long",
+        MARKETPLACE | {"app/AGENTS.md": LONG},
+        MARKETPLACE | {"one/AGENTS.md": LONG},
+    ),
+    "instructions to copy for another host": (
+        "stale-path",
+        {"app/AGENTS.md": "See `src/b.py`.\n", "app/a.py": "", "src/a.py": ""},
+        {"codex/AGENTS.md": "See `src/b.py`.\n", "codex/a.py": "", "src/a.py": ""},
+    ),
+    "key that is cut short": ("pasted-secret", private_key("\n"), private_key("...\n")),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",
@@ -514,6 +595,18 @@ def test_a_preloaded_skill_may_come_from_an_enabled_plugin(project):
 )
 def test_a_labelled_argument_is_not_to_be_escaped(project, line, rule):
     assert [finding.rule for finding in findings(project, saying(line))] == [rule]
+
+
+@pytest.mark.parametrize("body", ['```sh\nBRANCH="$1"\n```', 'Study every part of "$1".'])
+def test_a_commands_own_argument_is_not_to_be_escaped(project, body):
+    assert [finding.rule for finding in findings(project, command(body))] == ["argument-off-by-one"]
+
+
+def test_a_command_fails_although_another_skill_has_its_script(project):
+    git(project, "init", "-q")
+    scripts = {"skills/work/tidy/scripts/sort.py": "", "skills/time/date-order/scripts/draw.py": ""}
+    found = findings(project, in_category("```sh\npython scripts/draw.py\n```") | scripts)
+    assert [(finding.rule, finding.severity) for finding in found] == [("missing-file", "error")]
 
 
 def test_a_file_that_another_skill_has_is_an_error_only_if_called_bundled(project):
@@ -571,3 +664,8 @@ def test_an_error_needs_certainty(project, certain, doubtful):
 
 def test_a_long_skill_is_reported_only_on_request(project):
     assert findings(project, saying("Sort the entries.\n" * 1800)) == []
+
+
+def test_a_copy_in_the_shared_folder_is_not_claude_codes(project):
+    copies = {f"{folder}/skills/help/SKILL.md": skill(name="help") for folder in (".claude", ".agents")}
+    assert [finding.path for finding in findings(project, copies)] == [".claude/skills/help/SKILL.md"]

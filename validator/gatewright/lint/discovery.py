@@ -93,7 +93,10 @@ def members(pack: Pack, layout: Layout) -> list[PackFile]:
     places = []
     for path in sorted(_possible_members(pack, layout)):
         place = layout.place(path)
-        if place and place.pack is pack and place.kind in PROMPTS and place.is_markdown:
+        if not place or place.kind not in PROMPTS or not place.is_markdown:
+            continue
+        # A manifest may also name the folders of a project's `.claude`.
+        if place.pack is pack or (place.pack.project and path.startswith(tuple(pack.declared))):
             places.append(place)
     return places
 
@@ -114,6 +117,9 @@ def _possible_members(pack: Pack, layout: Layout) -> set[str]:
         paths.update(_walk(path, layout, is_bundled_with_a_skill))
         if path.endswith(".md"):
             paths.add(path)
+
+    if pack.plugin and "SKILL.md" in listing:
+        paths.add(os.path.join(pack.root, "SKILL.md"))
 
     # A collection may keep its skills directly in its root.
     if not pack.host:

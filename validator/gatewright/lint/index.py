@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from gatewright.git import git_paths
 from gatewright.hosts.claude.listing import as_sent
@@ -248,10 +249,18 @@ class PackIndex:
         return dict(names)
 
     @cached_property
-    def workflows(self) -> set[str]:
-        """The names of a plugin's scripted workflows, which are called with its prefix too."""
+    def other_names(self) -> set[str]:
+        """What else is called with a plugin's prefix: its scripted workflows, and commands that its manifest names."""
         listing = self.layout.listing(os.path.join(self.pack.root, "workflows"))
-        return {name.partition(".")[0] for name in listing}
+        names = {name.partition(".")[0] for name in listing}
+        commands = self._manifest.get("commands")
+        if isinstance(commands, dict):
+            names.update(commands)
+        return names
+
+    @property
+    def _manifest(self) -> dict[str, Any]:
+        return self.layout.files.json_object(os.path.join(self.pack.root, ".claude-plugin", "plugin.json"))
 
     @cached_property
     def servers(self) -> set[str]:
@@ -260,8 +269,7 @@ class PackIndex:
         paths = [path for path, kind in self.pack.declared.items() if kind == "MCP file"]
         paths.append(os.path.join(self.pack.root, ".mcp.json"))
 
-        manifest = files.json_object(os.path.join(self.pack.root, ".claude-plugin", "plugin.json"))
-        tables = [manifest.get("mcpServers")]
+        tables = [self._manifest.get("mcpServers")]
         for path in paths:
             content = files.json_object(path)
             tables.append(content.get("mcpServers", content))

@@ -22,8 +22,9 @@ _SINGULAR_FOLDERS: dict[str, Kind] = {"skill": "skill", "command": "command", "a
 _DOCUMENTATION_FOLDERS = ("docs", "doc", "content", "wiki")
 _USUAL_PLUGIN_FILES = {"hook file": "hooks/hooks.json", "MCP file": ".mcp.json"}
 # An installer keeps a copy of its prompts for each program, in a folder such as `cursor` or `codex-skills`.
-_NAMED_AFTER_ANOTHER_HOST = re.compile(
-    r"(?:github-)?(?:amp|antigravity|cline|codex|copilot|cursor|droid|gemini|kiro|opencode|qwen|roo|windsurf)(?:[-_]|$)"
+NAMED_AFTER_ANOTHER_HOST = re.compile(
+    r"(?:github-)?(?:amp|antigravity|cline|codex|copilot|cursor|droid|gemini|hermes|kiro|openclaw|opencode|pi|qwen|roo"
+    r"|windsurf)(?:[-_]|$)"
 )
 
 
@@ -137,6 +138,8 @@ class Layout:
         """Whether a folder called skills/, commands/ or agents/ holds prompts, although no host reads it."""
         if parent.skill or "SKILL.md" in self.listing(folder):
             return False
+        if parent.pack.project and folder.startswith(os.path.join(parent.pack.root, "rules", "")):
+            return False  # rules about writing prompts
         if kind == "skill":
             return True
         if parent.kind == kind:
@@ -170,7 +173,7 @@ class Layout:
         # A repository's own name says nothing about what it holds.
         if self.repository(root) in (None, root):
             return False
-        return bool(_NAMED_AFTER_ANOTHER_HOST.match(name))
+        return bool(NAMED_AFTER_ANOTHER_HOST.match(name))
 
     # Files
 
@@ -189,8 +192,10 @@ class Layout:
         if name.lower().endswith(".json"):
             return None
 
-        if pack_folder.kind is None and path in pack.declared:
-            return PackFile(path, pack.declared[path], pack, self._placement(path, (name,), pack))
+        declared = pack.declared.get(path)
+        if declared and declared != "skill":
+            # A file that a manifest lists is named without the folders that it lies in.
+            return PackFile(path, declared, pack, self._placement(path, (name,), pack))
         if pack_folder.kind in ("command", "agent"):
             if self._is_command_or_agent(path, name.lower(), pack_folder):
                 return PackFile(path, pack_folder.kind, pack, self._placement(path, parts, pack))

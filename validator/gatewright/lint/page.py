@@ -32,6 +32,7 @@ _TEMPLATE_OR_EXAMPLE_PATH = lazy_pattern(
 )
 # A pack keeps these for people, and what they name is history, a plan or the reader's.
 _FOR_PEOPLE = lazy_pattern(r"(?i)(?:readme|roadmap|changelog|contributing|history|todo)(?:[._-][\w.-]+)?\.md")
+_MANUAL_FOLDER = lazy_pattern(r"[/\\]docs$")
 # "Creates, edits and tests agent skills"
 _ABOUT_WRITING_SKILLS = lazy_pattern(
     r"(?i)\b(?:creat|writ|build|author|develop|improv|evaluat|review)\w*,?(?: [\w,/-]+){0,6} skills?\b"
@@ -148,7 +149,9 @@ class Page:
         if self.unit.kind == "skill" and owner and not path.startswith(self.unit.folder + os.sep):
             return
         is_bundled = bool(owner) and owner not in (self.unit.pack.root, self.unit.repository)
-        if (is_bundled or not _FOR_PEOPLE.fullmatch(name)) and not self.layout.place(path):
+        if not is_bundled and (_FOR_PEOPLE.fullmatch(name) or (not self.is_main and _MANUAL_FOLDER.search(folder))):
+            return
+        if not self.layout.place(path):
             self.leads_to.append(path)
 
     def wrong_case(self, offset: int, written: str, spelt: str) -> Finding:
@@ -173,7 +176,7 @@ class Page:
 def _closest_file(relative: str, files: list[str]) -> str | None:
     """A file of the same name in another folder, or else one whose path is a typo away."""
     name = os.path.basename(relative)
-    if name != "SKILL.md":
+    if name not in ("SKILL.md", "README.md"):
         for file in files:
             if file == name or file.endswith(f"/{name}"):
                 return file

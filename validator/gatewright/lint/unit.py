@@ -75,7 +75,7 @@ class Unit:
         if self.pack.host != SHARED:
             return False
         link = os.path.join(self.pack.root, "..", ".claude", f"{self.kind}s", *self.place.placement.parts)
-        return not self.files.exists(link)
+        return self.files.real(os.path.normpath(link)) != self.files.real(self.place.path)
 
     @property
     def is_personal(self) -> bool:

@@ -74,12 +74,14 @@ _SUM_OF_MONEY = lazy_pattern(r"\$\d[.,]?\d")
 _OPEN_AWK_PROGRAM = lazy_pattern(r"awk [^|]*'[^']*$")
 _CODE_BEFORE = lazy_pattern(
     r"(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage|local)\b"
-    r"""|^\s*\w+=["']?$"""  # name="$1"
-    r'|\bcase "?$'  # case "$1"
-    r'|\[\[? (?:-\w )?"?$'  # [ -z "$1" ]
     r"|\b(?:rg|jq|xargs) [^|]*'$"  # rg -r '$1'
     r"|\bset \w+ = "  # SET name = $1
     r"|\w (?:[<>]=?|<>|!=) $"  # age > $1
+)
+_SHELL_PARAMETER_BEFORE = lazy_pattern(
+    r"""^\s*\w+=["']?$"""  # name="$1"
+    r'|\bcase "?$'  # case "$1"
+    r'|\[\[? (?:-\w )?"?$'  # [ -z "$1" ]
 )
 
 _USAGE_BEFORE = lazy_pattern(r"(?i)\busage:? (?:\$\(basename \W?)?$")
@@ -239,7 +241,8 @@ def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:
     before, after = unit.source.line_around(match.start())
     if before.endswith("`") and after.startswith("+`", len(match[0])):
         return False  # `$1+` stands for this argument and the rest
-    if _PRICE_AFTER.match(after, len(match[0])) or _PRICE_BEFORE.search(before[-40:]):
+    is_quoted = before.endswith('"') and after.startswith('"', len(match[0]))
+    if _PRICE_AFTER.match(after, len(match[0])) or (_PRICE_BEFORE.search(before[-40:]) and not is_quoted):
         return True
     return bool(_OPEN_AWK_PROGRAM.search(before)) or _is_among_prices(unit, match)
 
@@ -271,6 +274,9 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
         return index >= 4 or is_a_lesson or not _SPEAKS_OF_ARGUMENTS.search(before + after)
     if unit.markdown.context(match.start()) == "prose":
         return False
+    if _SHELL_PARAMETER_BEFORE.search(before):
+        # Outside a script or a function, that is how a command gets at arguments that it reads in no other way.
+        return not _takes_arguments(unit) or "$ARGUMENTS" in unit.source.text
     return bool(_CODE_BEFORE.search(before))
 
 
@@ -306,7 +312,7 @@ def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
             cause = "it is set only in a skill"
             help = "Make this a skill, or use a path from the project's root."
         elif name.startswith("CLAUDE_PLUGIN") and not unit.pack.plugin and unit.pack.host:
-            if _ABOUT_PLUGINS.search(unit.claude.description):
+            if _is_about_plugins(unit):
                 continue
             cause = "it is set only in a plugin"
             help = "In a skill, write `${CLAUDE_SKILL_DIR}`."
@@ -320,6 +326,13 @@ def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
         if not _is_meant_literally(unit, match):
             message = f"Claude Code leaves `{match[0]}` as written: {cause}."
             yield NOT_EXPANDED.at(unit.source, match.start(), message, help, edits=edits)
+
+
+def _is_about_plugins(unit: Unit) -> bool:
+    """Whether a project's own file speaks of paths in plugins, because it teaches them or the project makes them."""
+    project = unit.pack.project
+    makes_plugins = project is not None and unit.files.has(project, ".claude-plugin")
+    return makes_plugins or bool(_ABOUT_PLUGINS.search(unit.claude.description))
 
 
 def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:

@@ -81,7 +81,7 @@ _WORKS_ELSEWHERE = lazy_pattern(
     r"""\bcd "?[~/$](?!\S*(?i:skill|plugin))|\$\{?(?:PROJECT|REPO)_ROOT|\b(?:repo|repository|project) root\b"""
     r"|~/(?:projects?|repos?|src|code|work)\b"
 )
-_BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|node_modules|\.venv)/")
+_BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|node_modules|\.venv)(?:/|$)")
 _PIP_INSTALL = lazy_pattern(r"pip3? install (.*)")
 _SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
 

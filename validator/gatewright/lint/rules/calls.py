@@ -11,6 +11,7 @@ from gatewright.hosts.reading import HostFault
 from gatewright.lint.asides import is_aside
 from gatewright.lint.claims import is_said_to_be_optional
 from gatewright.lint.index import Member, PackIndex
+from gatewright.lint.packs import SHARED
 from gatewright.lint.page import Page
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, skill_saying, skill_with
@@ -183,7 +184,7 @@ def permission_fault(unit: Unit, tool: str, pattern: str) -> HostFault | None:
         return None
 
     kind = "skill or command" if tool == "Skill" else "agent"
-    names = [*index.callable, *index.workflows] if tool == "Skill" else list(index.agents)
+    names = [*index.callable, *index.other_names] if tool == "Skill" else list(index.agents)
     if name in names or (named["wildcard"] and any(other.startswith(name) for other in names)):
         return None
     meant = near_miss(name, names)
@@ -259,13 +260,16 @@ def _resolve(unit: Unit, name: str) -> tuple[PackIndex | None, str]:
     if plugin:
         return plugin, rest.lstrip(":")
     # A folder of commands gives them a prefix too.
-    has_folder = unit.pack.host and any(other.startswith(f"{prefix}:") for other in unit.index.commands)
-    if has_folder and not any(name in index.callable for index in _plugins_in_marketplace(unit)):
+    if unit.pack.host and any(other.startswith(f"{prefix}:") for other in unit.index.commands):
         return unit.index, name
     return None, name
 
 
-def _plugins_in_marketplace(unit: Unit) -> Iterator[PackIndex]:
+def _neighbours(unit: Unit) -> Iterator[PackIndex]:
+    """The packs that are likely to be loaded with this one: its marketplace's plugins, or its project's `.claude`."""
+    if unit.pack.host == SHARED and unit.pack.project:
+        folder = os.path.join(unit.pack.project, ".claude")
+        yield unit.workspace.index(unit.workspace.layout.pack_folder(folder).pack)
     for plugin in unit.pack.marketplace:
         index = unit.workspace.plugin(plugin, unit.pack)
         if index and index.pack is not unit.pack:
@@ -280,7 +284,7 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
         return
     if name in known.AGENTS or local_name in index.agents or is_stand_in(name):
         return
-    if ":" not in name and any(name in other.agents for other in _plugins_in_marketplace(unit)):
+    if ":" not in name and any(name in other.agents for other in _neighbours(unit)):
         return
 
     meant = near_miss(local_name, [*index.agents, *known.AGENTS])
@@ -323,9 +327,9 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         if not member.model_may_call and member.place.path != page.unit.place.path:
             yield from _check_not_callable(page, offset, member, is_call=is_call)
         return
-    if name in known.COMMANDS or local_name in index.agents or local_name in index.workflows:
+    if name in known.COMMANDS or local_name in index.agents or local_name in index.other_names:
         return
-    if is_generic(local_name.rpartition(":")[2]):
+    if is_generic(local_name.rpartition(":")[2]) or name.endswith("-"):  # as in `test-*`
         return
 
     if ":" in name:
@@ -338,7 +342,7 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         return
     if is_aside(page.markdown, offset) or is_said_to_be_optional(page.source.text, offset + len(name)):
         return
-    if is_call and _is_skill_of_another_pack(page.unit, name):
+    if _is_skill_of_another_pack(page.unit, name) or any(name in other.callable for other in _neighbours(page.unit)):
         return
 
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
@@ -404,8 +408,8 @@ def _is_bare_reference(page: Page, offset: int, name: str, meant: str | None, *,
         return is_call or _is_slip(page, offset, name, meant)
     if not is_call:
         return False
-    # Outside a project, a call in a fence is an example, or a skill that the user has from elsewhere.
-    return bool(page.unit.pack.project) or page.markdown.context(offset) != "fence"
+    # Outside a project, a call in a fence or a guide is an example, or a skill that the user has from elsewhere.
+    return bool(page.unit.pack.project) or (page.is_main and page.markdown.context(offset) != "fence")
 
 
 def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:

@@ -68,7 +68,7 @@ _SECRETS = {
     "AIza": ("a Google API key", r"[\w-]{35}"),
     "xox": ("a Slack token", r"[abprs]-[\w-]{24,}"),
     "npm_": ("an npm token", r"[A-Za-z\d]{36}\b"),
-    "PRIVATE KEY-----": ("a private key", r"\s+[A-Za-z\d+/]{40,}"),
+    "PRIVATE KEY-----": ("a private key", r"\s+[A-Za-z\d+/]{40,}+(?!\s*\.\.\.)"),
 }
 # These find the `_` or `-` in the prefixes above. Two passes for one character each clear most files, and are far
 # quicker than a pass for each prefix.

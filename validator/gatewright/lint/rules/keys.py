@@ -231,7 +231,7 @@ def _explain_ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding
         if finding:
             return finding
     if key == "tools" and counterpart not in fields:
-        return None  # a list of the programs that a skill uses
+        return None  # a list of what a skill uses
 
     kind = _kind_with_key(unit, key)
     if not kind:
@@ -259,7 +259,7 @@ def _check_tools_key(unit: Unit, key: str, counterpart: str) -> Finding | None:
     """Report `allowed-tools` in an agent, or `tools` in a skill if it lists Claude Code's tools."""
     if unit.kind == "agent":
         edits = _rename_key(unit, key, counterpart)
-    elif any(is_known(tool_name(tool)) for tool in tool_list(unit.claude.fields[key])):
+    elif _is_meant_for_the_host(unit, tool_list(unit.claude.fields[key])):
         edits = []  # renaming a skill's `tools` would approve them all, which its author may not want
     else:
         return None
@@ -267,6 +267,13 @@ def _check_tools_key(unit: Unit, key: str, counterpart: str) -> Finding | None:
     help = f"Did you mean `{counterpart}`?"
     doubtful = unit.kind != "agent"
     return KEY_OF_OTHER_KIND.at(unit.source, unit.key_offset(key), message, help, doubtful=doubtful, edits=edits)
+
+
+def _is_meant_for_the_host(unit: Unit, tools: list[str]) -> bool:
+    """A skill's `tools` may list programs. A list with all of Bash limits nothing, and on many files is a label."""
+    if "Bash" in tools and unit.index.key_counts["tools"] >= _FILES_FOR_A_HOUSE_LABEL:
+        return False
+    return any(is_known(tool_name(tool)) for tool in tools)
 
 
 def _rename_key(unit: Unit, key: str, new_key: str) -> list[Edit]:
@@ -327,8 +334,8 @@ def _check_required_keys(unit: Unit) -> Iterator[Finding]:
 
 
 def _is_folder_of_notes(unit: Unit) -> bool:
-    """Whether this file's folder is a skill's, or no agent loads from it though some load from elsewhere."""
-    if unit.files.has(unit.folder, "SKILL.md"):
+    """Whether this file's folder is a skill's or is set apart, or no agent loads from it though some do elsewhere."""
+    if unit.files.has(unit.folder, "SKILL.md") or os.path.basename(unit.folder).startswith("_"):
         return True
     return not unit.index.has_agent_in(unit.folder) and unit.index.has_agent_in(unit.pack.root)
 

@@ -48,10 +48,14 @@ _EXTERNAL_TARGET = lazy_pattern(
 )
 # It ends in an extension or a slash, or begins with `./` or `../`.
 _LIKE_A_PATH = lazy_pattern(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
-# A command or an agent that links to one of these shows what to write in the user's project.
-_USUAL_DOCUMENT = lazy_pattern(r"(?:README|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|LICEN[CS]E|SECURITY)\.\w+")
+# A command or an agent that links to one of these, in any language, shows what to write in the user's project.
+_USUAL_DOCUMENT = lazy_pattern(
+    r"(?:README|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|LICEN[CS]E|SECURITY)(?:[-._][a-zA-Z]{2}){0,2}\.\w+"
+)
 # `[![Coverage](https://...)](`, whose target is for people who click on it.
 _BADGE_BEFORE = lazy_pattern(r"\[!\[[^\]]*\]\(https?:[^\s]*\)\]\($")
+_QUOTED_EXAMPLE_BEFORE = lazy_pattern(r'(?i)(?:\be\.g\.|\bexample|\bsuch as|\blike)[,:]? ["\u201c][^"\u201d]*$')
+_SAMPLE_IMAGE = lazy_pattern(r"(?i)(?:example|placeholder)\.(?:png|jpe?g|gif|svg)$")
 _READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load|consult|refer to|per|\w+ed in)\b[^.]{0,80}\]\($")
 _BACKSLASH_ESCAPE = lazy_pattern(r"\\(\W)")
 _LINE_SUFFIX = lazy_pattern(r":\d+(-\d+)?$")
@@ -143,8 +147,15 @@ def check(page: Page) -> Iterator[Finding]:
         if not finding or page.markdown.context(link.offset) != "prose":
             continue
         before, _ = page.source.line_around(link.offset)
-        if not _BADGE_BEFORE.search(before) and not is_in_nested_sample(page.markdown, link.offset):
+        if not _BADGE_BEFORE.search(before) and not _is_sample(page, link, before):
             yield finding
+
+
+def _is_sample(page: Page, link: Link, before: str) -> bool:
+    """Whether the link only shows what to write: in a quoted example, in a sample document, or by its name."""
+    if _QUOTED_EXAMPLE_BEFORE.search(before) or _SAMPLE_IMAGE.search(link.target):
+        return True
+    return is_in_nested_sample(page.markdown, link.offset)
 
 
 def _check_link(page: Page, link: Link, anchors_by_path: dict[str, _Anchors]) -> Finding | None:
@@ -223,7 +234,8 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
             return None
     else:
         may_mean_the_project = unit.kind == "skill" and _is_project_file(relative)
-    if may_mean_the_project and _USUAL_DOCUMENT.fullmatch(relative):
+    # A bundled page with such a link is a copy of some other project's document.
+    if (may_mean_the_project or (page.is_in_skill and not page.is_main)) and _USUAL_DOCUMENT.fullmatch(relative):
         return None
     message = f"{shown} does not exist, so the agent cannot follow this link."
     help = suggestion or "Add the file, or remove the link."

@@ -19,6 +19,11 @@ _REPLACEABLE = {
     "changelog", "code-review", "debug", "deep-research", "plan", "pr-comments", "release-notes", "review", "run",
     "security-review", "simplify", "verify",
 }  # fmt: skip
+# Few people would miss these, and the ones that the host only documents are mostly second names for others.
+_SELDOM_TYPED = {
+    "batch", "dataviz", "focus", "goal", "mobile", "peers", "plugin-authoring", "powerup", "radio", "stickers",
+    "tasks", "team-onboarding", "tui", *known.data("claude-code")["documented-commands"],
+}  # fmt: skip
 _ASKS_NOT_TO_BE_CHOSEN = lazy_pattern(r"(?i)\W*(?:only (?:in|for|by|from)|internal|deprecated|alias|do not)\b")
 # _base.md, BASE_AGENT.md, TEMPLATE.md, agent-template.md
 _NAME_OF_A_FORM = lazy_pattern(r"(?i)^_|^(?:base|shared|common)[-_.]|(?:^|[-_.])(?:template|partial|fragment)\.md$")
@@ -68,7 +73,7 @@ HIDES_BUILTIN = Rule(
     "name-hides-builtin",
     "warning",
     "A skill, command or agent has the name of a built-in one, and wins over it. A plugin's are prefixed and hide "
-    "nothing.",
+    "nothing. Names that teams mean to replace, such as `/review`, and ones that few people type are left alone.",
     bad={".claude/commands/compact.md": _COMMAND},
     good={".claude/commands/docs/compact.md": _COMMAND},
     depends_on_installation=True,
@@ -217,7 +222,7 @@ def _is_documentation(unit: Unit) -> bool:
 def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
     if unit.kind == "agent" and name in known.AGENTS:
         shown = f"agent `{name}`"
-    elif unit.kind != "agent" and name in known.COMMANDS and name not in _REPLACEABLE:
+    elif unit.kind != "agent" and name in known.COMMANDS and name not in _REPLACEABLE and name not in _SELDOM_TYPED:
         shown = f"`/{name}`"
     else:
         return

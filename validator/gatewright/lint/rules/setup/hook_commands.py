@@ -34,8 +34,9 @@ FRAGILE = Rule(
     "hook-command-fragile",
     "warning",
     "A hook's command works on some machines only. An unquoted path breaks in a home with a space, a relative one "
-    "after `cd`, and `python3` on ordinary Windows. That is reported for a plugin whose README speaks of Windows. "
-    "Outside a plugin, an unquoted path is reported only in a PreToolUse hook.",
+    "after `cd`, and `python3` on ordinary Windows. A plugin's unquoted paths and `python3` are left alone if it has "
+    "a README that does not speak of Windows. Outside a plugin, an unquoted path is reported only in a PreToolUse "
+    "hook.",
     bad=settings_with("sh $CLAUDE_PROJECT_DIR/.claude/guard.sh") | _GUARD,
     good=settings_with('sh "$CLAUDE_PROJECT_DIR/.claude/guard.sh"') | _GUARD,
 )
@@ -321,21 +322,24 @@ def _why_fragile(unit: Unit, event: str, line: str, commands: list[list[str]]) -
         help = f'Write `"${{CLAUDE_PROJECT_DIR}}/{script}"`.'
         return _Problem("A relative path is not found after `cd`", help)
 
-    # A team knows its own machines, and would see most hooks fail. A guard that fails just lets the tool run.
+    # A team would see most hooks fail, but a guard that fails just lets the tool run. A plugin lies in its user's
+    # home, which seldom has a space in its path except on Windows.
     unquoted = _first_unquoted_folder(line)
-    if unquoted and (unit.pack.plugin or event == "PreToolUse"):
+    if unquoted and (_may_run_on_windows(unit) if unit.pack.plugin else event == "PreToolUse"):
         return _Problem(f"Unquoted, `{unquoted}` breaks on a path with a space", "Put the path in double quotes.")
 
     needs_python3 = any(words[0] == "python3" for words in commands) and not _has_fallback(line)
-    if needs_python3 and unit.pack.plugin and _is_offered_for_windows(unit):
+    if needs_python3 and unit.pack.plugin and _may_run_on_windows(unit):
         help = 'Write `uv run`, or `"$(command -v python3 || command -v python)"`.'
         return _Problem("Ordinary Windows has no `python3`", help)
     return None
 
 
-def _is_offered_for_windows(unit: Unit) -> bool:
-    readmes = [os.path.join(folder, "README.md") for folder in (unit.pack.root, unit.folders_above[-1])]
-    return any(_WINDOWS.search(unit.files.text(path)) for path in readmes)
+def _may_run_on_windows(unit: Unit) -> bool:
+    """Whether a plugin's README, or its repository's, speaks of Windows. Without one, it may be for any system."""
+    folders = (unit.pack.root, unit.folders_above[-1])
+    readmes = "".join(unit.files.text(os.path.join(folder, "README.md")) for folder in folders)
+    return not readmes or bool(_WINDOWS.search(readmes))
 
 
 def _first_unquoted_folder(line: str) -> str | None:

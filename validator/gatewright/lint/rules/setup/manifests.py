@@ -31,8 +31,8 @@ def _shop(version: str) -> dict[str, str]:
 INVALID_MANIFEST = Rule(
     "invalid-manifest",
     "error",
-    "A manifest has a field that Claude Code rejects, or names a path that is not there. Paths begin with `./`, and "
-    "`agents` lists files.",
+    "A manifest has a field that Claude Code rejects, or names a path that is not there. Paths begin with `./`, "
+    "`agents` lists files, and `skills` lists folders.",
     bad={MANIFEST: '{"name": "kit", "hooks": "more.json"}\n', "more.json": '{"hooks": {}}\n'},
     good={MANIFEST: '{"name": "kit", "hooks": "./more.json"}\n', "more.json": '{"hooks": {}}\n'},
 )
@@ -148,6 +148,9 @@ def _check_component_paths(tree: Tree, root: str | None, consequence: str) -> It
             elif root and not tree.unit.files.exists(os.path.join(root, path)):
                 message = f"`{clipped(path)}` does not exist, so Claude Code loads no {key} from it."
                 yield tree.at(INVALID_MANIFEST, key_path, message, "Correct the path.")
+            elif key == "skills" and path.endswith(".md"):
+                message = f"`skills` takes folders, so Claude Code reports an error for `{clipped(path)}`."
+                yield tree.at(INVALID_MANIFEST, key_path, message, f"Write `{os.path.dirname(path)}/`.")
 
 
 def _component_path_fault(key: str, path: str) -> HostFault | None:
@@ -209,7 +212,7 @@ def _compare_entry_with_manifest(tree: Tree, root: str) -> Iterator[Finding]:
         yield tree.at(INVALID_MANIFEST, (key,), message, "Remove `strict`, or the plugin's manifest.")
 
     version = manifest.get("version")
-    if isinstance(version, str) and "version" in entry and entry["version"] != version:
+    if isinstance(version, str) and entry.get("version") not in (None, "", version):
         message = f"Claude Code ignores this version, and goes by the plugin's own, {clipped(version)}."
         yield tree.at(VERSIONS_DIFFER, ("version",), message, "Remove it here, or keep the two alike.")
 

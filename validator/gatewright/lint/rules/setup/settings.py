@@ -144,7 +144,8 @@ def _ignored_key(tree: Tree, key: str, properties: dict[str, Any], *, is_nested:
         return tree.at(WRONG_FILE, (key,), f"{ignores} here.", f"Move it to {place}.")
 
     meant = near_miss(key, properties)
-    if meant:
+    is_list_of_them = key == f"{meant}s" and isinstance(tree.value[key], list | dict)
+    if meant and not is_list_of_them:
         is_certain = squashed(key) == squashed(meant) or meant in ("hooks", "permissions", "allow", "deny")
         return tree.at(MISSPELT_KEY, (key,), f"{ignores}.", f"Did you mean `{meant}`?", doubtful=not is_certain)
     return tree.at(UNKNOWN_KEY, (key,), f"{ignores}: there is no such setting.", "Remove it.")

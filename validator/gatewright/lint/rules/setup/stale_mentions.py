@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gatewright.lint.claims import is_claimed, labels_a_fence
+from gatewright.lint.layout import NAMED_AFTER_ANOTHER_HOST
 from gatewright.lint.page import Page
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -61,7 +62,7 @@ _OWNER_AND_REPOSITORY = lazy_pattern(r"`(?P<owner>[\w-]+)/[\w-]+`\W{1,5}$")
 # Instructions name these to say how a host works, whether or not the project has them.
 _FILES_OF_HOSTS = (".claude/settings.json", ".github/copilot-instructions.md", ".codex/config.toml")
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
-_WRITTEN_BY_A_PROGRAM = lazy_pattern(r"\.(?:jsonl|log|lock|pid|db|sqlite)$|[-_/.](?:lock|state|cache)\.json$")
+_WRITTEN_BY_A_PROGRAM = lazy_pattern(r"\.(?:jsonl|log|lock|pid|db|sqlite)$|(?:[-_/.](?:lock|state|cache)|^\..*)\.json$")
 
 
 def check(page: Page) -> Iterator[Finding]:
@@ -81,6 +82,8 @@ def _describes_this_project(page: Page) -> bool:
         return project != os.path.expanduser("~") and unit.repository in (None, project)
     if unit.folder == unit.folders_above[-1]:
         return True
+    if NAMED_AFTER_ANOTHER_HOST.match(os.path.basename(unit.folder).lstrip(".")):
+        return False
     # Instructions for a part of the project lie beside that part.
     return any(not name.startswith(".") and not name.endswith(".md") for name in unit.files.listing(unit.folder))
 
