@@ -293,7 +293,9 @@ class Workspace:
     def files_by_name(self, top: str) -> dict[str, list[str]]:
         """The full paths of the files below a folder, by their names. Git lists them quicker than a walk does."""
         if top not in self._files_by_name:
-            paths = git_paths(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            paths = []
+            if self.layout.repository(top):
+                paths = git_paths(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
             by_name = defaultdict(list)
             for path in paths or files_below(self.layout, top):
                 by_name[path.rpartition("/")[2]].append(os.path.join(top, path.replace("/", os.sep)))

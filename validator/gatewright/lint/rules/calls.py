@@ -33,8 +33,8 @@ UNKNOWN_COMMAND = Rule(
     "error",
     "A `/command` or `plugin:name` is not in the pack. A bare `/word` is often a route, a folder or another pack's "
     "command, so it is reported only with this pack's prefix or as a near miss of one of its names. It is an "
-    "error only with the prefix. A `plugin:name` that the text does not present as something to call is taken for "
-    "an id, unless it is a near miss.",
+    "error only with the prefix, and in a code block only as a near miss. A `plugin:name` that the text does not "
+    "present as something to call is taken for an id, unless it is a near miss.",
     bad=skill_saying("Then run `/relaese`.") | _RELEASE,
     good=skill_saying("Check the `/health` route and `npm run build:docs`.") | _RELEASE,
 )
@@ -75,6 +75,7 @@ REMOVED_NAME = Rule(
 )
 
 _CATALOGUE_SIZE = 100
+_NAMES_OF_ANOTHER_KIND = 3
 _NAME = r"[A-Za-z][\w-]*(?::[\w-]+)*"
 # `/name`, where it is not part of a path.
 _SLASH_COMMAND = lazy_pattern(rf"/(?<![^\s`(\"'*]/)({_NAME})(?![\w/<{{*:-]|\.\w)")
@@ -108,7 +109,6 @@ _ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?
 _CALL_BEFORE = lazy_pattern(r"(?i)\b(?:(?:invoke|call|run|execute|spawn|launch)s?|use|load):? (?:the )?[`*]*$")
 _PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
 _TASK_RUNNER_BEFORE = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|rake|docker|image)\b.{0,20}$")
-_PREFIX_AFTER_PROGRAM = lazy_pattern(r"(?:console(?: commands?:)?|artisan|rake|rails|drush|npm run) `?([\w-]+):")
 _EXAMPLE_BEFORE = lazy_pattern(r"(?i)\be\.g\b|\bexamples?\W*:|\bfor example\b")
 _LABEL_BEFORE = lazy_pattern(r"(?i)\b(?:event|scope|label|key|tag|channel|topic)s?\W+$")
 _ROUTE_BEFORE = lazy_pattern(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b")
@@ -355,11 +355,15 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
 
 
 def _is_presented_as_callable(page: Page, offset: int) -> bool:
-    """Whether a `plugin:name` has a slash or an order before it, or is called a skill, a command or an agent."""
+    """Whether a `plugin:name` has a slash or is called a prompt, and is not in a block that may be sample output."""
+    if page.markdown.fence_at(offset):
+        return False
+    return page.source.text.endswith("/", 0, offset) or _is_called_a_prompt(page, offset)
+
+
+def _is_called_a_prompt(page: Page, offset: int) -> bool:
     before, after = page.source.line_around(offset, 80)
-    if before.endswith("/"):
-        return True
-    return bool(_CALL_BEFORE.search(before) or _KIND_BEFORE.search(before) or _KIND_AFTER.match(after))
+    return bool(_KIND_BEFORE.search(before) or _KIND_AFTER.match(after))
 
 
 def _is_renamed_by_host(unit: Unit, name: str) -> bool:
@@ -382,7 +386,9 @@ def _is_prefixed_reference(
         return False
     if meant:
         return True
-    if not is_invoked and (_is_prefix_of_a_program(page, name) or _EXAMPLE_BEFORE.search(before)):
+    if not is_invoked and _EXAMPLE_BEFORE.search(before):
+        return False
+    if not is_invoked and not _is_called_a_prompt(page, offset) and _is_prefix_of_other_things(page, name):
         return False
     if _LABEL_BEFORE.search(before) or (not is_invoked and _OTHER_KIND_AFTER.match(after)):
         return False
@@ -395,11 +401,24 @@ def _is_prefixed_reference(
     return bool(_SPEAKS_OF_PROMPTS.search(nearby_text))
 
 
-def _is_prefix_of_a_program(page: Page, name: str) -> bool:
-    """Whether a program's own commands have the plugin's prefix too, as in `bin/console kit:migrate`."""
-    prefix = name.partition(":")[0]
-    texts = (page.source.text, page.unit.source.text)
-    return any(prefix in _PREFIX_AFTER_PROGRAM.findall(text) for text in texts)
+def _is_prefix_of_other_things(page: Page, name: str) -> bool:
+    """Whether the page has this prefix in code, or on many names, that are not the plugin's.
+
+    A plugin is often named after a program, whose own commands and events begin alike, as `astro:page-load` does.
+    """
+    prefix = re.escape(name.partition(":")[0])
+    strangers = set()
+    for match in re.finditer(rf"(?<![\w/-]){prefix}:[\w:-]+", page.source.text):
+        index, local_name = _resolve(page.unit, match[0])
+        if not index or local_name in index.callable or local_name in index.agents:
+            continue
+        strangers.add(local_name)
+        if len(strangers) >= _NAMES_OF_ANOTHER_KIND:
+            return True
+        before, _ = page.source.line_around(match.start())
+        if page.markdown.fence_at(match.start()) and not _SPEAKS_OF_PROMPTS.search(before):
+            return True
+    return False
 
 
 def _is_bare_reference(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> bool:

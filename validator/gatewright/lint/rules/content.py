@@ -48,6 +48,7 @@ _JOINERS_AND_DIRECTION_MARKS = "\u200c\u200d\u200e\u200f"
 _START_OF_HEBREW = "\u0590"
 _FIRST_TAG_CHARACTER = "\U000e0000"
 _BLACK_FLAG = "\U0001f3f4"
+_ZERO_WIDTH_SPACE = "\u200b"
 _BELL = "\a"
 _BYTE_ORDER_MARK = "\ufeff"
 _BEFORE_A_LITERAL = ("`", '"', "'", "/^")
@@ -138,6 +139,8 @@ def _is_harmless(text: str, match: re.Match[str]) -> bool:
         return True  # code that looks for one, or a sample that shows one
     if len(characters) == 1 and text.endswith(" `", 0, match.start()) and text.startswith("`", match.end()):
         return True  # the text is about this character
+    if characters == _ZERO_WIDTH_SPACE and text.startswith("](#", match.end()):
+        return True  # a heading's link to itself, in a page copied from a website
     if len(characters) > _LONGEST_HARMLESS_RUN:
         return False
 

@@ -100,7 +100,7 @@ _IF_IGNORED = {
     "when_to_use": ", so the model is not shown this text",
 }
 _SAYS_WHEN_TO_USE = lazy_pattern(r"(?i)trigger|activat|when|not[-_]?for|proactive")
-_TELLS_WHEN_TO_USE = lazy_pattern(r"(?i)\buse[ds]?\b(?: \w+){0,3} (?:when|whenever|for)\b|\btrigger")
+_TELLS_WHEN_TO_USE = lazy_pattern(r"(?i)\buse[ds]?\b(?: \w+){0,3} (?:when|whenever|for|before|after|if)\b|\btrigger")
 _PROMISES_AN_EFFECT = lazy_pattern(
     r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|^(?:en|dis)abled?$|readonly|invo[ck]"
 )

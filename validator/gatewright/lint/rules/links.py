@@ -35,7 +35,8 @@ BROKEN_ANCHOR = Rule(
     "broken-anchor",
     "error",
     "A link names a heading that the file does not have. Anchors are made as GitHub makes them. It is a warning "
-    "where the anchor still spells a heading, or the start of one, since a model finds that section anyway.",
+    "where the anchor still spells a heading, or the start of one, since a model finds that section anyway. "
+    "Within a bundled page, only a typo is reported.",
     bad=skill_saying("See [the order](references/guide.md#sort-order).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the order](references/guide.md#date-order).") | EXAMPLE_GUIDE,
 )
@@ -121,6 +122,9 @@ class _Anchors:
         wanted = _letters(name)
         return bool(wanted) and any(_letters(anchor).startswith(wanted) for anchor in self.likely)
 
+    def is_mistyped(self, name: str) -> bool:
+        return name not in self.likely and not self.spells(name) and bool(near_miss(name, self.likely))
+
     def respelt(self, name: str) -> str | None:
         """The only anchor that differs from this one in nothing but its punctuation, or a number that it lacks."""
         wanted = squashed(name)
@@ -162,9 +166,11 @@ def _check_link(page: Page, link: Link, anchors_by_path: dict[str, _Anchors]) ->
     target = _BACKSLASH_ESCAPE.sub(lambda match: match[1], link.target)
     address, _, fragment = target.partition("#")
     if not address:
-        if page.is_template_or_example:
+        own = anchors_by_path[page.path]
+        # Bundled pages are often copies of a website, and a model that has one open needs no link within it.
+        if page.is_template_or_example or not (page.is_main or own.is_mistyped(fragment)):
             return None
-        return _check_anchor(page, link, fragment, anchors_by_path[page.path], "This file")
+        return _check_anchor(page, link, fragment, own, "This file")
 
     root, relative = page.split_path_variable(_unquote(address.partition("?")[0]))
     if is_stand_in(relative):
@@ -234,6 +240,9 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
             return None
     else:
         may_mean_the_project = unit.kind == "skill" and _is_project_file(relative)
+    leads_down = "/" in relative and not root and not relative.startswith("../")
+    if leads_down and not page.is_main and not _is_meant_to_be_followed(page, link, relative):
+        return None
     # A bundled page with such a link is a copy of some other project's document.
     if (may_mean_the_project or (page.is_in_skill and not page.is_main)) and _USUAL_DOCUMENT.fullmatch(relative):
         return None
@@ -249,12 +258,13 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
 
 
 def _is_meant_to_be_followed(page: Page, link: Link, relative: str) -> bool:
-    """Whether anything shows that a prompt's link is for the agent, and not for a document that the agent writes."""
+    """Whether anything shows that a link is for the agent, and is not part of a sample or of a copied document."""
     before, _ = page.source.line_around(link.offset)
     if _READ_BEFORE.search(before):
         return True
-    folder = os.path.dirname(relative)
-    if folder.strip("./") and page.find(folder, [page.folder, *page.unit.folders_above]):
+    folder = os.path.dirname(relative.rstrip("/"))
+    is_near = bool(folder.strip("./")) or not page.is_main
+    if is_near and page.find(folder, [page.folder, *page.unit.folders_above]):
         return True
     return not has_common_name(relative) and bool(page.project_files(os.path.basename(relative)))
 
@@ -275,7 +285,7 @@ def _is_example_or_output(page: Page, relative: str) -> bool:
     """Whether the link is an example in a lesson on skills, or names a file that the agent is told to write."""
     if not page.is_main and page.teaches_skills:
         return True
-    return not relative.startswith("references/") and is_written(page.source.text, relative)
+    return not relative.startswith("references/") and is_written(page.source.text, relative.lstrip("./"))
 
 
 def _is_beyond_the_pack(page: Page, relative: str) -> bool:

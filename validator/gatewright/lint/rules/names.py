@@ -1,6 +1,7 @@
 """Where a file lies, and whether its name is free."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from gatewright.hosts.claude import known
@@ -27,6 +28,8 @@ _SELDOM_TYPED = {
 _ASKS_NOT_TO_BE_CHOSEN = lazy_pattern(r"(?i)\W*(?:only (?:in|for|by|from)|internal|deprecated|alias|do not)\b")
 # _base.md, BASE_AGENT.md, TEMPLATE.md, agent-template.md
 _NAME_OF_A_FORM = lazy_pattern(r"(?i)^_|^(?:base|shared|common)[-_.]|(?:^|[-_.])(?:template|partial|fragment)\.md$")
+# In English, Japanese, Chinese and Korean.
+_WORD_FOR_SKILL = "(?i:skill|\u30b9\u30ad\u30eb|\u6280\u80fd|\uc2a4\ud0ac)"
 _SKILLS_IN_A_LIBRARY = 5
 _FOLDERS_OF_SAMPLES = ("assets", "examples", "references", "samples", "templates")
 _DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
@@ -278,9 +281,9 @@ def _only_forwards_to_skill(unit: Unit) -> bool:
     """Whether a command just starts the skill of its name, so that nothing is lost when the skill wins."""
     name = unit.claude.name
     body = unit.source.text[unit.markdown.body :]
-    return any(
-        sign in body for sign in (f"{name}/SKILL.md", f"`{name}` skill", f"Skill({name})", f"\n{name} $ARGUMENTS")
-    )
+    if re.search(rf"{re.escape(name)}\W{{0,4}}{_WORD_FOR_SKILL}|(?i:skill)\W{{1,4}}{re.escape(name)}\b", body):
+        return True
+    return f"\n{name} $ARGUMENTS" in body
 
 
 def _check_namesakes(unit: Unit) -> Iterator[Finding]:

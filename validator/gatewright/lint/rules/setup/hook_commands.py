@@ -318,7 +318,7 @@ def _why_fragile(unit: Unit, event: str, line: str, commands: list[list[str]]) -
     if script and unit.pack.plugin:
         help = f'Write `"${{CLAUDE_PLUGIN_ROOT}}/{script}"`.'
         return _Problem("A relative path is not found outside the plugin", help)
-    if script:
+    if script and event != "SessionStart":  # nothing has changed the folder by then
         help = f'Write `"${{CLAUDE_PROJECT_DIR}}/{script}"`.'
         return _Problem("A relative path is not found after `cd`", help)
 

@@ -37,7 +37,8 @@ def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
     if is_first_of_group:
         yield from _check_object(tree, hook.path[:2], hook.group, _GROUP_KEYS, hook_keys, "each hook of the group")
 
-    if hook.fields.get("once") and tree.unit.kind not in PROMPTS:
+    # A session starts about once anyway.
+    if hook.fields.get("once") and tree.unit.kind not in PROMPTS and hook.event != "SessionStart":
         message = "Claude Code ignores `once` here, and runs this hook every time."
         help = "Have the command leave a mark that it has run."
         yield tree.at(KEY_WITHOUT_EFFECT, (*hook.path, "once"), message, help, doubtful=True)
