@@ -141,6 +141,14 @@ def through(page):
     return linking_to("docs/a.md", f"See [more](../{page}).\n") | {f"one/{page}": "See [the plan](gone.md).\n"}
 
 
+def relative_hook(event):
+    return settings({"hooks": {event: [{"hooks": [{"type": "command", "command": "sh ./a.sh"}]}]}}) | {"a.sh": ""}
+
+
+def hook_with_once(event):
+    return settings({"hooks": {event: [{"hooks": [{"type": "command", "command": "date", "once": True}]}]}})
+
+
 def private_key(ending):
     return saying("-----BEGIN PRIVATE " + "KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQ" + ending)
 
@@ -559,6 +567,50 @@ PAIRS = {
         {"codex/AGENTS.md": "See `src/b.py`.\n", "codex/a.py": "", "src/a.py": ""},
     ),
     "key that is cut short": ("pasted-secret", private_key("\n"), private_key("...\n")),
+    "file that a command's author never had": (
+        "stale-path",
+        command("Read `src/store.py`.\n") | {"src/db/store.py": ""},
+        command("Read `src/store.py`.\n") | {"src/db/notes.py": "", "examples/src/store.py": ""},
+    ),
+    "form to fill in": (
+        "broken-link",
+        with_guide("Read `references/guide.md`.", "# Design\n\n[Spec](../specs/notes.md)\n"),
+        with_guide("Read `references/guide.md`.", "# Design: [title]\n\n[Spec](../specs/notes.md)\n"),
+    ),
+    "sample rows in a guide": (
+        "broken-link",
+        with_guide("Read `references/guide.md`.", "See [the pitch](pitches/zones.md).\n"),
+        with_guide("Read `references/guide.md`.", "| Zones | [pitch](pitches/zones.md) |\n"),
+    ),
+    "anchor within a copied manual": (
+        "broken-anchor",
+        with_guide("Read `references/guide.md`.", "## Variables\n\n[Up](#varaibles)\n"),
+        with_guide("Read `references/guide.md`.", "## Variables\n\n[Note](#api-differences)\n"),
+    ),
+    "list to load if it is there": (
+        "missing-file",
+        saying("Load these:\n\n- `references/rails.md`"),
+        saying("If a guide exists, load it:\n\n- `references/rails.md`"),
+    ),
+    "events with the plugin's prefix": (
+        "unknown-command",
+        in_plugin("Use `one:page-load`."),
+        in_plugin("Use `one:page-load`, which follows `one:before-swap` and `one:after-swap`."),
+    ),
+    "command that forwards, in Japanese": (
+        "duplicate-name",
+        {SKILL: skill(), ".claude/commands/tidy.md": "tidy を実行\n"},
+        {SKILL: skill(), ".claude/commands/tidy.md": "tidy スキルを使って\n"},
+    ),
+    "heading of a copied page": ("invisible-character", saying("## A [\u200bb](#a)"), saying("## A [\u200b](#a)")),
+    "sentence about such characters": (
+        "invisible-character",
+        saying("Strip `[\u200b\u200c]` first."),
+        saying("Strip zero-width characters, `[\u200b\u200c]`, first."),
+    ),
+    "price that needs seven words": ("argument-replaced-by-accident", saying("Pay $5 a day."), saying("Pay $6 a day.")),
+    "hook at the start": ("hook-command-fragile", relative_hook("Stop"), relative_hook("SessionStart")),
+    "once at the start": ("key-without-effect", hook_with_once("Stop"), hook_with_once("SessionStart")),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",
@@ -648,7 +700,8 @@ def test_a_sum_among_prices_is_no_argument(project):
     ("certain", "doubtful"),
     [
         ("Run `/one:spike`.", "The agent then has `one:spike`."),
-        ("It costs $2 per day.", "It costs $7 per day."),
+        ("Run the `one:spike` skill.", "```text\nCollision: /one:spike\n```"),
+        ("It costs $2 per day.", "It costs $4 per day."),
         (f"Sort $ARGUMENTS.\n\n{FUNCTION}", FUNCTION),
         ("## Q & A\n\n[More](#answers)", "## 2. Q & A, in short\n\n[More](#q-a)"),
         ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),

@@ -293,7 +293,7 @@ class Workspace:
     def files_by_name(self, top: str) -> dict[str, list[str]]:
         """The full paths of the files below a folder, by their names. Git lists them quicker than a walk does."""
         if top not in self._files_by_name:
-            paths = []
+            paths = None
             if self.layout.repository(top):
                 paths = git_paths(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
             by_name = defaultdict(list)

@@ -32,7 +32,7 @@ def moved_file(page: Page, relative: str) -> str | None:
         return None
     if not page.unit.files.exists(path) or page.is_ignored_by_skill(path):
         return None
-    if any(word.lower() not in written_folder.lower() for word in _FOLDER_OF_LOOK_ALIKES.findall(folder)):
+    if is_among_look_alikes(found, relative):
         return None
 
     # Within a skill, any folder will do. A path that leaves it, or is a project's, may mean some other file.
@@ -54,6 +54,12 @@ def _namesakes(page: Page, top: str, name: str) -> list[str]:
         return []
     ending = f"/{name}".casefold()
     return [file for file in files if f"/{file}".casefold().endswith(ending)]
+
+
+def is_among_look_alikes(found: str, written: str) -> bool:
+    """Whether a file was found among examples, tests or the like, of which the written path says nothing."""
+    written_folder = os.path.dirname(written).lower()
+    return any(word.lower() not in written_folder for word in _FOLDER_OF_LOOK_ALIKES.findall(os.path.dirname(found)))
 
 
 def has_common_name(path: str) -> bool:

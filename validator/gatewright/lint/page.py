@@ -1,6 +1,7 @@
 """A Markdown file that the model will read: a linted file itself, or one that it links to."""
 
 import os
+from functools import cached_property
 
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.paths import Located, files_below, locate
@@ -30,6 +31,8 @@ _TEMPLATE_OR_EXAMPLE_PATH = lazy_pattern(
     r"|changelog\.md$"
     r"|(?:template|examples?\b[\w-]*)\.md$"
 )
+# "# Design: [title]", "# {{name}}", "# Plan template"
+_TITLE_OF_A_FORM = lazy_pattern(r"\s*# .*(?:\[[^\]\n]+\](?![(\[])|\{[^}\n]+\}|\b[Tt]emplate(?:\n|:))")
 # A pack keeps these for people, and what they name is history, a plan or the reader's.
 _FOR_PEOPLE = lazy_pattern(r"(?i)(?:readme|roadmap|changelog|contributing|history|todo)(?:[._-][\w.-]+)?\.md")
 _MANUAL_FOLDER = lazy_pattern(r"[/\\]docs$")
@@ -54,7 +57,7 @@ class Page:
         self.leads_to: list[str] = []
         """The Markdown files that this one refers to, filled in by the rules."""
 
-    @property
+    @cached_property
     def is_template_or_example(self) -> bool:
         """Whether this is a template, an example or a record, whose paths are for some other place or time."""
         unit = self.unit
@@ -62,6 +65,8 @@ class Page:
             top = unit.folders_above[-1]
         elif self.is_main:
             return unit.kind != "skill" and "templates" in unit.place.placement.parts
+        elif _TITLE_OF_A_FORM.match(self.source.text, self.markdown.body):
+            return True
         else:
             top = unit.folder
         return bool(_TEMPLATE_OR_EXAMPLE_PATH.search(self.path.removeprefix(top)))

@@ -12,7 +12,8 @@ Result = TypeVar("Result")
 
 _ITEMS_PER_WORKER = 60
 _MAX_WORKERS = 4
-_BATCHES = 200  # a batch's number must fit in one byte
+_BATCHES = 60  # a batch's number must fit in one byte
+_SHARE_OF_A_BATCH = 1 / 8  # of what is left, so that the last batches are small and the workers end together
 
 
 class _Child(NamedTuple):
@@ -39,7 +40,7 @@ def map_unordered(work: Callable[[Item], Result], items: Sequence[Item]) -> Iter
 
     def run_batch(number: int) -> list[Result]:
         # Neighbours stay together, since they share an index that each worker would otherwise build.
-        start, end = (len(rest) * edge // _BATCHES for edge in (number, number + 1))
+        start, end = _start_of_batch(number, len(rest)), _start_of_batch(number + 1, len(rest))
         return [work(item) for item in rest[start:end]]
 
     def run_batches() -> Iterator[tuple[int, list[Result]]]:
@@ -57,6 +58,12 @@ def map_unordered(work: Callable[[Item], Result], items: Sequence[Item]) -> Iter
     # If a worker failed, running its batches here raises the same error where it can be shown.
     for number in unfinished:
         yield from run_batch(number)
+
+
+def _start_of_batch(number: int, items: int) -> int:
+    if number == _BATCHES:
+        return items
+    return round(items * (1 - (1 - _SHARE_OF_A_BATCH) ** number))
 
 
 def _cores() -> int:

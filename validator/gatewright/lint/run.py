@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from gatewright.errors import NothingToCheckError, UsageError
 from gatewright.hosts import HOST_TITLES
 from gatewright.lint.discovery import discover
+from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.linter import Linter
 from gatewright.lint.packs import PackFile
 from gatewright.lint.parallel import map_unordered
@@ -57,7 +58,10 @@ def lint_paths(
     if repair:
         results = (_lint_and_repair(linter, place, may_repair, repaired) for place in places)
     else:
-        results = map_unordered(linter.lint, places)
+        # The rules for settings are slow to load. With those files together, only one worker loads them.
+        prompts = [place for place in places if place.kind in PROMPTS]
+        others = [place for place in places if place.kind not in PROMPTS]
+        results = map_unordered(linter.lint, [*prompts[:1], *others, *prompts[1:]])
     for done, found in enumerate(results, 1):
         findings += found
         if progress:

@@ -22,6 +22,7 @@ from gatewright.lint.rules import (
     names,
     portability,
     shell,
+    stale_mentions,
     tools,
 )
 from gatewright.lint.unit import Unit
@@ -51,13 +52,14 @@ def check_page(page: Page) -> Iterator[Finding]:
     if unit.kind in PROMPTS:
         yield from bundled.check(page)
         yield from attachments.check(page)
+        yield from stale_mentions.check_prompt(page)
         if not unit.pack.is_unclaimed and not page.is_template_or_example:
             yield from calls.check(page)
     elif unit.kind != "output style":
         from gatewright.lint.rules import setup  # keeps start-up fast
 
         yield from setup.instructions.check_imports(page)
-        yield from setup.stale_mentions.check(page)
+        yield from stale_mentions.check(page)
 
 
 def _check_setup(unit: Unit) -> Iterator[Finding]:

@@ -17,8 +17,8 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. It is a warning where harm is unlikely: from `$6`, in code that is only there to be read, and in the "
-    "code of a skill that expects no arguments. Nothing is reported from `$10`, in a script's usage message, in "
+    "protect it. It is a warning in code that is only there to be read and, if the skill expects no arguments, in any "
+    "code and from `$3`. Nothing is reported from `$6`, in a script's usage message, in "
     "sample code that also needs unexpected arguments, or in a skill that no person can start and that expects none.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
@@ -40,9 +40,9 @@ NOT_EXPANDED = Rule(
     good=skill_saying("Work in ${CLAUDE_SKILL_DIR}/."),
 )
 
-# People seldom type more than ten words of arguments.
-_IGNORED_INDEX = 10
-_RARE_INDEX = 6
+# People seldom type more than six words of arguments, or more than three where none are asked for.
+_IGNORED_INDEX = 6
+_RARE_INDEX = 3
 
 _VARIABLE = lazy_pattern(
     r"\$(?P<brace>\{)?(?P<name>CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID))\b(?(brace)\})"
@@ -161,10 +161,8 @@ def _is_in_sample_code(unit: Unit, match: re.Match[str]) -> bool:
 
 def _is_likely_to_harm(unit: Unit, match: re.Match[str]) -> bool:
     """Whether a sentence changes its sense, or a command its effect, in ordinary use."""
-    if int(match["index"]) >= _RARE_INDEX:
-        return False
     if unit.markdown.context(match.start()) == "prose":
-        return True
+        return _expects_arguments(unit) or int(match["index"]) < _RARE_INDEX
     fence = unit.markdown.fence_at(match.start())
     return _expects_arguments(unit) and (fence is None or fence.language in _PROMPT_LANGUAGES)
 

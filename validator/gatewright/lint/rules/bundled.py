@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from gatewright.lint.asides import titles_above
 from gatewright.lint.claims import is_claimed, labels_a_fence
@@ -27,10 +28,10 @@ MISSING_FILE = Rule(
     | EXAMPLE_GUIDE,
 )
 
-_BUNDLE_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "resources", "examples")
+BUNDLE_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "resources", "examples")
 # The slash after one of those folders: one pass for a slash is quicker than one for each name. The number of the
 # empty group that matched says which folder it is.
-_AFTER_BUNDLE_FOLDER = "|".join(f"(?<={name}/)()" for name in _BUNDLE_FOLDERS)
+_AFTER_BUNDLE_FOLDER = "|".join(f"(?<={name}/)()" for name in BUNDLE_FOLDERS)
 _BUNDLE_SLASH = lazy_pattern(f"/(?<=[es]/)(?:{_AFTER_BUNDLE_FOLDER})")
 
 # A path that ends in an extension, and does not go on as a glob or a placeholder.
@@ -77,9 +78,13 @@ _CLONES_A_REPOSITORY = lazy_pattern(
     r"(?:git|gh repo) clone \S|\bclone of\b|(?i:\bclone\b[^.\n]{0,40}(?:https?://|\brepo))"
 )
 # `cd ~/shop`, `$PROJECT_ROOT`, "from the repo root"
-_WORKS_ELSEWHERE = lazy_pattern(
-    r"""\bcd "?[~/$](?!\S*(?i:skill|plugin))|\$\{?(?:PROJECT|REPO)_ROOT|\b(?:repo|repository|project) root\b"""
-    r"|~/(?:projects?|repos?|src|code|work)\b"
+# Each begins with plain text, which is found many times quicker than a choice between them.
+_WORKS_ELSEWHERE = (
+    lazy_pattern(r'cd (?<!\wcd )"?[~/$](?!\S*(?i:skill|plugin))'),
+    lazy_pattern(r"\$\{?(?:PROJECT|REPO)_ROOT"),
+    lazy_pattern(r"repo(?:sitory)? root\b"),
+    lazy_pattern(r"project root\b"),
+    lazy_pattern(r"~/(?:projects?|repos?|src|code|work)\b"),
 )
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|node_modules|\.venv)(?:/|$)")
 _PIP_INSTALL = lazy_pattern(r"pip3? install (.*)")
@@ -121,7 +126,7 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
 
 def _looks_bundled(page: Page, relative: str) -> bool:
     top = relative.partition("/")[0]
-    return top in _BUNDLE_FOLDERS or top.endswith(".md") or top in page.layout.listing(page.unit.folder)
+    return top in BUNDLE_FOLDERS or top.endswith(".md") or top in page.layout.listing(page.unit.folder)
 
 
 def _teaches_plugins(page: Page) -> bool:
@@ -170,8 +175,8 @@ def _slashes_after_folders(page: Page, own_folders: list[str]) -> list[tuple[int
     if page.is_main:
         for match in _BUNDLE_SLASH.finditer(text, page.markdown.body):
             assert match.lastindex
-            slashes.append((match.start(), _BUNDLE_FOLDERS[match.lastindex - 1]))
-        folders.difference_update(_BUNDLE_FOLDERS)
+            slashes.append((match.start(), BUNDLE_FOLDERS[match.lastindex - 1]))
+        folders.difference_update(BUNDLE_FOLDERS)
 
     for folder in folders:
         start = text.find(f"{folder}/", page.markdown.body)
@@ -185,7 +190,7 @@ def _slashes_after_folders(page: Page, own_folders: list[str]) -> list[tuple[int
 def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, has_folder: bool) -> Iterator[Finding]:
     """Report a path that leads nowhere, if the text means a bundled file by it."""
     # Any project may have scripts/ or examples/; only skills have references/.
-    is_bundle_folder = folder == "references" or (has_folder and folder in _BUNDLE_FOLDERS)
+    is_bundle_folder = folder == "references" or (has_folder and folder in BUNDLE_FOLDERS)
     before, after = page.source.line_around(offset)
     if not (has_folder or is_bundle_folder or (page.is_main and _is_introduced(page, offset, before, folder))):
         return
@@ -255,7 +260,12 @@ def _words(text: str) -> set[str]:
 
 def _may_be_another_projects(page: Page, relative: str) -> bool:
     """Whether the page has the agent work in some other folder, and nothing like this file is bundled."""
-    return bool(_WORKS_ELSEWHERE.search(page.source.text)) and not page.suggestion(relative)
+    return _works_elsewhere(page.source.text) and not page.suggestion(relative)
+
+
+@lru_cache(maxsize=1)
+def _works_elsewhere(text: str) -> bool:
+    return any(sign.search(text) for sign in _WORKS_ELSEWHERE)
 
 
 def _is_passing_mention(page: Page, before: str, relative: str) -> bool:

@@ -49,6 +49,9 @@ _START_OF_HEBREW = "\u0590"
 _FIRST_TAG_CHARACTER = "\U000e0000"
 _BLACK_FLAG = "\U0001f3f4"
 _ZERO_WIDTH_SPACE = "\u200b"
+_ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
+_NAMES_SUCH_CHARACTERS = lazy_pattern(r"(?i)zero[- ]width|\bU\+(?:200[B-D]|2060|FEFF)")
+_REACH = 100
 _BELL = "\a"
 _BYTE_ORDER_MARK = "\ufeff"
 _BEFORE_A_LITERAL = ("`", '"', "'", "/^")
@@ -143,6 +146,10 @@ def _is_harmless(text: str, match: re.Match[str]) -> bool:
         return True  # a heading's link to itself, in a page copied from a website
     if len(characters) > _LONGEST_HARMLESS_RUN:
         return False
+
+    is_named = _NAMES_SUCH_CHARACTERS.search(text, max(0, match.start() - _REACH), match.end() + _REACH)
+    if is_named and not characters.strip(_ZERO_WIDTH):
+        return True  # the sentence is about them
 
     previous = text[match.start() - 1 : match.start()]
     if characters[0] in _JOINERS_AND_DIRECTION_MARKS:

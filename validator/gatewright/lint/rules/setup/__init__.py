@@ -11,14 +11,13 @@ from gatewright.lint.rules.setup import (
     rule_files,
     servers,
     settings,
-    stale_mentions,
     styles,
 )
 from gatewright.lint.rules.setup.tree import Tree, json_tree
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 
-__all__ = ["check", "hooks", "instructions", "stale_mentions"]
+__all__ = ["check", "hooks", "instructions"]
 
 _JSON_CHECKS: dict[Kind, Callable[[Tree], Iterator[Finding]]] = {
     "settings file": settings.check,

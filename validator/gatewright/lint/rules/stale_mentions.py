@@ -1,11 +1,13 @@
-"""Scripts and files that a project's instructions name, and that the project does not have."""
+"""Scripts and files that a project's instructions and prompts name, and that the project does not have."""
 
 import os
 from collections.abc import Iterator
 
 from gatewright.lint.claims import is_claimed, labels_a_fence
 from gatewright.lint.layout import NAMED_AFTER_ANOTHER_HOST
+from gatewright.lint.moved import has_common_name, is_among_look_alikes, path_from
 from gatewright.lint.page import Page
+from gatewright.lint.rules.bundled import BUNDLE_FOLDERS
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
@@ -28,7 +30,8 @@ STALE_PATH = Rule(
     "stale-path",
     "warning",
     "Instructions name a file that is not in the project, though its top folder is. Examples, files that the agent "
-    "is told to write, files of another repository and files that git ignores are left alone.",
+    "is told to write, files of another repository and files that git ignores are left alone. A project's own "
+    "skills, commands and agents often name files of no particular project, so they are told only of one that moved.",
     bad={"CLAUDE.md": "Notes are stored by `src/storage.py`.\n"} | _SOURCE,
     good={"CLAUDE.md": "See `src/store.py`. Put a new verb in a file such as `src/export.py`.\n"} | _SOURCE,
 )
@@ -69,7 +72,18 @@ def check(page: Page) -> Iterator[Finding]:
     if page.is_template_or_example or not _describes_this_project(page):
         return
     yield from _check_scripts(page)
-    yield from _check_paths(page)
+    for offset, relative in _dead_paths(page):
+        yield _stale_path(page, offset, relative)
+
+
+def check_prompt(page: Page) -> Iterator[Finding]:
+    unit = page.unit
+    if not unit.pack.project or not page.is_main or page.is_template_or_example or not _describes_this_project(page):
+        return
+    for offset, relative in _dead_paths(page):
+        is_judged_as_bundled = unit.kind == "skill" and relative.partition("/")[0] in BUNDLE_FOLDERS
+        if not is_judged_as_bundled and _has_moved(page, relative):
+            yield _stale_path(page, offset, relative)
 
 
 def _describes_this_project(page: Page) -> bool:
@@ -175,7 +189,8 @@ def _names_in(page: Page, paths: list[str]) -> set[str]:
     return names
 
 
-def _check_paths(page: Page) -> Iterator[Finding]:
+def _dead_paths(page: Page) -> Iterator[tuple[int, str]]:
+    """The first offset and the text of each path that is said to be in the project, and is not."""
     folders = [page.folder, *page.unit.folders_above]
     reported = set()
     for match in _PATH.finditer(page.source.text, page.markdown.body):
@@ -186,8 +201,23 @@ def _check_paths(page: Page) -> Iterator[Finding]:
         offset = match.start("path")
         if top and _is_meant_to_exist(page, offset, relative) and not _may_be_elsewhere(page, top.path, relative):
             reported.add(relative)
-            message = f"`{relative}` does not exist, so the agent is sent to a file that it will not find."
-            yield STALE_PATH.at(page.source, offset, message, _advice(page, relative))
+            yield offset, relative
+
+
+def _stale_path(page: Page, offset: int, relative: str) -> Finding:
+    message = f"`{relative}` does not exist, so the agent is sent to a file that it will not find."
+    namesake = _only_namesake(page, relative)
+    help = f"Did you mean `{namesake}`?" if namesake else "Correct the path, or remove the mention."
+    return STALE_PATH.at(page.source, offset, message, help)
+
+
+def _has_moved(page: Page, relative: str) -> bool:
+    """Whether the project's one file of this name keeps the path's top folder, or the folder that held it."""
+    namesake = _only_namesake(page, relative)
+    if not namesake or has_common_name(relative) or is_among_look_alikes(namesake, relative):
+        return False
+    written, real = relative.split("/")[:-1], namesake.split("/")[:-1]
+    return written[:1] == real[:1] or written[-1:] == real[-1:]
 
 
 def _is_meant_to_exist(page: Page, offset: int, relative: str) -> bool:
@@ -227,9 +257,9 @@ def _may_be_elsewhere(page: Page, top: str, relative: str) -> bool:
     return page.unit.files.is_absent_by_design(path)
 
 
-def _advice(page: Page, relative: str) -> str:
+def _only_namesake(page: Page, relative: str) -> str | None:
+    """The path from the project's top of its only file with this name."""
     namesakes = page.project_files(os.path.basename(relative))
     if len(namesakes) != 1:
-        return "Correct the path, or remove the mention."
-    meant = os.path.relpath(namesakes[0], page.unit.folders_above[-1]).replace(os.sep, "/")
-    return f"Did you mean `{meant}`?"
+        return None
+    return path_from(page.unit.folders_above[-1], namesakes[0])
