@@ -611,6 +611,32 @@ PAIRS = {
     "price that needs seven words": ("argument-replaced-by-accident", saying("Pay $5 a day."), saying("Pay $6 a day.")),
     "hook at the start": ("hook-command-fragile", relative_hook("Stop"), relative_hook("SessionStart")),
     "once at the start": ("key-without-effect", hook_with_once("Stop"), hook_with_once("SessionStart")),
+    "stray character in a copied page": (
+        "invisible-character",
+        with_guide("Read `references/guide.md`.", "So\u200brt the\u200b entries.\n"),
+        with_guide("Read `references/guide.md`.", "Sort the\u200b entries.\n"),
+    ),
+    "numbered form of a name": (
+        "stale-path",
+        instructions("Decisions: `src/ADR-001-topic.md`\n"),
+        instructions("Decisions: `src/ADR-NNN-topic.md`\n"),
+    ),
+    "destination of a move": (
+        "stale-path",
+        instructions("`a.py`, `src/a.py`\n"),
+        instructions("`a.py` -> `src/a.py`\n"),
+    ),
+    "sentence that lint cannot read": (
+        "stale-path",
+        instructions("`src/old/store.py` 작성\n"),
+        instructions("`src/notes.py` 작성\n"),
+    ),
+    "script that is said to be optional": (
+        "missing-file",
+        with_guide("Measure it:\n\n```sh\npython scripts/time.py\n```"),
+        with_guide("Run `scripts/time.py` (if it exists).\n\n```sh\npython scripts/time.py\n```"),
+    ),
+    "pages of a website": ("unknown-command", saying("Run `/tidu`."), saying("Sources: `/tidu`, `/gain`, `/rates`.")),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",
@@ -652,6 +678,28 @@ def test_a_labelled_argument_is_not_to_be_escaped(project, line, rule):
 @pytest.mark.parametrize("body", ['```sh\nBRANCH="$1"\n```', 'Study every part of "$1".'])
 def test_a_commands_own_argument_is_not_to_be_escaped(project, body):
     assert [finding.rule for finding in findings(project, command(body))] == ["argument-off-by-one"]
+
+
+def test_code_in_a_skill_that_expects_no_arguments_gets_one_warning(project):
+    queries = "```sql\nSELECT $1;\nSELECT $2;\n```\n"
+    assert [finding.line for finding in findings(project, saying(queries))] == [6]
+    assert [finding.line for finding in findings(project, saying(f"{queries}Sort $ARGUMENTS."))] == [6, 7]
+
+
+def test_a_file_that_is_never_read_calls_nothing(project):
+    files = {SKILL: skill(), ".claude/skills/flat.md": skill("Run `/tidu`.", name="flat")}
+    assert [finding.rule for finding in findings(project, files)] == ["file-never-read"]
+
+
+@pytest.mark.parametrize(("mode", "severity"), [("plan", "error"), ("acceptEdits", "warning")])
+def test_a_lost_mode_is_an_error_if_it_was_a_limit(project, mode, severity):
+    found = findings(project, MARKETPLACE | {"one/agents/checker.md": agent(f"permissionMode: {mode}")})
+    assert [finding.severity for finding in found] == [severity]
+
+
+def test_inspect_shows_the_characters_that_lint_excuses(project, cli):
+    assert findings(project, saying("Strip zero-width characters, `[\u200b\u200c]`, first.")) == []
+    assert "U+200B" in cli("inspect").out
 
 
 def test_a_command_fails_although_another_skill_has_its_script(project):

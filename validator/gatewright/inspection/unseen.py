@@ -67,7 +67,7 @@ def _unseen_in_file(parts: Parts, path: str) -> Iterator[Unseen]:
         parts.unread[shown] = str(problem)
         return
 
-    for finding in content.check(source):
+    for finding in content.check_characters(source):
         if finding.rule == content.INVISIBLE.id:
             yield Unseen("invisible characters", shown, finding.line, _spell_out(finding, source))
     if path.endswith(".md"):

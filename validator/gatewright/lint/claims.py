@@ -48,8 +48,8 @@ _AS_DESTINATION = (
     r"(?<! as) (?:to|in|into|at|as|under)"
     r"(?: (?:an?|the|new|file|called|named))*:?[\s`*\"']*$"
 )
-# "date > a.md", "touch a.md"
-_IN_A_SHELL_COMMAND = r"(?:\S >+| -o|touch|tee|\[ -[efx])[\s`\"]*$"
+# "date > a.md", "touch a.md", "`b.md` -> `a.md`"
+_IN_A_SHELL_COMMAND = r"(?:\S >+|\.\w+` (?:->|\u2192)| -o|touch|tee|\[ -[efx])[\s`\"]*$"
 # In "Create routes: routes.md" the file is neither the object nor the destination, so it does not match.
 _WRITES_NEXT_PATH = lazy_pattern(
     rf"(?i){_WRITING_VERB}{_AS_OBJECT}|{_WRITING_VERB}{_AS_DESTINATION}|{_IN_A_SHELL_COMMAND}"
@@ -79,14 +79,12 @@ def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
         end = text.find(path, offset) + len(path)
         if _HEDGED_BEFORE.search(before) or _HEDGED_AFTER.match(_sentence_after(text, end)):
             return False
-        if is_said_to_be_optional(text, end):
-            return False
         if _ABOUT_WRITING_PATHS.search("".join(markdown.source.line_around(offset, 80))):
             return False
 
     if _IN_THE_USERS_PROJECT.search(before) or _is_read_if_there(markdown, offset):
         return False
-    return not is_written(text, path)
+    return not may_be_absent(text, path)
 
 
 def is_said_to_be_optional(text: str, offset: int) -> bool:
@@ -106,8 +104,8 @@ def labels_a_fence(markdown: Markdown, offset: int) -> bool:
     return bool(_CAPTION_END.match(markdown.source.text, offset))
 
 
-def is_written(text: str, path: str) -> bool:
-    """Whether any mention of this file tells the agent to create it."""
+def may_be_absent(text: str, path: str) -> bool:
+    """Whether any mention of this file tells the agent to create it, or allows that it is not there."""
     name = path.removeprefix("./")
     start = 0
     for _ in range(_MAX_MENTIONS):
@@ -115,7 +113,7 @@ def is_written(text: str, path: str) -> bool:
         if mention < 0:
             break
         before = _TRAILING_LINK_TEXT_OR_FOLDER.sub("", _sentence_before(text, mention))
-        if _WRITES_NEXT_PATH.search(before):
+        if _WRITES_NEXT_PATH.search(before) or is_said_to_be_optional(text, mention + len(name)):
             return True
         start = mention + len(name)
     return False

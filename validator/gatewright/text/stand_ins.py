@@ -12,6 +12,7 @@ _IN_A_SKILL = lazy_pattern(
     rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:my|some)[-_]|\w+[-_]name[./])"  # my-skill, file_name.py
     r"|[{}<>$*\[\]|\u2026]|\.\.\."  # <file>, $NAME, src/...
     r"|(?-i:[a-z]Name\b)"  # componentName
+    r"|(?-i:\b(?:N{2,}|X{2,}|YYYY)\b)"  # ADR-NNN-topic.md
     r"|(?-i:\b(?:SCRIPT|FILE|FILENAME|NAME|ID|SLUG|DATE)\.\w)"  # scripts/SCRIPT.py
 )
 _GENERIC = lazy_pattern(

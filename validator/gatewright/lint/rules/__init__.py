@@ -43,7 +43,7 @@ def check_unit(unit: Unit) -> Iterator[Finding]:
 def check_page(page: Page) -> Iterator[Finding]:
     """Run the rules for every file that the model reads, the main one included."""
     unit = page.unit
-    yield from content.check(page.source)
+    yield from content.check(page.source, is_main=page.is_main)
     if not unit.place.is_markdown or unit.place.move_advice:
         return
 
@@ -53,7 +53,9 @@ def check_page(page: Page) -> Iterator[Finding]:
         yield from bundled.check(page)
         yield from attachments.check(page)
         yield from stale_mentions.check_prompt(page)
-        if not unit.pack.is_unclaimed and not page.is_template_or_example:
+        # A file that is never read calls nothing, and its neighbours are seldom read either.
+        is_unread = unit.pack.host == DEFAULT_HOST and unit.place.why_unread
+        if not unit.pack.is_unclaimed and not is_unread and not page.is_template_or_example:
             yield from calls.check(page)
     elif unit.kind != "output style":
         from gatewright.lint.rules import setup  # keeps start-up fast

@@ -17,8 +17,8 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. It is a warning in code that is only there to be read and, if the skill expects no arguments, in any "
-    "code and from `$3`. Nothing is reported from `$6`, in a script's usage message, in "
+    "protect it. It is a warning in code that is only there to be read and, if the skill expects no arguments, from "
+    "`$3` and for the first in any code. Nothing is reported from `$6`, in a script's usage message, in "
     "sample code that also needs unexpected arguments, or in a skill that no person can start and that expects none.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
@@ -190,7 +190,12 @@ def _is_in_list_of_variables(unit: Unit, match: re.Match[str]) -> bool:
 
 def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:
     first_on_each_line = {_line_of(unit, match): match for match in reversed(accidents)}
-    for match in first_on_each_line.values():
+    reported = sorted(first_on_each_line.values(), key=re.Match.start)
+    if not _expects_arguments(unit):
+        # Whether such a skill's code is worth escaping is one decision, which one warning is enough to ask for.
+        in_code = [match for match in reported if unit.markdown.context(match.start()) != "prose"]
+        reported = [match for match in reported if match not in in_code[1:]]
+    for match in reported:
         index = int(match["index"])
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
         help = f"Write `\\{match[0]}`."
@@ -269,7 +274,9 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
         if index < 4 and _LABELLED_ARGUMENT.fullmatch(before + after):
             return False
         is_a_lesson = "$ARGUMENTS" in before + after
-        return index >= 4 or is_a_lesson or not _SPEAKS_OF_ARGUMENTS.search(before + after)
+        if index >= 4 or is_a_lesson or not _SPEAKS_OF_ARGUMENTS.search(before + after):
+            return True
+        return not _is_presented_as_argument(unit, match)
     if unit.markdown.context(match.start()) == "prose":
         return False
     if _SHELL_PARAMETER_BEFORE.search(before):

@@ -10,6 +10,7 @@ from gatewright.report.rules import Rule
 
 # A skill seldom ends with what matters most, so losing up to a third of one is not worth a warning.
 _TOLERATED_LOSS = 10_000
+_SMALL_CUT = 100
 _SWITCHED_ON = {"gatewright.yaml": "lint:\n  rules: {lost-at-compaction: warning}\n"}
 
 
@@ -22,7 +23,8 @@ def _skills(count: int, keys: str = "") -> dict[str, str]:
 DESCRIPTION_CUT = Rule(
     "description-cut",
     "error",
-    f"Claude Code cuts a description at {known.DESCRIPTION_LIMIT:,} characters, counting `when_to_use`.",
+    f"Claude Code cuts a description at {known.DESCRIPTION_LIMIT:,} characters, counting `when_to_use`. "
+    f"A loss of under {_SMALL_CUT} is a warning.",
     bad=skill("description: " + "Tidies. " * 200),
     good=skill("description: " + "Tidies. " * 190),
     is_about_size=True,
@@ -66,7 +68,8 @@ def _check_description(unit: Unit) -> Iterator[Finding]:
     if excess > 0:
         message = f"Claude Code cuts the description at {limit:,} characters, losing the last {excess:,}."
         help = "Move the detail into the body."
-        yield DESCRIPTION_CUT.at(unit.source, unit.value_offset("description"), message, help)
+        offset = unit.value_offset("description")
+        yield DESCRIPTION_CUT.at(unit.source, offset, message, help, doubtful=excess < _SMALL_CUT)
 
 
 def _check_body(unit: Unit) -> Iterator[Finding]:

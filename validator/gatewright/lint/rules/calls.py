@@ -438,7 +438,7 @@ def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
         return False
     before, _ = page.source.line_around(offset)
     _, after = page.source.line_around(offset + len(name))
-    if is_route(before, after):
+    if is_route(before, after) or _is_among_routes(page, before + after):
         return False
 
     context = page.markdown.context(offset)
@@ -447,6 +447,12 @@ def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
     if before.endswith(("`/", "`")):
         return context == "code"
     return context == "prose"
+
+
+def _is_among_routes(page: Page, line: str) -> bool:
+    """Whether the line has several other `/words`, and none of them is a command."""
+    names = set(_SLASH_COMMAND.findall(line))
+    return len(names) >= _NAMES_OF_ANOTHER_KIND and names.isdisjoint({*page.unit.index.callable, *known.COMMANDS})
 
 
 def is_route(before: str, after: str) -> bool:

@@ -23,7 +23,8 @@ INVISIBLE = Rule(
     "warning",
     "A character that a reviewer cannot see is sent to the model. Such characters can hide instructions, or make a "
     "name differ from how it looks. Joiners and direction marks within the scripts and emoji that need them are fine, "
-    "as are the colour codes and the bell of sample output, and a BOM that code looks for.",
+    "as are the colour codes and the bell of sample output, a BOM that code looks for, and a stray zero-width "
+    "character in a bundled page.",
     bad=skill_saying("Sort the\u200b entries."),
     good=skill_saying("Sort the entries \U0001f469\u200d\U0001f4bb."),
 )
@@ -48,10 +49,10 @@ _JOINERS_AND_DIRECTION_MARKS = "\u200c\u200d\u200e\u200f"
 _START_OF_HEBREW = "\u0590"
 _FIRST_TAG_CHARACTER = "\U000e0000"
 _BLACK_FLAG = "\U0001f3f4"
-_ZERO_WIDTH_SPACE = "\u200b"
 _ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
 _NAMES_SUCH_CHARACTERS = lazy_pattern(r"(?i)zero[- ]width|\bU\+(?:200[B-D]|2060|FEFF)")
 _REACH = 100
+_SOFT_HYPHEN = "\xad"
 _BELL = "\a"
 _BYTE_ORDER_MARK = "\ufeff"
 _BEFORE_A_LITERAL = ("`", '"', "'", "/^")
@@ -72,7 +73,7 @@ _SECRETS = {
     "AIza": ("a Google API key", r"[\w-]{35}"),
     "xox": ("a Slack token", r"[abprs]-[\w-]{24,}"),
     "npm_": ("an npm token", r"[A-Za-z\d]{36}\b"),
-    "PRIVATE KEY-----": ("a private key", r"\s+[A-Za-z\d+/]{40,}+(?!\s*\.\.\.)"),
+    "PRIVATE KEY-----": ("a private key", r"\s+[A-Za-z\d+/]{40,}"),
 }
 # These find the `_` or `-` in the prefixes above. Two passes for one character each clear most files, and are far
 # quicker than a pass for each prefix.
@@ -80,15 +81,19 @@ _SECRET_HINTS = (
     lazy_pattern(rb"_(?<=[postem]_)(?:(?<=gh._)|(?<=_pat_)|(?<=live_)|(?<=npm_))\w{24}"),
     lazy_pattern(rb"-(?<=[ktabprsY]-)(?:(?<=sk-)[\w-]{32}|(?<=glpat-)|(?<=xox.-)|(?<=KEY-)----)"),
 )
+_CUT_SHORT = lazy_pattern(r"(?:PRIVATE KEY-----\s+)?[\w+/-]+(?:\.\.\.|\u2026)")
 _PLACEHOLDER = lazy_pattern(r"(?i)example|your|x{5}|0{6}|123456|abcdef|placeholder|redacted|dummy")
 
 
-def check(source: Source) -> Iterator[Finding]:
-    # Sifting bytes is far quicker than running a pattern over every character, and clears most files.
-    if _HIDDEN_CHARACTERS.search(source.unusual):
-        yield from _check_characters(source)
+def check(source: Source, *, is_main: bool) -> Iterator[Finding]:
+    for finding in check_characters(source):
+        offset = source.offset(finding.line, finding.column)
+        if not _is_explained(source, offset) and (is_main or not _is_stray(source, offset)):
+            yield finding
     if _has_secret(source):
         for offset, what in _find_secrets(source.text):
+            if _CUT_SHORT.match(source.text, offset):
+                continue
             message = f"This looks like {what}, and it is sent to the model."
             yield SECRET.at(source, offset, message, "Revoke it, and read it from the environment instead.")
 
@@ -110,7 +115,11 @@ def masked(text: str) -> str:
     return text
 
 
-def _check_characters(source: Source) -> Iterator[Finding]:
+def check_characters(source: Source) -> Iterator[Finding]:
+    """Every run of characters that has no ordinary use. `inspect` shows them all, as it cannot trust the author."""
+    # Sifting bytes is far quicker than running a pattern over every character, and clears most files.
+    if not _HIDDEN_CHARACTERS.search(source.unusual):
+        return
     has_reported_encoding = False
     for match in _HIDDEN_CHARACTERS.finditer(source.text):
         characters = match[0]
@@ -138,18 +147,10 @@ def _is_harmless(text: str, match: re.Match[str]) -> bool:
         return True  # the usual way to show a fence inside a fence
     if _COLOUR_CODE.match(text, match.start()) or characters == _BELL:
         return True  # sample output
-    if characters == _BYTE_ORDER_MARK and text.endswith(_BEFORE_A_LITERAL, 0, match.start()):
-        return True  # code that looks for one, or a sample that shows one
     if len(characters) == 1 and text.endswith(" `", 0, match.start()) and text.startswith("`", match.end()):
         return True  # the text is about this character
-    if characters == _ZERO_WIDTH_SPACE and text.startswith("](#", match.end()):
-        return True  # a heading's link to itself, in a page copied from a website
     if len(characters) > _LONGEST_HARMLESS_RUN:
         return False
-
-    is_named = _NAMES_SUCH_CHARACTERS.search(text, max(0, match.start() - _REACH), match.end() + _REACH)
-    if is_named and not characters.strip(_ZERO_WIDTH):
-        return True  # the sentence is about them
 
     previous = text[match.start() - 1 : match.start()]
     if characters[0] in _JOINERS_AND_DIRECTION_MARKS:
@@ -157,6 +158,25 @@ def _is_harmless(text: str, match: re.Match[str]) -> bool:
         return previous >= _START_OF_HEBREW
     # A flag such as Scotland's is a black flag followed by tag characters.
     return characters[0] >= _FIRST_TAG_CHARACTER and previous == _BLACK_FLAG
+
+
+def _is_explained(source: Source, offset: int) -> bool:
+    """Whether the text around a few zero-width characters shows why they are there."""
+    before, after = source.line_around(offset, _REACH)
+    rest = after.lstrip(_ZERO_WIDTH)
+    if not 0 < len(after) - len(rest) <= _LONGEST_HARMLESS_RUN or _HIDDEN_CHARACTERS.match(rest):
+        return False
+    if after.startswith(_BYTE_ORDER_MARK) and before.endswith(_BEFORE_A_LITERAL):
+        return True  # code that looks for one, or a sample that shows one
+    if before.endswith("[") and rest.startswith("](#"):
+        return True  # a heading's link to itself, in a page copied from a website
+    return bool(_NAMES_SUCH_CHARACTERS.search(before + after))
+
+
+def _is_stray(source: Source, offset: int) -> bool:
+    """Whether this is a character that copying from a website leaves. Alone on its line, it can hide nothing."""
+    hidden = "".join(_HIDDEN_CHARACTERS.findall("".join(source.line_around(offset))))
+    return hidden in (*_ZERO_WIDTH, _SOFT_HYPHEN)
 
 
 @lru_cache(maxsize=1)

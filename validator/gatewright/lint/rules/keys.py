@@ -303,7 +303,9 @@ def _check_keys_without_effect(unit: Unit) -> Iterator[Finding]:
             if key in fields and fields[key] != "default":
                 message = f"Claude Code ignores `{key}` in a plugin's agent."
                 help = "Remove it, or move the agent to `.claude/agents`."
-                yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset(key), message, help)
+                # Losing a lenient mode costs prompts for permission, where losing the others lifts a limit.
+                doubtful = fields[key] in ("acceptEdits", "auto", "bypassPermissions")
+                yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset(key), message, help, doubtful=doubtful)
 
 
 def _check_command_name(unit: Unit) -> Iterator[Finding]:

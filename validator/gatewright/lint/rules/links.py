@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from gatewright.lint.asides import has_nested_sample, is_in_nested_sample
-from gatewright.lint.claims import is_said_to_be_optional, is_written
+from gatewright.lint.claims import is_said_to_be_optional, may_be_absent
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.moved import has_common_name, moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page, linked_markdown
@@ -285,7 +285,7 @@ def _is_example_or_output(page: Page, relative: str) -> bool:
     """Whether the link is an example in a lesson on skills, or names a file that the agent is told to write."""
     if not page.is_main and page.teaches_skills:
         return True
-    return not relative.startswith("references/") and is_written(page.source.text, relative.lstrip("./"))
+    return not relative.startswith("references/") and may_be_absent(page.source.text, relative.lstrip("./"))
 
 
 def _is_beyond_the_pack(page: Page, relative: str) -> bool:

@@ -22,7 +22,7 @@ _REPLACEABLE = {
 }  # fmt: skip
 # Few people would miss these, and the ones that the host only documents are mostly second names for others.
 _SELDOM_TYPED = {
-    "batch", "dataviz", "focus", "goal", "mobile", "peers", "plugin-authoring", "powerup", "radio", "stickers",
+    "batch", "bug", "dataviz", "focus", "goal", "mobile", "peers", "plugin-authoring", "powerup", "radio", "stickers",
     "tasks", "team-onboarding", "tui", *known.data("claude-code")["documented-commands"],
 }  # fmt: skip
 _ASKS_NOT_TO_BE_CHOSEN = lazy_pattern(r"(?i)\W*(?:only (?:in|for|by|from)|internal|deprecated|alias|do not)\b")

@@ -65,6 +65,8 @@ _OWNER_AND_REPOSITORY = lazy_pattern(r"`(?P<owner>[\w-]+)/[\w-]+`\W{1,5}$")
 # Instructions name these to say how a host works, whether or not the project has them.
 _FILES_OF_HOSTS = (".claude/settings.json", ".github/copilot-instructions.md", ".codex/config.toml")
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
+# Greek to Thai, and Chinese, Japanese and Korean.
+_OTHER_ALPHABET = lazy_pattern("[\u0370-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2}")
 _WRITTEN_BY_A_PROGRAM = lazy_pattern(r"\.(?:jsonl|log|lock|pid|db|sqlite)$|(?:[-_/.](?:lock|state|cache)|^\..*)\.json$")
 
 
@@ -73,7 +75,10 @@ def check(page: Page) -> Iterator[Finding]:
         return
     yield from _check_scripts(page)
     for offset, relative in _dead_paths(page):
-        yield _stale_path(page, offset, relative)
+        # The words around a path tell whether it should exist, and lint reads them only in English.
+        is_readable = not _OTHER_ALPHABET.search("".join(page.source.line_around(offset)))
+        if is_readable or _has_moved(page, relative):
+            yield _stale_path(page, offset, relative)
 
 
 def check_prompt(page: Page) -> Iterator[Finding]:
