@@ -149,6 +149,10 @@ def hook_with_once(event):
     return settings({"hooks": {event: [{"hooks": [{"type": "command", "command": "date", "once": True}]}]}})
 
 
+def slow_hook(keys):
+    return settings({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date", "timeout": 5000} | keys]}]}})
+
+
 def private_key(ending):
     return saying("-----BEGIN PRIVATE " + "KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQ" + ending)
 
@@ -637,6 +641,48 @@ PAIRS = {
         with_guide("Run `scripts/time.py` (if it exists).\n\n```sh\npython scripts/time.py\n```"),
     ),
     "pages of a website": ("unknown-command", saying("Run `/tidu`."), saying("Sources: `/tidu`, `/gain`, `/rates`.")),
+    "example of an inline command": (
+        "shell-runs-by-accident",
+        saying(f"For example:\n{FENCED_DIFF}", "description: Reviews.\nallowed-tools: Read"),
+        saying(f"The change:\n{FENCED_DIFF}", "description: Reviews.\nallowed-tools: Read"),
+    ),
+    "hook that nobody waits for": ("invalid-value", slow_hook({}), slow_hook({"async": True})),
+    "mangled emoji": ("invisible-character", saying("## A\x04 Steps"), saying("## =\x04 Steps")),
+    "name from a bundler": (
+        "argument-replaced-by-accident",
+        saying("It fails with `Map $1 is not defined`."),
+        saying("It fails with `Map$1 is not defined`."),
+    ),
+    "a skill's own README": (
+        "broken-link",
+        saying("See [it](GUIDE.md).") | {SKILL.replace("SKILL", "GUIDE"): "See [the plan](gone.md).\n"},
+        saying("See [it](README.md).") | {SKILL.replace("SKILL", "README"): "See [the plan](gone.md).\n"},
+    ),
+    "skill that is a form in another": (
+        "broken-link",
+        {"skills/tidy/SKILL.md": skill(), "skills/tidy/more/a/SKILL.md": skill("See [one](one.md).", name="a")},
+        {"skills/tidy/SKILL.md": skill(), "skills/tidy/assets/a/SKILL.md": skill("See [one](one.md).", name="a")},
+    ),
+    "folder in a plugin": (
+        "missing-file",
+        in_plugin("Set DIR=${CLAUDE_PLUGIN_ROOT}/corpus.db"),
+        in_plugin("Set DIR=${CLAUDE_PLUGIN_ROOT}/corpus"),
+    ),
+    "agent that an installer places": (
+        "unknown-agent",
+        saying('Use subagent_type: "builder".'),
+        saying('Use subagent_type: "builder".') | {"templates/builder.agent.md": "Build.\n"},
+    ),
+    "triggers in a scheme of its own": (
+        "unknown-key",
+        with_key("auto_activate: [a]", 5),
+        with_key("auto_activate: [a]\nteam: red\nrank: 1", 5),
+    ),
+    "heading with a superscript": (
+        "broken-anchor",
+        saying("## 2d2. Draft\n\n[Up](#2d-draft)"),
+        saying("## 2d\u00b2. Draft\n\n[Up](#2d-draft)"),
+    ),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",
@@ -700,6 +746,12 @@ def test_a_lost_mode_is_an_error_if_it_was_a_limit(project, mode, severity):
 def test_inspect_shows_the_characters_that_lint_excuses(project, cli):
     assert findings(project, saying("Strip zero-width characters, `[\u200b\u200c]`, first.")) == []
     assert "U+200B" in cli("inspect").out
+
+
+def test_a_fragment_among_agents_that_load_is_a_warning(project):
+    fragment = {".claude/agents/contract.md": "Never merge.\n"}
+    assert [finding.severity for finding in findings(project, fragment)] == ["error"]
+    assert [finding.severity for finding in findings(project, {AGENT: agent()})] == ["warning"]
 
 
 def test_a_command_fails_although_another_skill_has_its_script(project):

@@ -64,7 +64,11 @@ class Page:
         if unit.kind not in PROMPTS:
             top = unit.folders_above[-1]
         elif self.is_main:
-            return unit.kind != "skill" and "templates" in unit.place.placement.parts
+            if unit.kind != "skill":
+                return "templates" in unit.place.placement.parts
+            return unit.place.inside_skill and bool(
+                _TEMPLATE_OR_EXAMPLE_PATH.search("/".join(unit.place.placement.parts))
+            )
         elif _TITLE_OF_A_FORM.match(self.source.text, self.markdown.body):
             return True
         else:
@@ -153,7 +157,7 @@ class Page:
         owner = self.layout.pack_folder(folder).skill
         if self.unit.kind == "skill" and owner and not path.startswith(self.unit.folder + os.sep):
             return
-        is_bundled = bool(owner) and owner not in (self.unit.pack.root, self.unit.repository)
+        is_bundled = bool(owner) and owner not in (folder, self.unit.pack.root, self.unit.repository)
         if not is_bundled and (_FOR_PEOPLE.fullmatch(name) or (not self.is_main and _MANUAL_FOLDER.search(folder))):
             return
         if not self.layout.place(path):

@@ -87,9 +87,10 @@ def _without_markup(title: str) -> str:
 
 
 def _is_kept_in_a_slug(character: str) -> bool:
-    if character.isalnum() or character in " -_":
+    if character.isalpha() or character in " -":
         return True
-    return unicodedata.category(character) in ("Mn", "Mc")  # a combining mark
+    # Combining marks, digits, Roman numerals and connectors such as `_`, but not superscripts or fractions.
+    return unicodedata.category(character) in ("Mn", "Mc", "Nd", "Nl", "Pc")
 
 
 def anchors(text: str, titles: Iterable[tuple[int, str]]) -> dict[str, int]:

@@ -84,6 +84,7 @@ _SHELL_PARAMETER_BEFORE = lazy_pattern(
     r'|\[\[? (?:-\w )?"?$'  # [ -z "$1" ]
 )
 
+_CLASS_NAME_BEFORE = lazy_pattern(r"\b[A-Z][a-z]\w*$")
 _USAGE_BEFORE = lazy_pattern(r"(?i)\busage:? (?:\$\(basename \W?)?$")
 # "- `$1`: the name" and "Name: `$1`"
 _DEFINITION_BEFORE = lazy_pattern(r"^[\W\d]*`$|[:=(][ *]*`$")
@@ -132,7 +133,7 @@ def _check_positional_arguments(unit: Unit) -> Iterator[Finding]:
         accidents = [match for match in accidents if not _is_in_sample_code(unit, match)]
         if unit.claude.fields.get("user-invocable") in (False, "false"):
             accidents = []  # no person can type arguments, and nothing invites the model to pass any
-    accidents = [match for match in accidents if not _is_in_usage_message(unit, match)]
+    accidents = [match for match in accidents if not _is_only_a_name(unit, match)]
 
     yield from _report_accidents(unit, accidents)
     if intended:
@@ -167,10 +168,12 @@ def _is_likely_to_harm(unit: Unit, match: re.Match[str]) -> bool:
     return _expects_arguments(unit) and (fence is None or fence.language in _PROMPT_LANGUAGES)
 
 
-def _is_in_usage_message(unit: Unit, match: re.Match[str]) -> bool:
-    """Whether this is a script's name in its own help, where another word does no harm."""
+def _is_only_a_name(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether another word does no harm here: for a script's name in its own help, or a bundler's in `Map$1`."""
     before, _ = unit.source.line_around(match.start())
-    return match[0] == "$0" and bool(_USAGE_BEFORE.search(before))
+    if match[0] == "$0":
+        return bool(_USAGE_BEFORE.search(before))
+    return bool(_CLASS_NAME_BEFORE.search(before))
 
 
 def _is_presented_as_argument(unit: Unit, match: re.Match[str]) -> bool:

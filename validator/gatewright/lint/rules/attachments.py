@@ -52,7 +52,9 @@ def check(page: Page) -> Iterator[Finding]:
                 edits.append(Edit(*match.span(1), meant))
         else:
             help = "Give its path from the project's root."
-        doubtful = "claude-code" not in unit.hosts
+        before, _ = page.source.line_around(match.start())
+        # A model that is told to read the file will probably look for it beside the skill.
+        doubtful = "claude-code" not in unit.hosts or (unit.kind == "skill" and before.lower().endswith("read "))
         yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful=doubtful, edits=edits)
 
 

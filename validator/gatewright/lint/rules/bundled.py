@@ -106,7 +106,7 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
         offset = match.start()
         root, relative = page.split_path_variable(match[0])
         is_link = text.endswith("](", 0, offset)
-        if not root or is_link or is_stand_in(relative) or relative == "path" or _BUILD_OUTPUT.search(relative):
+        if not root or is_link or is_stand_in(relative) or _BUILD_OUTPUT.search(relative):
             continue
         found = page.find(relative, [root])
         if found:
@@ -116,7 +116,7 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
                 yield page.wrong_case(offset, relative, spelt)
         elif "PLUGIN_ROOT" in match[0] and (_teaches_plugins(page) or _is_in_sample_of_settings(page, offset)):
             continue
-        elif text.startswith("/", match.end()):
+        elif text.startswith("/", match.end()) or not ("/" in relative or "." in relative):
             continue  # a folder may be made when it is first needed, and git keeps no empty one
         elif "baseDir" in match[0] and not _looks_bundled(page, relative):
             continue  # no host defines this variable, and authors also use it for the user's project

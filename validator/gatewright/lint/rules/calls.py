@@ -142,7 +142,7 @@ def _check_preloaded_skills(unit: Unit) -> Iterator[Finding]:
         offset = unit.value_offset("skills", name)
         member = index.callable.get(local_name)
         if member is None:
-            if _is_skill_of_another_pack(unit, name):
+            if _is_skill_elsewhere(unit, name):
                 continue
             message = f"This pack has no skill `{name}`, so the agent starts without it."
             help = did_you_mean(local_name, index.callable) or "Add the skill, or remove the name."
@@ -152,16 +152,18 @@ def _check_preloaded_skills(unit: Unit) -> Iterator[Finding]:
             yield NOT_CALLABLE.at(unit.source, offset, message, "Remove that key, or this name.")
 
 
-def _is_skill_of_another_pack(unit: Unit, name: str) -> bool:
+def _is_skill_elsewhere(unit: Unit, name: str) -> bool:
     """Whether a bare name is that of a skill elsewhere in the repository, which may be installed beside this pack."""
-    if ":" in name:
-        return False
     ending = os.path.join(os.sep, name, "SKILL.md")
-    for path in unit.workspace.files_by_name(unit.folders_above[-1]).get("SKILL.md", []):
-        place = unit.workspace.layout.place(path) if path.endswith(ending) else None
-        if place and place.pack is not unit.pack:
-            return True
-    return False
+    paths = unit.workspace.files_by_name(unit.folders_above[-1]).get("SKILL.md", [])
+    return any(path.endswith(ending) for path in paths)
+
+
+def _is_agent_elsewhere(page: Page, name: str) -> bool:
+    """Whether the repository has a file of this name that is none of the pack's agents, but may be installed as one."""
+    own = {place.path for place in page.unit.index.places}
+    file_names = (f"{name}.md", f"{name}.agent.md", f"{name}.template.md")
+    return any(path not in own for file_name in file_names for path in page.project_files(file_name))
 
 
 def _may_be_installed(unit: Unit, name: str) -> bool:
@@ -296,7 +298,7 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
     if not is_certain and not is_main_file_of_project and page.markdown.context(offset) == "fence":
         return  # an example, or an agent that the user has from elsewhere
 
-    if not is_in_header and is_aside(page.markdown, offset):
+    if not is_in_header and (is_aside(page.markdown, offset) or _is_agent_elsewhere(page, name)):
         return
 
     message = f"Neither this pack nor Claude Code has an agent `{name}`, so {effect}."
@@ -342,7 +344,7 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         return
     if is_aside(page.markdown, offset) or is_said_to_be_optional(page.source.text, offset + len(name)):
         return
-    if _is_skill_of_another_pack(page.unit, name) or any(name in other.callable for other in _neighbours(page.unit)):
+    if _is_skill_elsewhere(page.unit, name) or any(name in other.callable for other in _neighbours(page.unit)):
         return
 
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
@@ -350,7 +352,9 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     help = "Add it, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
-    is_certain = ":" in name and (is_call or bool(meant) or _is_presented_as_callable(page, offset))
+    # A tool that generates a folder of commands may have been asked for only some of them.
+    is_in_plugin = local_name != name
+    is_certain = ":" in name and (is_call or bool(meant) or (is_in_plugin and _is_presented_as_callable(page, offset)))
     yield rule.at(page.source, offset, message, help, doubtful=not is_certain)
 
 
@@ -438,7 +442,7 @@ def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
         return False
     before, _ = page.source.line_around(offset)
     _, after = page.source.line_around(offset + len(name))
-    if is_route(before, after) or _is_among_routes(page, before + after):
+    if is_route(before, after) or _is_among_routes(page, before + name + after):
         return False
 
     context = page.markdown.context(offset)

@@ -53,6 +53,8 @@ _ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
 _NAMES_SUCH_CHARACTERS = lazy_pattern(r"(?i)zero[- ]width|\bU\+(?:200[B-D]|2060|FEFF)")
 _REACH = 100
 _SOFT_HYPHEN = "\xad"
+# An emoji that lost the upper half of each code unit, at the start of a heading.
+_MANGLED_EMOJI = lazy_pattern("#+ [<=>][\x01-\x07\x0e-\x1a] ")
 _BELL = "\a"
 _BYTE_ORDER_MARK = "\ufeff"
 _BEFORE_A_LITERAL = ("`", '"', "'", "/^")
@@ -161,8 +163,10 @@ def _is_harmless(text: str, match: re.Match[str]) -> bool:
 
 
 def _is_explained(source: Source, offset: int) -> bool:
-    """Whether the text around a few zero-width characters shows why they are there."""
+    """Whether the text around a few invisible characters shows why they are there."""
     before, after = source.line_around(offset, _REACH)
+    if _MANGLED_EMOJI.fullmatch(before + after[:2]):
+        return True
     rest = after.lstrip(_ZERO_WIDTH)
     if not 0 < len(after) - len(rest) <= _LONGEST_HARMLESS_RUN or _HIDDEN_CHARACTERS.match(rest):
         return False

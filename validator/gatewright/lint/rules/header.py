@@ -299,7 +299,7 @@ def _explain_altered_text(unit: Unit, header: Header, entry: Entry, value: Any) 
             effect = f"gets only “{clipped(as_text(value))}”"
         message = f"YAML reads the rest of this line as a comment, so Claude Code {effect}."
         offset = entry.value_start + comment.start()
-        doubtful = not comment["attached"]
+        doubtful = not comment["attached"] or entry.key in ("compatibility", "license")  # these are only for people
         yield CUT_BY_COMMENT.at(unit.source, offset, message, QUOTE_IT, edits=quote_value(entry), doubtful=doubtful)
     elif written.startswith(("&", "!")) and not written.startswith("!!") and not _has_alias(header, entry):
         word = written.split()[0]

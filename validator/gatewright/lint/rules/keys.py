@@ -161,15 +161,16 @@ def _check_unknown_keys(unit: Unit) -> Iterator[Finding]:
 
 def _is_house_label(unit: Unit, key: str) -> bool:
     """Whether a pack keeps this key for its own catalogue, and nobody would expect the host to act on it."""
+    # A header with several keys of its own follows some scheme other than the host's.
+    own_keys = unit.claude.fields.keys() - schema(unit.kind)["properties"].keys()
+    follows_a_scheme = len(own_keys) >= _KEYS_OF_A_HOUSE_SCHEME
     if _SAYS_WHEN_TO_USE.search(key):
-        return False
+        return follows_a_scheme and unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_SETTING
     if key == "tools" or _ONLY_DESCRIBES.search(key):
         return True
     if _PROMISES_AN_EFFECT.search(key):
         return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_SETTING
-    # A header with several keys of its own follows some scheme other than the host's.
-    own_keys = unit.claude.fields.keys() - schema(unit.kind)["properties"].keys()
-    if key not in _WAYS_TO_CALL and (len(own_keys) >= _KEYS_OF_A_HOUSE_SCHEME or _pack_has_labels(unit)):
+    if key not in _WAYS_TO_CALL and (follows_a_scheme or _pack_has_labels(unit)):
         return True
     return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_LABEL
 
@@ -355,4 +356,7 @@ def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Findin
     if key == "hooks":
         help = "Each hook group needs a `hooks` list."
     message = f"Claude Code drops this agent: {problem}."
-    yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=is_note)
+    # An author whose other agents load knows that they need a header, and may keep a fragment among them.
+    may_be_fragment = not unit.written_header and not unit.source.text.startswith("#")
+    doubtful = is_note or (may_be_fragment and unit.index.has_agent_in(unit.folder))
+    yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful)

@@ -246,6 +246,7 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
     # A bundled page with such a link is a copy of some other project's document.
     if (may_mean_the_project or (page.is_in_skill and not page.is_main)) and _USUAL_DOCUMENT.fullmatch(relative):
         return None
+    doubtful = may_mean_the_project or (not page.is_main and _leaves_the_skills(page, relative))
     message = f"{shown} does not exist, so the agent cannot follow this link."
     help = suggestion or "Add the file, or remove the link."
     edits = []
@@ -254,7 +255,7 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
         meant = path_from(root or page.folder, moved)
         help = f"Did you mean `{meant}`?"
         edits = _retarget(page, link, relative, meant)
-    return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=may_mean_the_project, edits=edits)
+    return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=doubtful, edits=edits)
 
 
 def _is_meant_to_be_followed(page: Page, link: Link, relative: str) -> bool:
@@ -294,6 +295,14 @@ def _is_beyond_the_pack(page: Page, relative: str) -> bool:
         return page.is_outside_clone(relative)
     # The link is meant for the project that the skill will be copied into.
     return _is_project_file(relative) and not page.unit.pack.host
+
+
+def _leaves_the_skills(page: Page, relative: str) -> bool:
+    """Whether a bundled page links to a folder that may be in the repository that its skill was copied from."""
+    path = os.path.normpath(os.path.join(page.folder, relative))
+    if not page.is_in_skill or path.startswith(os.path.dirname(page.unit.folder) + os.sep):
+        return False
+    return not page.unit.files.is_folder(os.path.dirname(path))
 
 
 def _is_project_file(relative: str) -> bool:

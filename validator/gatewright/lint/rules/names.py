@@ -232,6 +232,8 @@ def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
 
     if name in known.NEVER_REPLACED:
         message = f"Claude Code keeps its own {shown}, so this one is never used."
+    elif not unit.pack.host:
+        message = f"Once it is copied into `.claude`, this hides Claude Code's own {shown}."
     else:
         message = f"This hides Claude Code's own {shown}."
     help = "Rename it, or suppress this with your reason."

@@ -10,6 +10,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_saying, skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.markdown import line_above_list
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.shell import Command, split_commands
 from gatewright.text.terminal import clipped
@@ -19,7 +20,7 @@ RUNS_BY_ACCIDENT = Rule(
     "error",
     "An inline command that was only quoted runs all the same. A comment, a fence or double backticks do not stop "
     "it. In a fence it is a warning, since some authors want the output there, and a command that has a fence to "
-    "itself and is in `allowed-tools` is left alone.",
+    "itself, in a file with `allowed-tools`, is left alone.",
     bad=skill_saying("<!-- old: !`date` -->"),
     good=skill_saying("Today is !`date`. In vim, type `:w !` and then `tee`."),
 )
@@ -53,6 +54,7 @@ _PROGRAM_NAME = lazy_pattern(r"[\w.-]+")
 _RELATIVE_PATH = lazy_pattern(r"\w[\w./-]*")
 _FILE_READERS = ("cat", "ls", "head", "tail", "wc", "find")
 _QUOTING_CONTEXTS = {"fence": "a fence", "code": "a code span", "comment": "a comment"}
+_ANNOUNCES_AN_EXAMPLE = lazy_pattern(r"(?i)example|e\.g\.|syntax|like this|write")
 _ALWAYS_FAILS = "it always fails"
 
 
@@ -100,11 +102,12 @@ def _check_quoted(unit: Unit, shell: ShellCommand) -> Finding | None:
 
 
 def _is_fenced_for_its_output(unit: Unit, shell: ShellCommand) -> bool:
-    """Whether a fence holds nothing but a command that the header approves, so that its output is shown as code."""
+    """Whether a fence holds nothing but a command, in a file that is set up to run some, to show its output as code."""
     fence = unit.markdown.fence_at(shell.offset)
     if not fence or fence.content.strip() != f"!`{shell.command}`":
         return False
-    return is_approved(shell.command, tool_list(unit.claude.fields.get("allowed-tools")))
+    introduction = line_above_list(unit.source.text, fence.start, reach=200)
+    return "allowed-tools" in unit.claude.fields and not _ANNOUNCES_AN_EXAMPLE.search(introduction)
 
 
 def _consequence(unit: Unit) -> str:

@@ -53,7 +53,7 @@ _DENIED_BEFORE = lazy_pattern(
     r"(?i)\b(?:not?|never|don't|avoid|without|removed|deleted|legacy|old|was|formerly|former|previously)\b[^.]*$"
 )
 _DENIED_AFTER = lazy_pattern(
-    r"(?i)[^.]*\b(?:removed|deleted|no longer|not exist|generated|ignored|planned)\b"
+    r"(?i)[^.]*\b(?:removed|deleted|deprecated|no longer|not exist|generated|ignored|planned)\b"
     r"|`? (?:was|were|used to|became|has been|will)\b"
 )
 # "upstream", "in the billing repo", an address
