@@ -683,6 +683,21 @@ PAIRS = {
         saying("## 2d2. Draft\n\n[Up](#2d-draft)"),
         saying("## 2d\u00b2. Draft\n\n[Up](#2d-draft)"),
     ),
+    "another host's plugin": (
+        "value-cut-by-comment",
+        {"kit/skills/tidy/SKILL.md": skill(header="description: Posts to #news.")},
+        {"kit/skills/tidy/SKILL.md": skill(header="description: Posts to #news."), "kit/.codex-plugin/a.json": "{}"},
+    ),
+    "places where a file should be": (
+        "stale-path",
+        instructions("Required reading:\n\n- `src/cart/NOTES.md`\n"),
+        instructions("Required locations:\n\n- `src/cart/NOTES.md`\n"),
+    ),
+    "manual full of samples": (
+        "argument-replaced-by-accident",
+        saying(FUNCTION),
+        saying(FUNCTION + "\n\n```sh\nls\n```" * 4),
+    ),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",
@@ -727,9 +742,9 @@ def test_a_commands_own_argument_is_not_to_be_escaped(project, body):
 
 
 def test_code_in_a_skill_that_expects_no_arguments_gets_one_warning(project):
-    queries = "```sql\nSELECT $1;\nSELECT $2;\n```\n"
-    assert [finding.line for finding in findings(project, saying(queries))] == [6]
-    assert [finding.line for finding in findings(project, saying(f"{queries}Sort $ARGUMENTS."))] == [6, 7]
+    filters = "```sh\nawk '$1 > 3'\nawk '$2 > 3'\n```\n"
+    assert [finding.line for finding in findings(project, saying(filters))] == [6]
+    assert [finding.line for finding in findings(project, saying(f"{filters}Sort $ARGUMENTS."))] == [6, 7]
 
 
 def test_a_file_that_is_never_read_calls_nothing(project):
@@ -752,6 +767,19 @@ def test_a_fragment_among_agents_that_load_is_a_warning(project):
     fragment = {".claude/agents/contract.md": "Never merge.\n"}
     assert [finding.severity for finding in findings(project, fragment)] == ["error"]
     assert [finding.severity for finding in findings(project, {AGENT: agent()})] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("hint", "severity"), [("[ticket id]", "warning"), ("[id] [--as NAME]", "error"), ("[description]", "error")]
+)
+def test_code_past_the_words_that_a_hint_asks_for_is_a_warning(project, hint, severity):
+    found = findings(project, command(f'---\nargument-hint: "{hint}"\n---\n{FUNCTION}\n'))
+    assert [finding.severity for finding in found] == [severity]
+
+
+def test_a_line_is_reported_for_the_placeholder_that_needs_the_fewest_words(project):
+    [finding] = findings(project, command("```sh\nawk '{p=$2} $0==b {print p}'\n```\n"))
+    assert "`$0`" in finding.message
 
 
 def test_a_command_fails_although_another_skill_has_its_script(project):

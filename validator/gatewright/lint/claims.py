@@ -10,6 +10,7 @@ _HEDGED_BEFORE = lazy_pattern(
     r"|\bfor example[,:]"
     r"|\bexamples?[*_]*:"
     r"|\bif\b[^.]*\bexists?\b"
+    r"|\b(?:(?:required|expected)\b.*\b(?:locations|structure)|outputs?|deliverables?)[*_]*:"
     r"|(?<!this )(?<!the )\b(?:skill|plugin)'s\W*$"  # "the audit skill's `a.md`"
     r"|\b(?:such as|optional(?:ly)?|would|might|could|instead of|no longer)\b"
     r"|\b(?:like|your(?: own)?|whether|look(?:s|ing)? for|check for|if(?: an?| the)?|if .* (?:has|have|is) an?)\W*$"

@@ -173,7 +173,9 @@ class Layout:
         # A repository's own name says nothing about what it holds.
         if self.repository(root) in (None, root):
             return False
-        return bool(NAMED_AFTER_ANOTHER_HOST.match(name))
+        manifests = {other for other in self.listing(root) if other.startswith(".") and other.endswith("-plugin")}
+        is_another_hosts_plugin = bool(manifests) and ".claude-plugin" not in manifests
+        return is_another_hosts_plugin or bool(NAMED_AFTER_ANOTHER_HOST.match(name))
 
     # Files
 

@@ -17,9 +17,10 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. It is a warning in code that is only there to be read and, if the skill expects no arguments, from "
-    "`$3` and for the first in any code. Nothing is reported from `$6`, in a script's usage message, in "
-    "sample code that also needs unexpected arguments, or in a skill that no person can start and that expects none.",
+    "protect it. It is a warning where harm is unlikely: in code that is only there to be read or that needs more "
+    "words than the skill asks for, which is reported once, and from `$3` in a skill that asks for none. Nothing is "
+    "reported from `$6`, or in a script's usage message. In a skill that asks for no arguments, the samples of a "
+    "manual or in another language are left alone after `$0`, and so is everything if no person can start it.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
@@ -43,6 +44,7 @@ NOT_EXPANDED = Rule(
 # People seldom type more than six words of arguments, or more than three where none are asked for.
 _IGNORED_INDEX = 6
 _RARE_INDEX = 3
+_SAMPLES_IN_A_MANUAL = 5
 
 _VARIABLE = lazy_pattern(
     r"\$(?P<brace>\{)?(?P<name>CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID))\b(?(brace)\})"
@@ -57,6 +59,9 @@ _ABOUT_PLUGINS = lazy_pattern(
 )
 _SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first|second|argument)")
 
+# `[file]`, `<id>` or `--all`. An option in brackets may have a value, and so counts for each of its words.
+_SLOT_IN_A_HINT = lazy_pattern(r"\[[^-\]][^\]]*\]|<[^>]*>|[^\s\"']+")
+_FREE_TEXT = lazy_pattern(r"(?i)descri|prompt|text|message|quer|question|task(?!.?id)|request|topic|idea|note|\.\.\.")
 _IF_SET = lazy_pattern(r"^\S+ \(?(?:if|when) (?:it is )?set\b")
 
 # These match the text before a `$1`, or after it, on its line.
@@ -156,8 +161,11 @@ def _expects_arguments(unit: Unit) -> bool:
 
 def _is_in_sample_code(unit: Unit, match: re.Match[str]) -> bool:
     """Whether this needs several words of arguments, and is in code that is there to be read and not run."""
+    if int(match["index"]) == 0 or unit.markdown.context(match.start()) == "prose":
+        return False
     fence = unit.markdown.fence_at(match.start())
-    return int(match["index"]) > 0 and fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql")
+    is_a_manual = unit.source.text.count("```") >= 2 * _SAMPLES_IN_A_MANUAL
+    return is_a_manual or (fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql"))
 
 
 def _is_likely_to_harm(unit: Unit, match: re.Match[str]) -> bool:
@@ -165,7 +173,16 @@ def _is_likely_to_harm(unit: Unit, match: re.Match[str]) -> bool:
     if unit.markdown.context(match.start()) == "prose":
         return _expects_arguments(unit) or int(match["index"]) < _RARE_INDEX
     fence = unit.markdown.fence_at(match.start())
-    return _expects_arguments(unit) and (fence is None or fence.language in _PROMPT_LANGUAGES)
+    is_run = fence is None or fence.language in _PROMPT_LANGUAGES
+    return is_run and _expects_arguments(unit) and not _is_past_the_hint(unit, int(match["index"]))
+
+
+def _is_past_the_hint(unit: Unit, index: int) -> bool:
+    """Whether `argument-hint` asks for too few words to reach this one."""
+    hint = unit.entry("argument-hint")
+    if not hint or _FREE_TEXT.search(hint.written):
+        return False
+    return index >= len(_SLOT_IN_A_HINT.findall(hint.written))
 
 
 def _is_only_a_name(unit: Unit, match: re.Match[str]) -> bool:
@@ -191,14 +208,20 @@ def _is_in_list_of_variables(unit: Unit, match: re.Match[str]) -> bool:
     return after.startswith("`, `$", len(match[0])) and "$ARGUMENTS" in after
 
 
+def _worth_reporting(unit: Unit, accidents: list[re.Match[str]]) -> list[re.Match[str]]:
+    """On each line, the placeholder that needs the fewest words. Of those in code that seldom harm, only the first."""
+    by_line: dict[int, re.Match[str]] = {}
+    for match in sorted(accidents, key=lambda match: int(match["index"])):
+        by_line.setdefault(_line_of(unit, match), match)
+    reported = sorted(by_line.values(), key=re.Match.start)
+    # Whether such code is worth escaping is one decision, which one warning is enough to ask for.
+    in_code = [match for match in reported if unit.markdown.context(match.start()) != "prose"]
+    minor = [match for match in in_code if not _is_likely_to_harm(unit, match)]
+    return [match for match in reported if match not in minor[1:]]
+
+
 def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:
-    first_on_each_line = {_line_of(unit, match): match for match in reversed(accidents)}
-    reported = sorted(first_on_each_line.values(), key=re.Match.start)
-    if not _expects_arguments(unit):
-        # Whether such a skill's code is worth escaping is one decision, which one warning is enough to ask for.
-        in_code = [match for match in reported if unit.markdown.context(match.start()) != "prose"]
-        reported = [match for match in reported if match not in in_code[1:]]
-    for match in reported:
+    for match in _worth_reporting(unit, accidents):
         index = int(match["index"])
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
         help = f"Write `\\{match[0]}`."

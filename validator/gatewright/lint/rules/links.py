@@ -263,6 +263,8 @@ def _is_meant_to_be_followed(page: Page, link: Link, relative: str) -> bool:
     before, _ = page.source.line_around(link.offset)
     if _READ_BEFORE.search(before):
         return True
+    if has_nested_sample(page.markdown):
+        return False
     folder = os.path.dirname(relative.rstrip("/"))
     is_near = bool(folder.strip("./")) or not page.is_main
     if is_near and page.find(folder, [page.folder, *page.unit.folders_above]):
