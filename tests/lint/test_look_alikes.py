@@ -548,7 +548,7 @@ PAIRS = {
         saying('Link each term, e.g. "RBAC ([glossary](terms.md))".'),
     ),
     "sample image": ("broken-link", saying("![A](img/flow.png)"), saying("![A](img/feature-example.png)")),
-    "tools as a label": ("key-of-other-kind", with_key("tools: Read, Grep", 2), with_key("tools: Read, Bash", 2)),
+    "tools as a label": ("key-of-other-kind", with_key("tools: Read, Grep", 1), with_key("tools: Read, Grep", 2)),
     "command of another plugin": (
         "unknown-command",
         in_plugin("Run `/date-sorter`.") | {"one/commands/data-sorter.md": "Sort.\n"},
@@ -588,7 +588,7 @@ PAIRS = {
     ),
     "anchor within a copied manual": (
         "broken-anchor",
-        with_guide("Read `references/guide.md`.", "## Variables\n\n[Up](#varaibles)\n"),
+        saying("## Variables\n\n[Note](#api-differences)"),
         with_guide("Read `references/guide.md`.", "## Variables\n\n[Note](#api-differences)\n"),
     ),
     "list to load if it is there": (
@@ -697,6 +697,67 @@ PAIRS = {
         "argument-replaced-by-accident",
         saying(FUNCTION),
         saying(FUNCTION + "\n\n```sh\nls\n```" * 4),
+    ),
+    "export for other hosts": (
+        "misspelt-key",
+        {".agents/skills/tidy/SKILL.md": skill(header="description: Tidies.\nuser_invocable: false")},
+        {".agents/skills/tidy/SKILL.md": skill(header="description: Tidies.\nuser_invocable: false")} | settings({}),
+    ),
+    "host that the repository does not use": (
+        "host-drops-file",
+        {".agents/skills/tidy/SKILL.md": "---\ndescription: Tidies.\n---\nSort.\n"},
+        {".agents/skills/tidy/SKILL.md": "---\ndescription: Tidies.\n---\nSort.\n", ".codex/config.toml": ""},
+    ),
+    "anchor in a form": (
+        "broken-anchor",
+        with_guide("Read `references/guide.md`.", "# Plan\n\n[Source](../SKILL.md#LN-LM)\n"),
+        with_guide("Read `references/guide.md`.", "# {title}\n\n[Source](../SKILL.md#LN-LM)\n"),
+    ),
+    "label for a marketplace": (
+        "unknown-key",
+        {AGENT: agent("floor: none")},
+        MARKETPLACE | {"one/agents/checker.md": agent("floor: none")},
+    ),
+    "removal told over two lines": (
+        "stale-path",
+        instructions("- The viewer stays,\n  along with `src/board.py`.\n"),
+        instructions("- The viewer was removed,\n  along with `src/board.py`.\n"),
+    ),
+    "plan mode that changes nothing": (
+        "key-without-effect",
+        MARKETPLACE | {"one/agents/checker.md": agent("tools: Read, Edit\npermissionMode: plan")},
+        MARKETPLACE | {"one/agents/checker.md": agent("tools: Read\npermissionMode: plan")},
+    ),
+    "command that is a copy of its skill": (
+        "duplicate-name",
+        saying("Sort.\n" * 50) | {".claude/commands/tidy.md": "Sweep.\n" * 50},
+        saying("Sort.\n" * 50) | {".claude/commands/tidy.md": "Sort.\n" * 50},
+    ),
+    "row of a removed file": (
+        "missing-file",
+        saying("| File | Fate |\n|---|---|\n| `references/a.md` | Kept |"),
+        saying("| File | Fate |\n|---|---|\n| `references/a.md` | Removed |"),
+    ),
+    "remark beside a sample": (
+        "unknown-command",
+        in_plugin("```\n/one:log\n```"),
+        in_plugin("```\nlog.toml  # /one:log\n```"),
+    ),
+    "route in a bundled page": (
+        "unknown-command",
+        saying("Not `/Tidy`."),
+        with_guide("Read `references/guide.md`.", "Not `/Tidy`.\n"),
+    ),
+    "row of a report to write": (
+        "broken-link",
+        command("Then [the report](./01-craft.md).\n"),
+        command("| Agent | File |\n|---|---|\n| Craft | [it](./01-craft.md) |\n"),
+    ),
+    "context that asks for no fork": ("invalid-value", with_key("context: forked", 1), with_key("context: none", 1)),
+    "price in a manual": (
+        "argument-replaced-by-accident",
+        saying("It costs $5 a month."),
+        saying("It costs $5 a month." + "\n\n```sh\nls\n```" * 5),
     ),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (

@@ -24,6 +24,7 @@ _PAST_AFTER = lazy_pattern(
 _COLUMN_OF_THE_PAST = lazy_pattern(
     r"(?i)\W*(?:old|before|was|former(?:ly)?|previous(?:ly)?|legacy|deprecated|removed|retired|replaces|instead of)\b"
 )
+_CELL_OF_THE_PAST = lazy_pattern(r"(?i)\|\W*(?:removed|deleted|dropped|retired|deprecated)\W*\|")
 _HEADING_OF_THE_PAST = lazy_pattern(
     r"(?i)\W*(?:(?:deprecated|removed|renamed|retired)(?: (?:skills|commands|agents|files|names|in .*))?"
     r"|change ?log|(?:version|revision) history|breaking changes)\W*"
@@ -82,8 +83,10 @@ def _is_about_the_past(markdown: Markdown, offset: int) -> bool:
     if _PAST_BEFORE.search(before[-120:]) or _PAST_AFTER.match(after):
         return True
     text = markdown.source.text
-    if before.lstrip().startswith("|") and _COLUMN_OF_THE_PAST.match(_column_title(text, offset, before.count("|"))):
-        return True
+    if before.lstrip().startswith("|"):
+        column_title = _column_title(text, offset, before.count("|"))
+        if _COLUMN_OF_THE_PAST.match(column_title) or _CELL_OF_THE_PAST.search(after):
+            return True
     heading_start = text.rfind("\n#", 0, offset)
     if heading_start < 0:
         return False

@@ -21,7 +21,7 @@ _DATA = data("claude-code")
 COMMANDS: frozenset[str] = frozenset(_DATA["commands"] + _DATA["documented-commands"])
 SKILLS: frozenset[str] = frozenset(_DATA["skills"])
 NEVER_REPLACED = frozenset({"claude-api", "workflow-authoring"})
-"""Claude Code keeps its own skills of these names, and drops any other skill that has one."""
+"""Claude Code keeps its own skills of these names, and drops a project's skill that has one."""
 AGENTS: frozenset[str] = frozenset(_DATA["agents"])
 TOOLS: frozenset[str] = frozenset(_DATA["tools"])
 TOOL_ALIASES: dict[str, str] = _DATA["tool-aliases"]

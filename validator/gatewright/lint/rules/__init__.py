@@ -3,6 +3,7 @@
 `setup` is imported only where it is used, so that a run on skills alone starts without loading it.
 """
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -75,7 +76,7 @@ def _check_setup(unit: Unit) -> Iterator[Finding]:
 
 
 def _check_prompt(unit: Unit) -> Iterator[Finding]:
-    if unit.is_for_claude and (unit.kind == "skill" or not unit.is_for_others):
+    if unit.is_for_claude and not _is_kept_from_claude(unit):
         findings = _check_for_claude(unit)
         if DEFAULT_HOST not in unit.hosts:
             findings = _as_warnings(findings)
@@ -83,6 +84,13 @@ def _check_prompt(unit: Unit) -> Iterator[Finding]:
     if unit.place.is_markdown and not unit.pack.is_unclaimed:
         yield from names.check_duplicates(unit)
     yield from portability.check(unit)
+
+
+def _is_kept_from_claude(unit: Unit) -> bool:
+    """A skill in `.agents` may yet be linked for Claude Code, unless the project has given that a folder without it."""
+    if not unit.is_for_others:
+        return False
+    return unit.kind != "skill" or unit.files.has(os.path.dirname(unit.pack.root), ".claude")
 
 
 def _check_for_claude(unit: Unit) -> Iterator[Finding]:

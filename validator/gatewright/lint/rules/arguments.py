@@ -20,7 +20,7 @@ BY_ACCIDENT = Rule(
     "protect it. It is a warning where harm is unlikely: in code that is only there to be read or that needs more "
     "words than the skill asks for, which is reported once, and from `$3` in a skill that asks for none. Nothing is "
     "reported from `$6`, or in a script's usage message. In a skill that asks for no arguments, the samples of a "
-    "manual or in another language are left alone after `$0`, and so is everything if no person can start it.",
+    "manual or in another language are mostly left alone, and so is everything if no person can start it.",
     bad=skill_saying("The fee is $1 per run."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
@@ -135,7 +135,7 @@ def _check_positional_arguments(unit: Unit) -> Iterator[Finding]:
         accidents = [match for match in accidents if match[0] not in arguments or _is_certain_accident(unit, match)]
 
     if not _expects_arguments(unit):
-        accidents = [match for match in accidents if not _is_in_sample_code(unit, match)]
+        accidents = [match for match in accidents if not _is_only_to_be_read(unit, match)]
         if unit.claude.fields.get("user-invocable") in (False, "false"):
             accidents = []  # no person can type arguments, and nothing invites the model to pass any
     accidents = [match for match in accidents if not _is_only_a_name(unit, match)]
@@ -159,13 +159,16 @@ def _expects_arguments(unit: Unit) -> bool:
     return _takes_arguments(unit) or "$ARGUMENTS" in unit.source.text
 
 
-def _is_in_sample_code(unit: Unit, match: re.Match[str]) -> bool:
-    """Whether this needs several words of arguments, and is in code that is there to be read and not run."""
-    if int(match["index"]) == 0 or unit.markdown.context(match.start()) == "prose":
-        return False
-    fence = unit.markdown.fence_at(match.start())
+def _is_only_to_be_read(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether this is in code that is there to be read and not run, or is a manual's remark that needs many words."""
     is_a_manual = unit.source.text.count("```") >= 2 * _SAMPLES_IN_A_MANUAL
-    return is_a_manual or (fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql"))
+    if unit.markdown.context(match.start()) == "prose":
+        return is_a_manual and int(match["index"]) >= _RARE_INDEX
+    fence = unit.markdown.fence_at(match.start())
+    is_in_another_language = fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql")
+    if match[0] == "$0":  # any argument at all replaces this one
+        return is_a_manual and is_in_another_language
+    return is_a_manual or is_in_another_language
 
 
 def _is_likely_to_harm(unit: Unit, match: re.Match[str]) -> bool:

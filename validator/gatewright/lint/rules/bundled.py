@@ -390,7 +390,9 @@ def _exists_elsewhere(page: Page, offset: int, relative: str) -> bool:
 
 def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> Finding:
     unit = page.unit
-    found_above = page.find(relative, unit.folders_above[1:])
+    # A path that starts from the plugin's root is not helped by a file in some other folder above.
+    is_from_plugin = page.source.text.startswith("${CLAUDE_PLUGIN_ROOT}", offset)
+    found_above = None if is_from_plugin else page.find(relative, unit.folders_above[1:])
     if not found_above:
         message = f"`{relative}` is not among the bundled files, so the agent will not find it."
         help = page.suggestion(relative) or "Add the file, or remove the mention."

@@ -382,8 +382,11 @@ def _is_prefixed_reference(
     """Whether an unknown `plugin:name` is meant to be called. Scopes, labels and cache keys look the same."""
     before, after = page.source.line_around(offset)
     is_invoked = is_call or before.endswith("/")
-    if not is_invoked and page.markdown.context(offset) in ("fence", "comment"):
+    context = page.markdown.context(offset)
+    if not is_invoked and context in ("fence", "comment"):
         return False
+    if context == "fence" and not is_call and not meant and "#" in before:
+        return False  # a remark beside a sample
     if not is_invoked and "<!--" in before.rpartition("-->")[2]:
         return False  # a marker, quoted in a code span
     if local_name in ("latest", "start", "end") or _TASK_RUNNER_BEFORE.search(before):
@@ -428,7 +431,8 @@ def _is_prefix_of_other_things(page: Page, name: str) -> bool:
 def _is_bare_reference(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> bool:
     """Whether an unknown name with no prefix is meant to be one of this pack's."""
     if meant:
-        return is_call or _is_slip(page, offset, name, meant)
+        # A bundled page is mostly about its own subject, in which a `/word` is a route or a folder.
+        return is_call or (page.is_main and _is_slip(page, offset, name, meant))
     if not is_call:
         return False
     # Outside a project, a call in a fence or a guide is an example, or a skill that the user has from elsewhere.

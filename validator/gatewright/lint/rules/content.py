@@ -84,7 +84,8 @@ _SECRET_HINTS = (
     lazy_pattern(rb"-(?<=[ktabprsY]-)(?:(?<=sk-)[\w-]{32}|(?<=glpat-)|(?<=xox.-)|(?<=KEY-)----)"),
 )
 _CUT_SHORT = lazy_pattern(r"(?:PRIVATE KEY-----\s+)?[\w+/-]+(?:\.\.\.|\u2026)")
-_PLACEHOLDER = lazy_pattern(r"(?i)example|your|x{5}|0{6}|123456|abcdef|placeholder|redacted|dummy")
+# The last is from the sample key in Stripe's manual.
+_PLACEHOLDER = lazy_pattern(r"(?i)example|your|x{5}|0{6}|123456|abcdef|placeholder|redacted|dummy|4eC39HqL")
 
 
 def check(source: Source, *, is_main: bool) -> Iterator[Finding]:

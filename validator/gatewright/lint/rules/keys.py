@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gatewright.hosts.claude.tools import is_known, tool_list, tool_name
+from gatewright.hosts.claude.tools import granted_tools, is_known, tool_list, tool_name
 from gatewright.lint.rules import values
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill, skill_with
@@ -39,7 +39,7 @@ UNKNOWN_KEY = Rule(
     "unknown-key",
     "warning",
     "Claude Code does not read this key. Common catalogue keys such as `version`, `author` and `tags` are let through, "
-    "as are mere labels in a pack that has labels on several files, and the keys in `lint.allowed-keys`.",
+    "as are mere labels in a marketplace or where several files have some, and the keys in `lint.allowed-keys`.",
     bad=skill_with("timeout: 30"),
     good=skill_with("version: 1.2.0"),
 )
@@ -176,7 +176,9 @@ def _is_house_label(unit: Unit, key: str) -> bool:
 
 
 def _pack_has_labels(unit: Unit) -> bool:
-    """Whether several files have a key that no host reads, so that the author is used to keeping such keys."""
+    """Whether the author is used to keeping keys that no host reads: on several files, or for a marketplace."""
+    if len(unit.pack.marketplace) > 1:
+        return True
     hosts_keys = schema("skill")["properties"].keys() | schema("agent")["properties"].keys()
     counts = unit.index.key_counts
     return any(counts[key] >= _FILES_FOR_A_HOUSE_LABEL for key in counts.keys() - hosts_keys)
@@ -271,8 +273,8 @@ def _check_tools_key(unit: Unit, key: str, counterpart: str) -> Finding | None:
 
 
 def _is_meant_for_the_host(unit: Unit, tools: list[str]) -> bool:
-    """A skill's `tools` may list programs. A list with all of Bash limits nothing, and on many files is a label."""
-    if "Bash" in tools and unit.index.key_counts["tools"] >= _FILES_FOR_A_HOUSE_LABEL:
+    """A skill's `tools` may list programs. On several files, it is a label that says what each skill uses."""
+    if unit.index.key_counts["tools"] >= _FILES_FOR_A_HOUSE_LABEL:
         return False
     return any(is_known(tool_name(tool)) for tool in tools)
 
@@ -301,12 +303,20 @@ def _check_keys_without_effect(unit: Unit) -> Iterator[Finding]:
         yield from _check_command_name(unit)
     if unit.kind == "agent" and unit.pack.plugin:
         for key in ("hooks", "mcpServers", "permissionMode"):
-            if key in fields and fields[key] != "default":
+            if key in fields and fields[key] != "default" and not _is_read_only_anyway(unit, key):
                 message = f"Claude Code ignores `{key}` in a plugin's agent."
                 help = "Remove it, or move the agent to `.claude/agents`."
                 # Losing a lenient mode costs prompts for permission, where losing the others lifts a limit.
                 doubtful = fields[key] in ("acceptEdits", "auto", "bypassPermissions")
                 yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset(key), message, help, doubtful=doubtful)
+
+
+def _is_read_only_anyway(unit: Unit, key: str) -> bool:
+    """Whether the key asks for plan mode, in an agent that has no tool with which to change a file."""
+    tools = granted_tools(unit.claude.fields)
+    if unit.claude.fields[key] != "plan" or tools is None:
+        return False
+    return {"Bash", "Edit", "NotebookEdit", "Write"}.isdisjoint(tools)
 
 
 def _check_command_name(unit: Unit) -> Iterator[Finding]:

@@ -36,7 +36,7 @@ BROKEN_ANCHOR = Rule(
     "error",
     "A link names a heading that the file does not have. Anchors are made as GitHub makes them. It is a warning "
     "where the anchor still spells a heading, or the start of one, since a model finds that section anyway. "
-    "Within a bundled page, only a typo is reported.",
+    "A bundled page's links within itself are left alone.",
     bad=skill_saying("See [the order](references/guide.md#sort-order).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the order](references/guide.md#date-order).") | EXAMPLE_GUIDE,
 )
@@ -122,9 +122,6 @@ class _Anchors:
         wanted = _letters(name)
         return bool(wanted) and any(_letters(anchor).startswith(wanted) for anchor in self.likely)
 
-    def is_mistyped(self, name: str) -> bool:
-        return name not in self.likely and not self.spells(name) and bool(near_miss(name, self.likely))
-
     def respelt(self, name: str) -> str | None:
         """The only anchor that differs from this one in nothing but its punctuation, or a number that it lacks."""
         wanted = squashed(name)
@@ -166,11 +163,10 @@ def _check_link(page: Page, link: Link, anchors_by_path: dict[str, _Anchors]) ->
     target = _BACKSLASH_ESCAPE.sub(lambda match: match[1], link.target)
     address, _, fragment = target.partition("#")
     if not address:
-        own = anchors_by_path[page.path]
         # Bundled pages are often copies of a website, and a model that has one open needs no link within it.
-        if page.is_template_or_example or not (page.is_main or own.is_mistyped(fragment)):
+        if page.is_template_or_example or not page.is_main:
             return None
-        return _check_anchor(page, link, fragment, own, "This file")
+        return _check_anchor(page, link, fragment, anchors_by_path[page.path], "This file")
 
     root, relative = page.split_path_variable(_unquote(address.partition("?")[0]))
     if is_stand_in(relative):
@@ -179,6 +175,8 @@ def _check_link(page: Page, link: Link, anchors_by_path: dict[str, _Anchors]) ->
     if not found:
         return _check_dead_link(page, link, relative, root)
     path, spelt = found
+    if page.is_template_or_example:
+        return None  # the link is for the document that is made from it
     if not relative.startswith(spelt):
         return page.wrong_case(link.offset, relative, spelt)
 
@@ -234,7 +232,7 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
         return None
 
     if unit.kind in ("command", "agent"):
-        starts_here = relative.startswith(("./", "../")) and not has_nested_sample(page.markdown)
+        starts_here = relative.startswith(("./", "../")) and not _may_be_in_a_sample(page, link, relative)
         may_mean_the_project = not root and not starts_here
         if may_mean_the_project and not _is_meant_to_be_followed(page, link, relative):
             return None
@@ -256,6 +254,12 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
         help = f"Did you mean `{meant}`?"
         edits = _retarget(page, link, relative, meant)
     return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=doubtful, edits=edits)
+
+
+def _may_be_in_a_sample(page: Page, link: Link, relative: str) -> bool:
+    """A prompt shows what to write in sample documents, and in tables whose rows link to the files beside them."""
+    before, _ = page.source.line_around(link.offset)
+    return has_nested_sample(page.markdown) or (before.startswith("|") and relative.startswith("./"))
 
 
 def _is_meant_to_be_followed(page: Page, link: Link, relative: str) -> bool:

@@ -17,8 +17,8 @@ from gatewright.text.patterns import lazy_pattern
 _COMMAND = "Sort the entries.\n"
 # A project that has its own way of doing these means to replace the host's.
 _REPLACEABLE = {
-    "changelog", "code-review", "debug", "deep-research", "plan", "pr-comments", "release-notes", "review", "run",
-    "security-review", "simplify", "verify",
+    "changelog", "code-review", "debug", "deep-research", "diff", "plan", "pr-comments", "release-notes", "reset",
+    "review", "run", "security-review", "simplify", "status", "verify",
 }  # fmt: skip
 # Few people would miss these, and the ones that the host only documents are mostly second names for others.
 _SELDOM_TYPED = {
@@ -30,6 +30,7 @@ _ASKS_NOT_TO_BE_CHOSEN = lazy_pattern(r"(?i)\W*(?:only (?:in|for|by|from)|intern
 _NAME_OF_A_FORM = lazy_pattern(r"(?i)^_|^(?:base|shared|common)[-_.]|(?:^|[-_.])(?:template|partial|fragment)\.md$")
 # In English, Japanese, Chinese and Korean.
 _WORD_FOR_SKILL = "(?i:skill|\u30b9\u30ad\u30eb|\u6280\u80fd|\uc2a4\ud0ac)"
+_SHORT_BODY = 200
 _SKILLS_IN_A_LIBRARY = 5
 _FOLDERS_OF_SAMPLES = ("assets", "examples", "references", "samples", "templates")
 _DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
@@ -230,8 +231,8 @@ def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
     else:
         return
 
-    if name in known.NEVER_REPLACED:
-        message = f"Claude Code keeps its own {shown}, so this one is never used."
+    if name in known.NEVER_REPLACED and unit.pack.project not in (None, os.path.expanduser("~")):
+        message = f"In a project, Claude Code keeps its own {shown}, so this one is never used."
     elif not unit.pack.host:
         message = f"Once it is copied into `.claude`, this hides Claude Code's own {shown}."
     else:
@@ -271,12 +272,18 @@ def _check_hidden_by_skill(unit: Unit) -> Iterator[Finding]:
     winner = unit.index.callable.get(unit.claude.name)
     if not winner or winner.place.kind != "skill":
         return
-    if _only_forwards_to_skill(unit):
+    if _only_forwards_to_skill(unit) or _is_copy_of(unit, winner.place):
         return
     is_in_category = len(winner.place.placement.parts) != 2
     if unit.pack.host or not is_in_category:
         message = f"The skill in {_path_in_pack(unit, winner.place)} has this name, so the command never runs."
         yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", doubtful=not unit.is_for_claude)
+
+
+def _is_copy_of(unit: Unit, other: PackFile) -> bool:
+    """Whether a long body stands in the other file too, so that it is no matter which of them wins."""
+    body = unit.source.text[unit.markdown.body :].strip()
+    return len(body) > _SHORT_BODY and body in unit.files.text(other.path)
 
 
 def _only_forwards_to_skill(unit: Unit) -> bool:

@@ -27,7 +27,8 @@ HOST_DROPS = Rule(
     "host-drops-file",
     "error",
     "A selected host other than Claude Code does not load the file, or the specification forbids it. For a skill in "
-    "`.agents`, the hosts that read that folder and were not selected give a warning.",
+    "`.agents`, the hosts that read that folder and were not selected give a warning. If the repository has a folder "
+    "or a file for some of them, only those do.",
     bad={SKILL: "\ufeff" + skill()[SKILL]},
     good={SKILL: skill()[SKILL].replace("\n", "\r\n")},
     hosts=("codex",),
@@ -80,7 +81,8 @@ def check(unit: Unit) -> Iterator[Finding]:
 
     unselected = [name for name, host in OTHER_HOSTS.items() if host.is_linted_unasked and name not in selected]
     if unit.pack.host == SHARED:
-        for host in unselected:
+        in_use = [host for host in unselected if _has_sign_of(unit, host)]
+        for host in in_use or unselected:
             yield from _check_on_host(unit, host, doubtful=True)
     elif not selected:
         yield from _check_repaired_header(unit, unselected)
@@ -192,7 +194,8 @@ def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
     dropping = []
     for host in hosts:
         reading = _read_as(host, unit)
-        if reading and not reading.loaded and _may_be_used_with(unit, host):
+        # A collection is for any host. What is laid out for Claude Code is for it alone, unless there is a sign.
+        if reading and not reading.loaded and (not unit.pack.host or _has_sign_of(unit, host)):
             dropping.append(HOST_TITLES[host])
     if not dropping:
         return
@@ -204,10 +207,8 @@ def _check_repaired_header(unit: Unit, hosts: list[str]) -> Iterator[Finding]:
         yield NOT_YAML.at(unit.source, entry.value_start, message, QUOTE_IT, edits=quote_value(entry))
 
 
-def _may_be_used_with(unit: Unit, host: str) -> bool:
-    """A collection is for any host. What is laid out for Claude Code is for it alone, unless there is a sign."""
-    if not unit.pack.host:
-        return True
+def _has_sign_of(unit: Unit, host: str) -> bool:
+    """Whether the repository has a folder or a file for this host, such as `.codex` or GEMINI.md."""
     names = unit.files.listing(unit.folders_above[-1])
     return any(name.lower().lstrip(".").startswith(host) for name in names)
 

@@ -10,6 +10,7 @@ from gatewright.lint.page import Page
 from gatewright.lint.rules.bundled import BUNDLE_FOLDERS
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.markdown import LIST_LINE
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.shell import split_commands
 from gatewright.text.similar import did_you_mean
@@ -116,6 +117,9 @@ def _is_asserted(page: Page, offset: int, written: str) -> bool:
     elif page.markdown.context(offset) != "code":
         return False
     before, after = page.source.line_around(offset)
+    if before.startswith("  ") and not fence and not LIST_LINE.match(before):
+        line_above, _ = page.source.line_around(offset - len(before) - 1)
+        before = line_above + before  # a list's item that was wrapped
     if _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(after, len(written)):
         return False
     return is_claimed(page.markdown, offset, written)

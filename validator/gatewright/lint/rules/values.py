@@ -57,7 +57,9 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 
 def _is_background_note(context: Any) -> bool:
-    """Whether `context` holds the author's own notes, with no wish for a fork."""
+    """Whether `context` holds the author's own notes, or a word that shows no wish for a fork."""
+    if context in ("none", "inherit", "main", "default", "current"):
+        return True
     is_prose = isinstance(context, str) and len(context.split()) > 3
     return (is_prose or isinstance(context, list | dict)) and "fork" not in context
 
