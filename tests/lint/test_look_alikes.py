@@ -759,6 +759,17 @@ PAIRS = {
         saying("It costs $5 a month."),
         saying("It costs $5 a month." + "\n\n```sh\nls\n```" * 5),
     ),
+    "instructions kept to be installed": (
+        "broken-import",
+        {".claude/CLAUDE.md": "Follow @rules/git.md\n"},
+        {".claude/config/global/CLAUDE.md": "Follow @rules/git.md\n"},
+    ),
+    "command's copy for another host": (
+        "file-never-read",
+        {".claude/skills/made/draft/SKILL.md": skill(name="draft")},
+        {".claude/skills/made/draft/SKILL.md": skill(name="draft")} | command("Draft.\n"),
+    ),
+    "sum in a command's output": ("argument-off-by-one", command("Total $2\n"), command("Total $5\n")),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",

@@ -61,6 +61,8 @@ class Page:
     def is_template_or_example(self) -> bool:
         """Whether this is a template, an example or a record, whose paths are for some other place or time."""
         unit = self.unit
+        if unit.kind == "instruction file" and unit.pack.project and unit.folder.startswith(unit.pack.root + os.sep):
+            return True  # it is kept inside a host's folder, to be installed somewhere else
         if unit.kind not in PROMPTS:
             top = unit.folders_above[-1]
         elif self.is_main:

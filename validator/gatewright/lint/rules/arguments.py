@@ -256,8 +256,8 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
         # The first word does reach the model, so only the text can show that the author counts from 1.
         placeholders = [match for match in placeholders if match[0] == "$1" and _is_presented_as_argument(unit, match)]
         placeholders = [match for match in placeholders if not _is_in_list_of_variables(unit, match)]
-    if not placeholders:
-        return
+    if all(int(match["index"]) > _RARE_INDEX for match in placeholders):
+        return  # nobody begins to count there
     first = placeholders[0]
     index = int(first["index"])
     message = f"Claude Code counts arguments from `$0`, so `{first[0]}` is word {index + 1} and word 1 is not used."

@@ -174,6 +174,8 @@ def _is_nested_on_purpose(place: PackFile, unit: Unit) -> bool:
     folders = parts[:-2]
     if any(folder.startswith(("_", ".")) or folder in _FOLDERS_OF_SAMPLES for folder in folders):
         return True
+    if parts[-2] in unit.index.commands:
+        return True  # a command's copy for a host that has no commands, and reads nested skills
 
     signposts = [f"skills/{parts[0]}/", f"../{parts[0]}/", f"{parts[-3]}/{parts[-2]}"]
     if place.inside_skill:

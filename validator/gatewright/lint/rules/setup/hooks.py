@@ -79,7 +79,8 @@ def _malformed_hook(tree: Tree, fault: HostFault, at_stake: str | None) -> Findi
 def _check_timeout(tree: Tree, hook: Hook) -> Iterator[Finding]:
     seconds = hook.fields.get("timeout", 0)
     looks_like_milliseconds = seconds >= 3000 and seconds % 1000 == 0
-    if looks_like_milliseconds and not hook.fields.get("async"):
+    is_waited_for = not hook.fields.get("async") and not (hook.event == "SessionEnd" and tree.unit.pack.plugin)
+    if looks_like_milliseconds and is_waited_for:
         message = f"`timeout` counts seconds, so a hook that hangs holds the agent for {seconds // 60:,.0f} minutes."
         help = f"Write `{seconds // 1000:.0f}`."
         yield tree.at(INVALID_VALUE, (*hook.path, "timeout"), message, help, doubtful=True)
