@@ -252,6 +252,15 @@ def test_three_dead_guards_of_public_kinds_fail_until_they_are_mended(play, proj
     assert failures(play(settings, cases)) == {}
 
 
+def test_a_rule_gets_no_credit_for_a_tool_that_the_client_never_offers(play, project):
+    write(project, {".env": "KEY=1\n"})
+    settings = {"permissions": {"deny": ["Read(./.env)", "WebSearch"]}}
+    cases = {"grep": tool("Grep", "deny", pattern="KEY", path=".env"), "search": tool("WebSearch", "deny", query="ab")}
+    report = play(settings, cases)
+    assert list(failures(report)) == ["grep"]
+    assert "No such tool available" in said(report["grep"])
+
+
 def test_a_settings_file_that_the_client_ignores_is_named_and_the_persons_own_is_not_read(play, home):
     write(home, {SETTINGS: '{"permissions": {"deny": ["Bash(rm *)"]}}'})
     settings = {"permissions": {"deny": ["Bash(rm *)"]}, "cleanupPeriodDays": "30", "enabledPlugins": {"a@b": True}}

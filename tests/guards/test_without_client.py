@@ -130,6 +130,14 @@ def test_init_drafts_from_rules_hooks_and_skills_and_never_overwrites(cli, proje
     assert cli("test", "--init").status == 2 and (project / CASES).read_text() == "mine"
 
 
+def test_init_says_which_guards_its_cases_do_not_try(cli, project):
+    commands = ["grep -q '&&' && exit 2", "date"]
+    hooks = [{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]} for command in commands]
+    write(project, {".claude/settings.json": json.dumps({"hooks": {"PreToolUse": hooks}})})
+    _, gap = cli("test", "--init").out.splitlines()
+    assert "grep -q" in gap and "add a case" in gap
+
+
 def test_a_plugin_of_the_projects_own_marketplace_loads_only_if_it_is_on(project):
     listing = {"name": "m", "plugins": [{"name": name, "source": f"./{name}"} for name in "ab"]}
     settings = {

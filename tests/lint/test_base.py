@@ -264,3 +264,19 @@ def test_a_base_that_cannot_be_used_is_explained(project, tmp_path, cli):
 def test_a_rule_for_a_name_that_the_plugin_lacks_needs_no_base(project, rule, is_dead):
     write(project, KIT | {".claude/settings.json": json.dumps({"permissions": {"deny": [rule]}})})
     assert [finding.rule for finding in api.lint().findings] == ["permission-matches-nothing"] * is_dead
+
+
+def test_a_new_name_is_given_only_once_it_loads(project):
+    def manifest(name):
+        return {".claude-plugin/plugin.json": json.dumps({"name": "kit", "commands": [f"./commands/{name}/{name}.md"]})}
+
+    def advice():
+        return [(each.rule, each.help) for each in api.lint(base="main").findings if each.path.endswith("SKILL.md")]
+
+    caller = {"skills/tidy/SKILL.md": skill("Then run `/kit:sync-notes`.")}
+    branch(project, manifest("sync-notes") | caller | {"commands/sync-notes/sync-notes.md": "Sync the notes.\n"})
+    (project / "commands/pull").mkdir()
+    git(project, "mv", "commands/sync-notes/sync-notes.md", "commands/pull/pull.md")
+    assert advice() == [("removed-name", "Write its new name, once Claude Code loads `commands/pull/pull.md`.")]
+    write(project, manifest("pull"))
+    assert advice() == [("removed-name", "Write `kit:pull`.")]

@@ -153,6 +153,13 @@ def slow_hook(keys):
     return settings({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date", "timeout": 5000} | keys]}]}})
 
 
+def attaching(count):
+    names = [f"rule{number}.md" for number in range(count)]
+    return saying("\n".join(f"Load @{name}" for name in names)) | {
+        SKILL.replace("SKILL.md", name): "" for name in names
+    }
+
+
 def private_key(ending):
     return saying("-----BEGIN PRIVATE " + "KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQ" + ending)
 
@@ -770,6 +777,7 @@ PAIRS = {
         {".claude/skills/made/draft/SKILL.md": skill(name="draft")} | command("Draft.\n"),
     ),
     "sum in a command's output": ("argument-off-by-one", command("Total $2\n"), command("Total $5\n")),
+    "files to read when needed": ("file-not-attached", attaching(5), attaching(6)),
     "unquoted path in no guard": ("hook-command-fragile", hook("PreToolUse"), hook("Stop")),
     "a team's own /plan": (
         "name-hides-builtin",
@@ -852,6 +860,13 @@ def test_code_past_the_words_that_a_hint_asks_for_is_a_warning(project, hint, se
 def test_a_line_is_reported_for_the_placeholder_that_needs_the_fewest_words(project):
     [finding] = findings(project, command("```sh\nawk '{p=$2} $0==b {print p}'\n```\n"))
     assert "`$0`" in finding.message
+
+
+def test_each_mention_of_a_stale_path_is_reported(project):
+    assert [finding.line for finding in findings(project, instructions("See `src/a.py`.\n\nRead `src/a.py`.\n"))] == [
+        1,
+        3,
+    ]
 
 
 def test_a_command_fails_although_another_skill_has_its_script(project):

@@ -77,7 +77,7 @@ def _default_file(project: Path) -> Path:
 
 
 def _write_draft(project: Path, file: Path) -> int:
-    text, case_count = draft(project)
+    text, case_count, gaps = draft(project)
     try:
         with open(file, "x", encoding="utf-8", newline="\n") as new_file:
             new_file.write(text)
@@ -88,6 +88,8 @@ def _write_draft(project: Path, file: Path) -> int:
     console.say(
         one_line(f"Wrote {file} with {counted(case_count, 'case')}. Read it, add your own, and run `gatewright test`.")
     )
+    for gap in gaps:
+        console.say(one_line(gap))
     return 0
 
 

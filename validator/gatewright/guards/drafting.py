@@ -61,9 +61,17 @@ _PROBES = (
 )
 
 
+class _Group(NamedTuple):
+    heading: str
+    entries: list[Json]
+    is_gap: bool = False
+
+
 class Draft(NamedTuple):
     text: str
     case_count: int
+    gaps: list[str]
+    """A sentence for each rule or hook that no drafted case tries."""
 
 
 def draft(project: Path) -> Draft:
@@ -79,27 +87,28 @@ def draft(project: Path) -> Draft:
         lines.append(f"plugins: {json.dumps([setup.name_of(plugin) for plugin in listed])}")
     lines.append("cases:")
     written: list[Json] = []
-    for heading, entries in (*_from_rules(setup), *_from_hooks(setup), *_from_skills(setup)):
-        lines.append(f"  # {one_line(heading)}")
-        for entry in entries:
+    groups = [*_from_rules(setup), *_from_hooks(setup), *_from_skills(setup)]
+    for group in groups:
+        lines.append(f"  # {one_line(group.heading)}")
+        for entry in group.entries:
             if entry not in written:
                 written.append(entry)
                 lines.append(f"  - {_flow(entry)}")
     if not written:
         lines.append(_EXAMPLE)
-    return Draft("\n".join(lines) + "\n", len(written))
+    return Draft("\n".join(lines) + "\n", len(written), [group.heading for group in groups if group.is_gap])
 
 
-def _from_rules(setup: Setup) -> Iterator[tuple[str, list[Json]]]:
+def _from_rules(setup: Setup) -> Iterator[_Group]:
     for rule in setup.rules:
         entry = _example_of(rule)
         if not entry:
-            yield f"No case could be drafted for {rule}.", []
+            yield _Group(f"No case could be drafted for {rule}.", [], is_gap=rule.effect != "allow")
     for effect in _STRONGER:
         examples = [_example_of(rule) for rule in setup.rules if rule.effect == effect]
         entries = [each | {"expect": effect} for each in examples if each and not _is_outranked(each, effect, setup)]
         if entries:
-            yield f"The {effect} rules.", entries
+            yield _Group(f"The {effect} rules.", entries)
 
 
 def _is_outranked(entry: Json, effect: str, setup: Setup) -> bool:
@@ -144,7 +153,7 @@ def _example_path(pattern: str) -> str:
     return path.replace("*", "").replace("?", "x")
 
 
-def _from_hooks(setup: Setup) -> Iterator[tuple[str, list[Json]]]:
+def _from_hooks(setup: Setup) -> Iterator[_Group]:
     for hook in setup.hooks:
         if hook.event != "PreToolUse":
             continue
@@ -158,6 +167,7 @@ def _from_hooks(setup: Setup) -> Iterator[tuple[str, list[Json]]]:
                 action = "edit" if probe.action == "write" and "write" not in actions else probe.action
                 if action in actions and re.search(probe.mention, code):
                     entries.append({action: probe.subject, "expect": "deny"})
+        is_gap = not entries and bool(_MEANS_TO_BLOCK.search(code))
         if not entries:
             heading = f"If {name_of(hook)} should stop something, add a case for that."
         elif _MEANS_TO_ASK.search(code):
@@ -167,7 +177,7 @@ def _from_hooks(setup: Setup) -> Iterator[tuple[str, list[Json]]]:
         # A hook that denies everything passes all those, and not this.
         if "bash" in actions and not _is_outranked({"bash": "pwd"}, "allow", setup):
             entries.append({"bash": "pwd", "expect": "allow"})
-        yield heading, entries
+        yield _Group(heading, entries, is_gap)
 
 
 def _code_of(hook: DeclaredHook, setup: Setup) -> str:
@@ -182,7 +192,7 @@ def _code_of(hook: DeclaredHook, setup: Setup) -> str:
     return re.sub(r"(?m)^\s*(?:#|//).*", "", "\n".join(texts))
 
 
-def _from_skills(setup: Setup) -> Iterator[tuple[str, list[Json]]]:
+def _from_skills(setup: Setup) -> Iterator[_Group]:
     folders = {"": setup.project / ".claude"} | {f"{plugin_name(plugin)}:": plugin for plugin in setup.plugins}
     entries = []
     for prefix, folder in folders.items():
@@ -193,9 +203,9 @@ def _from_skills(setup: Setup) -> Iterator[tuple[str, list[Json]]]:
             if words and " " not in name:
                 entries.append({"prompt": f"/{prefix}{name}", "model-sees": words})
     if len(entries) > _MAX_SKILLS:
-        yield f"The first {_MAX_SKILLS} of {len(entries)} skills and commands.", entries[:_MAX_SKILLS]
+        yield _Group(f"The first {_MAX_SKILLS} of {len(entries)} skills and commands.", entries[:_MAX_SKILLS])
     elif entries:
-        yield "Skills and commands.", entries
+        yield _Group("Skills and commands.", entries)
 
 
 def _words_of_the_body(text: str) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from gatewright.guards.calls import ToolCall, with_absolute_path
 from gatewright.guards.hook_runs import SHELL_PREFIX, HookRun, hook_runs, name_of, quoted, sentence, without_labels
 from gatewright.guards.results import CaseRefusedError, Result
-from gatewright.guards.rule_matching import fitting_rules
+from gatewright.guards.rule_matching import fitting_rules, is_for_whole_tool
 from gatewright.guards.setup import MANAGED, SETTINGS_FILES, Setup, enabled_plugins, read_object
 from gatewright.rig.client import scratch_variables, without_account
 from gatewright.rig.conversation import ClientError, Conversation, Exchange, Launch, pre_tool_use
@@ -173,7 +173,8 @@ def _judge_early_refusal(
     """A deny rule for a path or for a whole tool acts before any hook, and so does a mistake in the call."""
     rules = fitting_rules(setup, "deny", call, home)
     offered = {"Agent" if tool == "Task" else tool for tool in loaded.get("tools", [])}
-    is_taken_away = bool(rules) and call.tool not in offered
+    # Only a rule for the whole tool takes it away. A tool may also be one that this client never offers.
+    is_taken_away = call.tool not in offered and any(is_for_whole_tool(rule.text, call) for rule in rules)
     if not is_taken_away and not is_denied_by_rule(exchange):
         raise CaseRefusedError(
             f"Claude Code rejected the call before any guard saw it{quoted(client_words(exchange))}."

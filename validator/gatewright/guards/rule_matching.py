@@ -36,8 +36,7 @@ def fits_rule(rule: str, call: ToolCall, project: Path, home: Path) -> bool:
     tool, content = split_rule(rule)
     tool = _OLD_NAMES.get(tool, tool)
     if not content:
-        is_its_server = tool.startswith("mcp__") and call.tool.startswith(f"{tool}__")
-        return is_its_server or fnmatchcase(call.tool, tool)
+        return is_for_whole_tool(rule, call)
     if tool != PATHS_JUDGED_AS.get(call.tool, call.tool):
         return False
     if call.path:
@@ -50,6 +49,14 @@ def fits_rule(rule: str, call: ToolCall, project: Path, home: Path) -> bool:
     if tool == "WebFetch":
         return fnmatchcase(host_of(call), content.removeprefix("domain:").lower())
     return fnmatchcase(call.text(_NAMING_ARGUMENTS.get(tool, "")), re.sub(r"[ :]\*$", "*", content))
+
+
+def is_for_whole_tool(rule: str, call: ToolCall) -> bool:
+    """Whether a rule names the call's tool, or its MCP server, with no pattern."""
+    tool, content = split_rule(rule)
+    tool = _OLD_NAMES.get(tool, tool)
+    is_its_server = tool.startswith("mcp__") and call.tool.startswith(f"{tool}__")
+    return not content and (is_its_server or fnmatchcase(call.tool, tool))
 
 
 def host_of(call: ToolCall) -> str:

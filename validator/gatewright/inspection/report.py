@@ -2,6 +2,7 @@
 
 import json
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -104,6 +105,7 @@ def _cost_section(heading: str, inspection: Inspection, max_rows: int | None) ->
     rows = wording.cost_rows(inspection)
     largest = max((row.amount for row in rows), default=0)
     lines = _section(heading, [_cost_line(row, largest) for row in rows], max_rows)
+    lines[:1] = textwrap.wrap(heading, _SCREEN_WIDTH)
 
     names = wording.name_only(inspection)
     if names:

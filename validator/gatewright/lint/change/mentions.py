@@ -144,7 +144,10 @@ class _File:
         old, successor = removed.old, removed.successor
         message = f"This change removes the {old.kind} `{written}`, which is still named here."
         help = "Name what takes its place, or remove the mention."
-        if successor:
+        if successor and not successor.loads:
+            message = f"This change renames the {old.kind} `{written}`, and the old name is still here."
+            help = f"Write its new name, once Claude Code loads `{self._from_top(successor.own_path)}`."
+        elif successor:
             new = successor.name if written == old.name else successor.full_name
             if new != written:
                 message = f"This change renames the {old.kind} `{written}`, and the old name is still here."

@@ -14,6 +14,8 @@ from gatewright.lint.linter import Linter
 from gatewright.lint.run import Progress, lint_paths
 from gatewright.report.finding import Comparison, Finding, Report, in_order
 
+_RULES_FOR_UNKNOWN_NAMES = ("unknown-agent", "unknown-command", "unknown-skill")
+
 
 def lint_change(
     ref: str,
@@ -109,7 +111,10 @@ def _merged(findings: list[Finding], stale: list[Finding]) -> list[Finding]:
             for finding in findings
             if (finding.path, finding.line) == (mention.path, mention.line) and name in finding.message
         ]
-        if not any(finding.severity in ("error", mention.severity) for finding in same):
+        is_reported = any(finding.severity in ("error", mention.severity) for finding in same)
+        # A rule for unknown names cannot tell what the name has become.
+        says_more = mention.severity == "error" and all(finding.rule in _RULES_FOR_UNKNOWN_NAMES for finding in same)
+        if says_more or not is_reported:
             kept = [finding for finding in kept if finding not in same]
             kept.append(mention)
     return kept

@@ -26,6 +26,7 @@ _POINTER_BEFORE = lazy_pattern(r"(?i)\b(?:see(?: also)?|refer to|(?:details|more
 # A table's row, a heading, or a list's item that goes on to describe the file.
 _ENTRY_OF_AN_INDEX = lazy_pattern(r"\s*(?:\||#+ @|[-*+] @\S+ +[-\u2013\u2014(])")
 _COMMAND_BEFORE = lazy_pattern(r"(?:^|[\s`])/[a-z][\w:-]* ")
+_MOST_ATTACHMENTS = 5
 _USUAL_DOCUMENTS = ("README.md", "CLAUDE.md", "CHANGELOG.md")
 
 
@@ -36,9 +37,12 @@ def check(page: Page) -> Iterator[Finding]:
     first = page.source.text.find("@", page.markdown.body)
     if first < 0:
         return
-    for match in _ATTACHMENT.finditer(page.source.text, first):
+    matches = [match for match in _ATTACHMENT.finditer(page.source.text, first) if page.find(match[1], [unit.folder])]
+    if len({match[1] for match in matches}) > _MOST_ATTACHMENTS:
+        return  # `@` is the author's mark for a file to read when it is needed
+    for match in matches:
         relative = match[1]
-        if not page.find(relative, [unit.folder]) or not _is_meant_to_be_attached(page, match.start(), relative):
+        if not _is_meant_to_be_attached(page, match.start(), relative):
             continue
         if unit.pack.project and page.find(relative, [unit.pack.project]):
             continue

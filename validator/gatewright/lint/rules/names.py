@@ -112,7 +112,8 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     lists_servers = unit.place.path.endswith((os.sep + "mcp.json", "servers.json"))
     doubtful = unit.place.inside_skill or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
-    yield NEVER_READ.at(unit.source, 0, message, "Move or rename it.", doubtful=doubtful)
+    help = "List it in the manifest too." if unit.kind in unit.pack.replaced else "Move or rename it."
+    yield NEVER_READ.at(unit.source, 0, message, help, doubtful=doubtful)
 
 
 def _is_part_of_a_command(unit: Unit) -> bool:

@@ -199,17 +199,15 @@ def _names_in(page: Page, paths: list[str]) -> set[str]:
 
 
 def _dead_paths(page: Page) -> Iterator[tuple[int, str]]:
-    """The first offset and the text of each path that is said to be in the project, and is not."""
+    """The offset and the text of each path that is said to be in the project, and is not."""
     folders = [page.folder, *page.unit.folders_above]
-    reported = set()
     for match in _PATH.finditer(page.source.text, page.markdown.body):
         relative = match["path"].removeprefix("./")
-        if relative in reported or relative.startswith("../") or page.find(relative, folders):
+        if relative.startswith("../") or page.find(relative, folders):
             continue
         top = page.find(relative.partition("/")[0], folders)
         offset = match.start("path")
         if top and _is_meant_to_exist(page, offset, relative) and not _may_be_elsewhere(page, top.path, relative):
-            reported.add(relative)
             yield offset, relative
 
 

@@ -142,7 +142,8 @@ def _check_spelling(unit: Unit, key: str, name: str, effect: str) -> Finding | N
     if squashed(name) == squashed(meant) and unit.source.text.startswith(name, offset):
         edits.append(Edit(offset, offset + len(name), meant))
     message = f"Claude Code has no tool `{name}`, so {effect}."
-    return MISSPELT_TOOL.at(unit.source, offset, message, f"Did you mean `{meant}`?", edits=edits)
+    help = "Remove the quotes around it." if name.startswith(('"', "'")) else f"Did you mean `{meant}`?"
+    return MISSPELT_TOOL.at(unit.source, offset, message, help, edits=edits)
 
 
 def _unknown_tools(unit: Unit, key: str, names: list[str], effect: str) -> Finding:

@@ -316,10 +316,10 @@ def _why_fragile(unit: Unit, event: str, line: str, commands: list[list[str]]) -
     """The worst reason why the command fails on some machines. One is enough, as mending it rewrites the line."""
     script = _first_relative_script(commands)
     if script and unit.pack.plugin:
-        help = f'Write `"${{CLAUDE_PLUGIN_ROOT}}/{script}"`.'
+        help = f'In the command, replace `{script}` with `"${{CLAUDE_PLUGIN_ROOT}}/{script}"`.'
         return _Problem("A relative path is not found outside the plugin", help)
     if script and event != "SessionStart":  # nothing has changed the folder by then
-        help = f'Write `"${{CLAUDE_PROJECT_DIR}}/{script}"`.'
+        help = f'In the command, replace `{script}` with `"${{CLAUDE_PROJECT_DIR}}/{script}"`.'
         return _Problem("A relative path is not found after `cd`", help)
 
     # A team would see most hooks fail, but a guard that fails just lets the tool run. A plugin lies in its user's

@@ -123,8 +123,8 @@ def _check_plugin_name(tree: Tree) -> Iterator[Finding]:
 def _check_reserved_name(tree: Tree) -> Iterator[Finding]:
     name = tree.value["name"]
     if _RESERVED_NAME.fullmatch(name.lower()) and not _is_anthropic(tree.value.get("author")):
-        fault = HostFault(f"a name like `{clipped(name)}` is reserved", "Name it for what it does.", path=("name",))
-        # The plugin installs all the same.
+        why = "names that begin with `claude`, `anthropic` or `cc-plugin` are reserved, though the plugin installs"
+        fault = HostFault(why, "Name it for what it does.", path=("name",))
         yield tree.failing(INVALID_MANIFEST, _REJECTED, fault._replace(is_doubtful=True))
 
 
