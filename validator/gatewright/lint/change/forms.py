@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
+from gatewright.lint.calling import is_route, is_script_or_label
 from gatewright.lint.change.removed import Named
-from gatewright.lint.rules.calls import is_route, is_script_or_label
 from gatewright.text.markdown import LIST_LINE, Markdown
 
 Form = Literal["call", "words"]

@@ -25,6 +25,7 @@ from gatewright.lint.rules import (
     shell,
     stale_mentions,
     tools,
+    variables,
 )
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
@@ -109,6 +110,7 @@ def _check_for_claude(unit: Unit) -> Iterator[Finding]:
     yield from tools.check(unit)
     yield from budgets.check(unit)
     yield from arguments.check(unit)
+    yield from variables.check(unit)
     yield from shell.check(unit)
     if "hooks" in unit.claude.fields:
         from gatewright.lint.rules import setup  # keeps start-up fast

@@ -1,16 +1,14 @@
-"""Dollar signs in a body: those that Claude Code replaces by accident, and those that it leaves."""
+"""`$1` and its like: where Claude Code replaces one by accident, and where the author counts from 1."""
 
 import re
 from collections.abc import Iterator
 
-from gatewright.hosts.claude.body import argument_names, positional_placeholders
-from gatewright.lint.asides import is_aside
+from gatewright.hosts.claude.body import positional_placeholders
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_saying, skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
-from gatewright.text.similar import near_miss
 from gatewright.text.source import Edit
 
 BY_ACCIDENT = Rule(
@@ -32,37 +30,18 @@ OFF_BY_ONE = Rule(
     bad=skill_with('argument-hint: "[from] [to]"', "Compare $1 with $2."),
     good=skill_with('argument-hint: "[from] [to]"', "Compare $0 with $1."),
 )
-NOT_EXPANDED = Rule(
-    "variable-not-expanded",
-    "error",
-    "A variable reaches the model as written. A path needs braces; `${CLAUDE_PLUGIN_ROOT}` works only in a plugin, "
-    "and `${CLAUDE_SKILL_DIR}` only in a skill. Nothing is expanded under `env` in the settings.",
-    bad=skill_saying("Work in $CLAUDE_SKILL_DIR/."),
-    good=skill_saying("Work in ${CLAUDE_SKILL_DIR}/."),
-)
 
 # People seldom type more than six words of arguments, or more than three where none are asked for.
 _IGNORED_INDEX = 6
 _RARE_INDEX = 3
 _SAMPLES_IN_A_MANUAL = 5
 
-_VARIABLE = lazy_pattern(
-    r"\$(?P<brace>\{)?(?P<name>CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID))\b(?(brace)\})"
-)
-_VARIABLE_IN_PATH = lazy_pattern(r"\$\{(?P<name>CLAUDE_\w+)\}/")
-_PATH_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR")
-_NAMED_ARGUMENT = lazy_pattern(r"(?<!\\)\$(?P<name>[A-Za-z]\w*)")
 _FIRST_ARGUMENT = lazy_pattern(r"\$0\b(?!\.\d)")
-# A skill with such a description shows paths in the reader's plugin.
-_ABOUT_PLUGINS = lazy_pattern(
-    r"(?i)\b(?:creat|writ|build|author|develop|scaffold|validat)\w*,?(?: [\w,/-]+){0,4} (?:plugin|hook)s?\b"
-)
 _SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first|second|argument)")
 
 # `[file]`, `<id>` or `--all`. An option in brackets may have a value, and so counts for each of its words.
 _SLOT_IN_A_HINT = lazy_pattern(r"\[[^-\]][^\]]*\]|<[^>]*>|[^\s\"']+")
 _FREE_TEXT = lazy_pattern(r"(?i)descri|prompt|text|message|quer|question|task(?!.?id)|request|topic|idea|note|\.\.\.")
-_IF_SET = lazy_pattern(r"^\S+ \(?(?:if|when) (?:it is )?set\b")
 
 # These match the text before a `$1`, or after it, on its line.
 _PRICE_BEFORE = lazy_pattern(
@@ -101,26 +80,8 @@ _PROMPT_LANGUAGES = ("", "sh", "bash", "shell", "zsh", "console", "text", "markd
 
 
 def check(unit: Unit) -> Iterator[Finding]:
-    if unit.kind == "skill" and unit.source.has(b"{baseDir}"):
-        yield from _check_base_dir(unit)
-    if "$" not in unit.source.text:
+    if unit.kind == "agent" or "$" not in unit.source.text:
         return
-    if unit.kind != "agent":
-        yield from _check_positional_arguments(unit)
-        yield from _check_named_arguments(unit)
-    if unit.source.has(b"CLAUDE_"):
-        yield from _check_misspelt_variables(unit)
-        yield from _check_unexpanded_variables(unit)
-
-
-def _check_base_dir(unit: Unit) -> Iterator[Finding]:
-    offset = unit.source.text.find("{baseDir}/", unit.claude.body_start)
-    if offset >= 0:
-        message = "Claude Code leaves `{baseDir}` as written, so the model must guess the path."
-        yield NOT_EXPANDED.at(unit.source, offset, message, "Write `${CLAUDE_SKILL_DIR}`.", doubtful=True)
-
-
-def _check_positional_arguments(unit: Unit) -> Iterator[Finding]:
     matches = positional_placeholders(unit.source.text, unit.claude.body_start)
     placeholders = [match for match in matches if int(match["index"]) < _IGNORED_INDEX]
     if not placeholders:
@@ -312,75 +273,3 @@ def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
         # Outside a script or a function, that is how a command gets at arguments that it reads in no other way.
         return not _takes_arguments(unit) or "$ARGUMENTS" in unit.source.text
     return bool(_CODE_BEFORE.search(before))
-
-
-def _check_named_arguments(unit: Unit) -> Iterator[Finding]:
-    names = argument_names(unit.claude.fields.get("arguments"))
-    if not names:
-        return
-    for match in _NAMED_ARGUMENT.finditer(unit.source.text, unit.claude.body_start):
-        if match["name"] in names:
-            continue
-        meant = near_miss(match["name"], names)
-        if meant and unit.markdown.context(match.start()) == "prose":
-            message = f"Claude Code leaves `{match[0]}` as written: it is not among `arguments`."
-            yield NOT_EXPANDED.at(unit.source, match.start(), message, f"Did you mean `${meant}`?")
-
-
-def _check_misspelt_variables(unit: Unit) -> Iterator[Finding]:
-    for match in _VARIABLE_IN_PATH.finditer(unit.source.text):
-        name = match["name"]
-        if name in _PATH_VARIABLES:
-            continue
-        meant = near_miss(name, _PATH_VARIABLES)
-        if meant:
-            message = f"Claude Code has no variable `{name}`, and leaves it as written."
-            yield NOT_EXPANDED.at(unit.source, match.start(), message, f"Did you mean `{meant}`?")
-
-
-def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
-    for match in _VARIABLE.finditer(unit.source.text, unit.claude.body_start):
-        name = match["name"]
-        edits = []
-        if name == "CLAUDE_SKILL_DIR" and unit.kind != "skill":
-            cause = "it is set only in a skill"
-            help = "Make this a skill, or use a path from the project's root."
-        elif name.startswith("CLAUDE_PLUGIN") and not unit.pack.plugin and unit.pack.host:
-            if _is_about_plugins(unit):
-                continue
-            cause = "it is set only in a plugin"
-            help = "In a skill, write `${CLAUDE_SKILL_DIR}`."
-        elif not match["brace"]:
-            cause = "it has no braces"
-            help = f"Write `${{{name}}}`."
-            if unit.source.text.startswith("/", match.end()) and not unit.source.text.endswith("\\", 0, match.start()):
-                edits.append(Edit(*match.span(), f"${{{name}}}"))
-        else:
-            continue
-        if not _is_meant_literally(unit, match):
-            message = f"Claude Code leaves `{match[0]}` as written: {cause}."
-            yield NOT_EXPANDED.at(unit.source, match.start(), message, help, edits=edits)
-
-
-def _is_about_plugins(unit: Unit) -> bool:
-    """Whether a project's own file speaks of paths in plugins, because it teaches them or the project makes them."""
-    project = unit.pack.project
-    makes_plugins = project is not None and unit.files.has(project, ".claude-plugin")
-    return makes_plugins or bool(_ABOUT_PLUGINS.search(unit.claude.description))
-
-
-def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:
-    """Text about writing hooks or plugins names these variables without meaning to use them."""
-    before, after = unit.source.line_around(match.start())
-    if before.endswith("`") and after.startswith("`", len(match[0])):
-        return True
-    has_default = f"${{{match['name']}:" in before + after
-    is_echoed = before.endswith("echo ") and not match["brace"]
-    if has_default or is_echoed or _IF_SET.search(after):
-        return True
-
-    fence = unit.markdown.fence_at(match.start())
-    if not fence:
-        return is_aside(unit.markdown, match.start())
-    is_in_comment = before.lstrip().startswith("#")
-    return is_in_comment or fence.language in ("json", "yaml", "markdown", "md") or "#!/" in fence.content

@@ -8,9 +8,9 @@ from gatewright.hosts import DEFAULT_HOST, HOST_TITLES, OTHER_HOSTS, SPECIFICATI
 from gatewright.hosts.opencode import BUILT_IN_AGENTS
 from gatewright.hosts.reading import Placement, Reading
 from gatewright.lint.packs import SHARED
-from gatewright.lint.rules.arguments import NOT_EXPANDED
 from gatewright.lint.rules.calls import UNKNOWN_AGENT
 from gatewright.lint.rules.quoting import QUOTE_IT, invalid_entries, quote_invalid_values, quote_value
+from gatewright.lint.rules.variables import NOT_EXPANDED
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import SKILL, skill, skill_with
 from gatewright.report.finding import Finding

@@ -6,7 +6,6 @@ from typing import Any
 
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.hooks import stray_guard
-from gatewright.lint.rules.arguments import NOT_EXPANDED
 from gatewright.lint.rules.keys import MISSPELT_KEY, UNKNOWN_KEY
 from gatewright.lint.rules.setup import hooks, permissions, styles
 from gatewright.lint.rules.setup.examples import example
@@ -14,6 +13,7 @@ from gatewright.lint.rules.setup.hook_commands import NEVER_RUNS, check_status_l
 from gatewright.lint.rules.setup.tree import Tree, duplicate_keys
 from gatewright.lint.rules.tools import UNKNOWN_MODEL
 from gatewright.lint.rules.values import INVALID_VALUE
+from gatewright.lint.rules.variables import NOT_EXPANDED
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
