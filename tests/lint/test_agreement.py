@@ -151,7 +151,8 @@ def test_a_plugins_agent_loses_its_mode_and_its_hooks(home, project, is_in_plugi
     model = rig.script(delegation, rig.call("Write", file_path=str(project / "written"), content="x"))
     rig.run(home, project, "Hello", model, "--plugin-dir", str(home / "kit"))
     without_effect = [name for name in ("hooked", "written") if not (project / name).exists()]
-    assert len(without_effect) == api.lint(pack).errors == (2 if is_in_plugin else 0)
+    reported = [finding for finding in api.lint(pack).findings if finding.rule == "key-without-effect"]
+    assert len(without_effect) == len(reported) == (2 if is_in_plugin else 0)
 
 
 @pytest.mark.parametrize(
