@@ -42,6 +42,10 @@ class Member:
         """The `name` in a skill's header, which may differ from its folder's."""
         if self.place.kind != "skill":
             return ""
+        return self._written_name
+
+    @cached_property
+    def _written_name(self) -> str:
         return _name_in_header(self._files.head(self.place.path))
 
     @cached_property
@@ -50,7 +54,7 @@ class Member:
         plugin = self.place.pack.plugin
         if self.place.kind == "agent" or (self.place.kind == "command" and not plugin):
             return []
-        declared = _name_in_header(self._files.head(self.place.path))
+        declared = self._written_name
         if not declared:
             return []
         if plugin and declared.startswith(f"{plugin}:"):

@@ -51,6 +51,13 @@ class Pack:
             return parent
         return None
 
+    @property
+    def project_unless_home(self) -> str | None:
+        """The project's root, unless that is the user's home, whose pack serves every project."""
+        if self.project == os.path.expanduser("~"):
+            return None
+        return self.project
+
 
 class PackFile(NamedTuple):
     """A file, with its kind and where it lies in its pack."""

@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from typing import Any
 
 from gatewright.config import Config
 from gatewright.hosts import DEFAULT_HOST
@@ -81,11 +82,32 @@ class Unit:
     def is_personal(self) -> bool:
         """Whether the file is in a host's folder among someone's dotfiles, and so is that person's for any project."""
         project = self.pack.project
-        if not project or self.pack.root == project or not self.place.path.startswith(self.pack.root + os.sep):
+        if not project or not self.place.path.startswith(self.pack.root + os.sep):
             return False
         if "dotfiles" in os.path.basename(self.repository or project).lower():
             return True
         return any(name in self.files.listing(project) for name in _FILES_OF_A_HOME)
+
+    @property
+    def is_in_plugin_below_top(self) -> bool:
+        """Whether the file is in a plugin that is only a part of its repository or marketplace."""
+        return bool(self.pack.plugin) and self.pack.root != self.folders_above[-1]
+
+    @property
+    def own_project(self) -> str | None:
+        """The root of the project whose files the pack can be taken to speak of."""
+        project = self.pack.project_unless_home
+        # A `.claude` deep in a repository is as often a starter kit, meant for some other project.
+        if project and self.repository in (None, project):
+            return project
+        return None
+
+    @cached_property
+    def project_settings(self) -> dict[str, Any]:
+        """The `settings.json` in the host's folder. Empty for a plugin or a collection."""
+        if not self.pack.project:
+            return {}
+        return self.files.json_object(os.path.join(self.pack.root, "settings.json"))
 
     @cached_property
     def repository(self) -> str | None:

@@ -144,13 +144,14 @@ class _File:
         old, successor = removed.old, removed.successor
         message = f"This change removes the {old.kind} `{written}`, which is still named here."
         help = "Name what takes its place, or remove the mention."
+        renames = f"This change renames the {old.kind} `{written}`, and the old name is still here."
         if successor and not successor.loads:
-            message = f"This change renames the {old.kind} `{written}`, and the old name is still here."
+            message = renames
             help = f"Write its new name, once Claude Code loads `{self._from_top(successor.own_path)}`."
         elif successor:
             new = successor.name if written == old.name else successor.full_name
             if new != written:
-                message = f"This change renames the {old.kind} `{written}`, and the old name is still here."
+                message = renames
                 help = f"Write `{new}`."
         return REMOVED_NAME.at(self.source, offset, message, help, doubtful=doubtful)
 

@@ -181,7 +181,8 @@ def _worth_reporting(unit: Unit, accidents: list[re.Match[str]]) -> list[re.Matc
     # Whether such code is worth escaping is one decision, which one warning is enough to ask for.
     in_code = [match for match in reported if unit.markdown.context(match.start()) != "prose"]
     minor = [match for match in in_code if not _is_likely_to_harm(unit, match)]
-    return [match for match in reported if match not in minor[1:]]
+    left_out = set(minor[1:])
+    return [match for match in reported if match not in left_out]
 
 
 def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:

@@ -1,6 +1,5 @@
 """Skills, commands and agents that a file names."""
 
-import os
 from collections.abc import Iterator
 
 from gatewright.hosts import HOSTS
@@ -143,7 +142,7 @@ def _may_be_installed(unit: Unit, name: str) -> bool:
         return True
     if not unit.pack.project or near_miss(name, unit.index.callable):
         return False
-    return bool(unit.files.json_object(os.path.join(unit.pack.root, "settings.json")).get("enabledPlugins"))
+    return bool(unit.project_settings.get("enabledPlugins"))
 
 
 def permission_fault(unit: Unit, tool: str, pattern: str) -> HostFault | None:

@@ -234,7 +234,7 @@ def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
     else:
         return
 
-    if name in known.NEVER_REPLACED and unit.pack.project not in (None, os.path.expanduser("~")):
+    if name in known.NEVER_REPLACED and unit.pack.project_unless_home:
         message = f"In a project, Claude Code keeps its own {shown}, so this one is never used."
     elif not unit.pack.host:
         message = f"Once it is copied into `.claude`, this hides Claude Code's own {shown}."

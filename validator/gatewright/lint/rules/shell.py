@@ -137,9 +137,7 @@ def _check_approval(unit: Unit, shell: ShellCommand, commands: list[Command]) ->
 
 
 def _allow_rules_of_project(unit: Unit) -> list[str]:
-    if not unit.pack.project:
-        return []
-    permissions = unit.files.json_object(os.path.join(unit.pack.root, "settings.json")).get("permissions")
+    permissions = unit.project_settings.get("permissions")
     if not isinstance(permissions, dict):
         return []
     return tool_list(permissions.get("allow"))
@@ -196,11 +194,9 @@ def _why_failing(unit: Unit, command: Command) -> str | None:
 
 
 def _first_missing_from_project(unit: Unit, arguments: list[str]) -> str | None:
-    project = unit.pack.project
-    if not project or project == os.path.expanduser("~"):
+    project = unit.own_project
+    if not project:
         return None
-    if unit.repository not in (None, project):
-        return None  # a `.claude` deep in a repository is as often a starter kit, meant for some other project
     for argument in arguments:
         if _RELATIVE_PATH.fullmatch(argument) and not unit.files.exists(os.path.join(project, argument)):
             return argument

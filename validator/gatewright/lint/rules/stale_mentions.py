@@ -95,11 +95,10 @@ def check_prompt(page: Page) -> Iterator[Finding]:
 def _describes_this_project(page: Page) -> bool:
     """A person's own instructions are for any project, and those kept deep in a repository may be there to copy."""
     unit = page.unit
-    project = unit.pack.project
     if unit.is_personal:
         return False
-    if project:
-        return project != os.path.expanduser("~") and unit.repository in (None, project)
+    if unit.pack.project:
+        return bool(unit.own_project)
     if unit.folder == unit.folders_above[-1]:
         return True
     if NAMED_AFTER_ANOTHER_HOST.match(os.path.basename(unit.folder).lstrip(".")):
@@ -249,10 +248,9 @@ def _is_in_another_repository(page: Page, offset: int) -> bool:
 
 def _is_in_project_of_plugins_user(page: Page, relative: str) -> bool:
     """A plugin's notes tell what it reads and writes for its user, and its own repository may be such a user too."""
-    pack = page.unit.pack
-    if not pack.plugin or pack.root == page.unit.folders_above[-1]:
+    if not page.unit.is_in_plugin_below_top:
         return False
-    is_in_plugin = page.find(relative.partition("/")[0], [page.folder, pack.root])
+    is_in_plugin = page.find(relative.partition("/")[0], [page.folder, page.unit.pack.root])
     return not is_in_plugin and not page.project_files(os.path.basename(relative))
 
 

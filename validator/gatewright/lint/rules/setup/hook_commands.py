@@ -232,9 +232,7 @@ def _script_of(words: list[str]) -> _Script | None:
 
 def _local_scripts(unit: Unit, commands: list[list[str]]) -> Iterator[_Script]:
     """Yield the scripts that lie in the project or the plugin, each with its full path."""
-    project = unit.pack.project
-    if project == os.path.expanduser("~"):
-        project = None
+    project = unit.pack.project_unless_home
     folders = {"CLAUDE_PROJECT_DIR": project}
     if unit.pack.plugin:
         folders["CLAUDE_PLUGIN_ROOT"] = unit.pack.root

@@ -60,9 +60,8 @@ def _check_size_for_codex(unit: Unit) -> Iterator[Finding]:
     if "project_doc_max_bytes" in unit.files.text(codex_config):
         return  # the project sets a limit of its own
 
-    is_shipped = unit.pack.plugin and unit.pack.root != unit.folders_above[-1]
     is_hidden = any(os.path.basename(folder).startswith(".") for folder in unit.folders_above[:-1])
-    if is_shipped or is_hidden:
+    if unit.is_in_plugin_below_top or is_hidden:
         return  # Codex reads the file only if it is started in that folder
 
     room = codex.INSTRUCTION_BYTES

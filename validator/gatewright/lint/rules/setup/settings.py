@@ -1,6 +1,5 @@
 """A settings file. One value of the wrong type voids all of it, and nothing says so."""
 
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -165,7 +164,7 @@ def _proper_place(key: str, *, is_nested: bool) -> str | None:
 
 def _check_scope(tree: Tree) -> Iterator[Finding]:
     """Report settings that only an administrator, or only the user, may choose."""
-    is_in_project = tree.unit.pack.project not in (None, os.path.expanduser("~")) and not tree.unit.is_personal
+    is_in_project = bool(tree.unit.pack.project_unless_home) and not tree.unit.is_personal
     for key in tree.value:
         if key in known.SETTINGS_FOR_ADMINISTRATORS:
             message = f"Claude Code reads `{key}` only from managed settings."
