@@ -13,6 +13,8 @@ from support.header_lines import DESCRIPTIONS, OTHER_LINES
 from support.loader_cases import lay_out
 from support.matrix import slow_except
 
+PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}'}
+
 CASES = json.loads((DATA / "loader-cases.json").read_bytes())
 NOT_TYPED = ("utf16", "fork-known-agent")  # the first arrives as garbage, the second goes to a subagent
 BODY_PIECES = [
@@ -131,6 +133,34 @@ def test_the_agent_tool_forgives_case_and_separators(home, project, called, work
     assert api.lint().passed(strict=True) == works
 
 
+@pytest.mark.parametrize(("called", "works"), [("kit:checker", True), ("checker", False)])
+@pytest.mark.parametrize("is_fork", [False, True])
+def test_a_plugins_agent_needs_its_prefix(home, project, called, works, is_fork):
+    caller = f"context: fork\nagent: {called}\n---\nGo." if is_fork else f'---\nUse subagent_type: "{called}".'
+    files = {"agents/a.md": "---\nname: checker\ndescription: Works.\n---\nAGENT PROMPT\n"}
+    write(project, PLUGIN | files | {"skills/job/SKILL.md": f"---\ndescription: Does it.\n{caller}\n"})
+    delegation = rig.call("Agent", subagent_type=called, prompt="Go.", description="Work", run_in_background=False)
+    run = rig.run(home, project, "/kit:job", None if is_fork else rig.script(delegation), "--plugin-dir", str(project))
+    assert ("AGENT PROMPT" in run.seen) == works
+    assert [finding.rule for finding in api.lint().findings] == ([] if works else ["unknown-agent"])
+
+
+@pytest.mark.parametrize("others", [[], ["skills/other/SKILL.md"]])
+def test_a_plugins_folder_of_skills_may_be_one_skill(home, project, others):
+    files = dict.fromkeys(others, "---\ndescription: Does more.\n---\n")
+    write(project, PLUGIN | files | {"skills/SKILL.md": "---\nname: job\ndescription: Does it.\n---\n"})
+    run = rig.run(home, project, "Hello", None, "--plugin-dir", str(project))
+    assert [command for command in run.init["slash_commands"] if command.startswith("kit:")] == ["kit:job"]
+    assert [(finding.path, finding.severity) for finding in api.lint().findings] == [(path, "error") for path in others]
+
+
+@pytest.mark.parametrize(("command", "works"), [("git remote -v", True), ("git remote get-url origin", False)])
+def test_only_the_list_of_remotes_is_read_only(home, project, command, works):
+    write(project, {".claude/commands/a.md": f"COMMAND PROMPT !`{command} || true`\n"})
+    assert ("COMMAND PROMPT" in rig.run(home, project, "/a").seen) == works
+    assert api.lint().passed() == works
+
+
 @pytest.mark.parametrize(("rule", "works"), [("Bash(touch:*)", True), ("Bash(mkdir:*)", False)])
 def test_a_projects_allow_rule_covers_an_inline_command(home, project, rule, works):
     write(home, {".claude.json": json.dumps({"projects": {str(project): {"hasTrustDialogAccepted": True}}})})
@@ -156,7 +186,8 @@ def test_a_plugins_agent_loses_its_mode_and_its_hooks(home, project, is_in_plugi
 
 
 @pytest.mark.parametrize(
-    "keys", ["tools: Read, Serach, Task", "tools: [Grep, Bash(ls *)]", "tools: Read Edit\ndisallowedTools: Edit"]
+    "keys",
+    ["tools: Read, Serach, Task, KillBash", "tools: [Grep, Bash(ls *)]", "tools: Read Edit\ndisallowedTools: Edit"],
 )
 def test_an_agents_real_tools(home, project, keys):
     write(project, {".claude/agents/a.md": f"---\nname: a\ndescription: Works.\n{keys}\n---\nAGENT PROMPT\n"})

@@ -132,8 +132,8 @@ BUNDLED = {
 
 def fixed_body(project, body, **options):
     write(project, {SKILL: skill(body)} | {SKILL.replace("SKILL.md", name): text for name, text in BUNDLED.items()})
-    assert api.lint(**options).findings
-    api.lint(fix=True, **options)
+    assert api.lint(pedantic=True, **options).findings
+    api.lint(fix=True, pedantic=True, **options)
     return (project / SKILL).read_text().split("---\n")[-1].strip()
 
 

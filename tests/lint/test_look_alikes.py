@@ -363,11 +363,6 @@ PAIRS = {
         saying("Run `sh ${CLAUDE_PLUGIN_ROOT}/a.sh`."),
         saying("Run `sh ${CLAUDE_PLUGIN_ROOT}/a.sh`.", "description: Helps to write a hook."),
     ),
-    "sample code": (
-        "argument-replaced-by-accident",
-        saying('```tsx\n<Stack gap="$4" />\n```', "description: Lays out.\nargument-hint: screen"),
-        saying('```tsx\n<Stack gap="$4" />\n```'),
-    ),
     "skill of another plugin": (
         "unknown-skill",
         MARKETPLACE | {"one/agents/checker.md": agent("skills: [name-order]")},
@@ -700,11 +695,6 @@ PAIRS = {
         instructions("Required reading:\n\n- `src/cart/NOTES.md`\n"),
         instructions("Required locations:\n\n- `src/cart/NOTES.md`\n"),
     ),
-    "manual full of samples": (
-        "argument-replaced-by-accident",
-        saying(FUNCTION),
-        saying(FUNCTION + "\n\n```sh\nls\n```" * 4),
-    ),
     "export for other hosts": (
         "misspelt-key",
         {".agents/skills/tidy/SKILL.md": skill(header="description: Tidies.\nuser_invocable: false")},
@@ -715,10 +705,10 @@ PAIRS = {
         {".agents/skills/tidy/SKILL.md": "---\ndescription: Tidies.\n---\nSort.\n"},
         {".agents/skills/tidy/SKILL.md": "---\ndescription: Tidies.\n---\nSort.\n", ".codex/config.toml": ""},
     ),
-    "anchor in a form": (
-        "broken-anchor",
-        with_guide("Read `references/guide.md`.", "# Plan\n\n[Source](../SKILL.md#LN-LM)\n"),
-        with_guide("Read `references/guide.md`.", "# {title}\n\n[Source](../SKILL.md#LN-LM)\n"),
+    "link in a form": (
+        "broken-link",
+        with_guide("Read `references/guide.md`.", "# Plan\n\nSee [it](source.md)\n"),
+        with_guide("Read `references/guide.md`.", "# {title}\n\nSee [it](source.md)\n"),
     ),
     "label for a marketplace": (
         "unknown-key",
@@ -745,11 +735,6 @@ PAIRS = {
         saying("| File | Fate |\n|---|---|\n| `references/a.md` | Kept |"),
         saying("| File | Fate |\n|---|---|\n| `references/a.md` | Removed |"),
     ),
-    "remark beside a sample": (
-        "unknown-command",
-        in_plugin("```\n/one:log\n```"),
-        in_plugin("```\nlog.toml  # /one:log\n```"),
-    ),
     "route in a bundled page": (
         "unknown-command",
         saying("Not `/Tidy`."),
@@ -761,11 +746,6 @@ PAIRS = {
         command("| Agent | File |\n|---|---|\n| Craft | [it](./01-craft.md) |\n"),
     ),
     "context that asks for no fork": ("invalid-value", with_key("context: forked", 1), with_key("context: none", 1)),
-    "price in a manual": (
-        "argument-replaced-by-accident",
-        saying("It costs $5 a month."),
-        saying("It costs $5 a month." + "\n\n```sh\nls\n```" * 5),
-    ),
     "instructions kept to be installed": (
         "broken-import",
         {".claude/CLAUDE.md": "Follow @rules/git.md\n"},
@@ -821,12 +801,6 @@ def test_a_commands_own_argument_is_not_to_be_escaped(project, body):
     assert [finding.rule for finding in findings(project, command(body))] == ["argument-off-by-one"]
 
 
-def test_code_in_a_skill_that_expects_no_arguments_gets_one_warning(project):
-    filters = "```sh\nawk '$1 > 3'\nawk '$2 > 3'\n```\n"
-    assert [finding.line for finding in findings(project, saying(filters))] == [6]
-    assert [finding.line for finding in findings(project, saying(f"{filters}Sort $ARGUMENTS."))] == [6, 7]
-
-
 def test_a_file_that_is_never_read_calls_nothing(project):
     files = {SKILL: skill(), ".claude/skills/flat.md": skill("Run `/tidu`.", name="flat")}
     assert [finding.rule for finding in findings(project, files)] == ["file-never-read"]
@@ -853,7 +827,7 @@ def test_a_fragment_among_agents_that_load_is_a_warning(project):
     ("hint", "severity"), [("[ticket id]", "warning"), ("[id] [--as NAME]", "error"), ("[description]", "error")]
 )
 def test_code_past_the_words_that_a_hint_asks_for_is_a_warning(project, hint, severity):
-    found = findings(project, command(f'---\nargument-hint: "{hint}"\n---\n{FUNCTION}\n'))
+    found = findings(project, command(f'---\nargument-hint: "{hint}"\n---\n{FUNCTION}\n'), pedantic=True)
     assert [finding.severity for finding in found] == [severity]
 
 
@@ -902,7 +876,9 @@ def test_a_finding_is_made_once_on_a_line(project):
 
 def test_a_fault_in_a_template_is_a_warning(project):
     git(project, "init", "-q")
-    found = findings(project, {f"{folder}/.claude/commands/draft.md": FORKLESS for folder in ("app", "templates")})
+    found = findings(
+        project, {f"{folder}/.claude/commands/draft.md": FORKLESS for folder in ("app", "templates")}, pedantic=True
+    )
     assert [finding.severity for finding in found] == ["error", "warning"]
 
 
@@ -915,10 +891,10 @@ def test_a_sum_among_prices_is_no_argument(project):
     ("certain", "doubtful"),
     [
         ("Run `/one:spike`.", "The agent then has `one:spike`."),
-        ("Run the `one:spike` skill.", "```text\nCollision: /one:spike\n```"),
-        ("It costs $2 per day.", "It costs $4 per day."),
+        ("Run the `one:spike` skill.", "It goes with `/one:spike`."),
+        ("Sort $ARGUMENTS. It costs $2 per day.", "It costs $2 per day."),
         (f"Sort $ARGUMENTS.\n\n{FUNCTION}", FUNCTION),
-        ("## Q & A\n\n[More](#answers)", "## 2. Q & A, in short\n\n[More](#q-a)"),
+        ("## Q & A\n\n[More](#answers)", "## 2. Q & A\n\n[More](#q-a)"),
         ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),
     ],
 )

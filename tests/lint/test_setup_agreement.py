@@ -250,3 +250,14 @@ def test_an_entry_installs_just_when_lint_finds_no_error(home, project):
         is_installed = rig.manage(home, project, "plugin", "install", f"{entry['name']}@shop").returncode == 0
         save(project / "alone", {".claude-plugin/marketplace.json": shop | {"plugins": [entry]}, "p/skills/a/x": ""})
         assert is_installed == api.lint("alone").passed(), entry
+
+
+@pytest.mark.parametrize("part", [{"mcpServers": "./.mcp.json"}, {"skills": ["./skills/a"]}], ids=json.dumps)
+def test_an_entry_that_is_not_strict_loads_just_when_lint_finds_no_error(home, project, part):
+    entry = {"name": "kit", "source": "./p", "strict": False} | part
+    shop = {"name": "shop", "owner": {"name": "Team"}, "plugins": [entry]}
+    save(project, {".claude-plugin/marketplace.json": shop, "p/.claude-plugin/plugin.json": {"name": "kit"}})
+    save(project, {"p/.mcp.json": {"mcpServers": {}}, "p/skills/a/SKILL.md": "---\ndescription: A.\n---\nA.\n"})
+    rig.manage(home, project, "plugin", "marketplace", "add", "./")
+    rig.manage(home, project, "plugin", "install", "kit@shop")
+    assert ("kit:a" in rig.run(home, project, "Hi").init["slash_commands"]) == api.lint().passed()

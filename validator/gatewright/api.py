@@ -29,6 +29,7 @@ def lint(
     texts: Mapping[str, str | bytes] | None = None,
     isolated: bool = False,
     base: str | None = None,
+    pedantic: bool = False,
 ) -> Report:
     """As `gatewright lint`. Raises UsageError where the command would exit with 2.
 
@@ -43,7 +44,9 @@ def lint(
         unsaved[os.fspath(path)] = text
     targets = [os.fspath(path) for path in paths] or list(unsaved) or ["."]
     run = partial(lint_paths) if base is None else partial(lint_change, base)
-    report, repaired = run(targets, hosts, repair=fix, unsafe_fixes=unsafe_fixes, isolated=isolated, texts=unsaved)
+    report, repaired = run(
+        targets, hosts, repair=fix, unsafe_fixes=unsafe_fixes, isolated=isolated, pedantic=pedantic, texts=unsaved
+    )
     for path, content in repaired.items():
         write_atomically(path, content)
     if baseline:

@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", action="append", choices=HOST_TITLES, help=_ABOUT_HOST)
     add_report_options(parser)
     parser.add_argument("--errors-only", "--quiet", "-q", action="store_true", help="count warnings, and show none")
+    parser.add_argument("--pedantic", action="store_true", help="also warn of minor faults, which do little harm")
     parser.add_argument("--isolated", action="store_true", help="ignore configuration, suppressions and .gitignore")
     parser.add_argument("--all", action="store_true", help="show each finding in full, repeats too")
     parser.add_argument("--unsafe-fixes", action="store_true", help="also repairs that grant, or change what loads")
@@ -58,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
             repair=args.fix or args.diff,
             unsafe_fixes=args.unsafe_fixes,
             isolated=args.isolated,
+            pedantic=args.pedantic,
             progress=progress,
             texts=piped,
         )

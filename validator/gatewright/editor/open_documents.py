@@ -44,7 +44,8 @@ class OpenDocuments:
     def findings(self, path: str) -> list[Finding]:
         place = self.linter.workspace.layout.place_or_skill(path)
         if place:
-            return [finding for finding in self.linter.lint(place) if os.path.abspath(finding.path) == path]
+            found = self.linter.lint(place)
+            return [finding for finding in found if not finding.minor and os.path.abspath(finding.path) == path]
 
         document = self.document(path)
         if not document:

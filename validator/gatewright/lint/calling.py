@@ -17,7 +17,7 @@ _ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?
 # "Use" is an order, where "uses" may as well be said of a preset.
 _CALL_BEFORE = lazy_pattern(r"(?i)\b(?:(?:invoke|call|run|execute|spawn|launch)s?|use|load):? (?:the )?[`*]*$")
 _TASK_RUNNER_BEFORE = lazy_pattern(r"\b(?:npm|pnpm|yarn|bun|make|rake|docker|image)\b.{0,20}$")
-_EXAMPLE_BEFORE = lazy_pattern(r"(?i)\be\.g\b|\bexamples?\W*:|\bfor example\b")
+_EXAMPLE_BEFORE = lazy_pattern(r"(?i)\be\.g\b|\bex(?:amples?)?\W*:|\bfor example\b")
 _LABEL_BEFORE = lazy_pattern(r"(?i)\b(?:event|scope|label|key|tag|channel|topic)s?\W+$")
 _ROUTE_BEFORE = lazy_pattern(r"\b(?:GET|POST|PUT|PATCH|DELETE|route|endpoint|path|folder|directory|cd)\b")
 _ROUTE_AFTER = lazy_pattern(r"\W* (?:route|endpoint|path|folder|directory|page)")
@@ -33,10 +33,16 @@ _FOR_A_PERSON = lazy_pattern(
 
 
 def is_presented_as_callable(page: Page, offset: int) -> bool:
-    """Whether a `plugin:name` has a slash or is called a prompt, and is not in a block that may be sample output."""
-    if page.markdown.fence_at(offset):
-        return False
-    return page.source.text.endswith("/", 0, offset) or _is_called_a_prompt(page, offset)
+    """Whether a `plugin:name` comes with an order to run it."""
+    before, _ = page.source.line_around(offset)
+    is_a_prompt = before.endswith("/") or _is_called_a_prompt(page, offset)
+    return is_a_prompt and bool(_CALL_BEFORE.search(before.removesuffix("/")))
+
+
+def may_be_sample(page: Page, offset: int) -> bool:
+    """Whether a name is in a block that may be sample output, or is given as an example."""
+    before, _ = page.source.line_around(offset)
+    return bool(page.markdown.fence_at(offset) or _EXAMPLE_BEFORE.search(before))
 
 
 def _is_called_a_prompt(page: Page, offset: int) -> bool:
@@ -53,8 +59,6 @@ def is_prefixed_reference(
     context = page.markdown.context(offset)
     if not is_invoked and context in ("fence", "comment"):
         return False
-    if context == "fence" and not is_call and not meant and "#" in before:
-        return False  # a remark beside a sample
     if not is_invoked and "<!--" in before.rpartition("-->")[2]:
         return False  # a marker, quoted in a code span
     if local_name in ("latest", "start", "end") or _TASK_RUNNER_BEFORE.search(before):

@@ -9,7 +9,8 @@ _HEDGED_BEFORE = lazy_pattern(
     r"(?i)\be\.g\b"
     r"|\bfor example[,:]"
     r"|\bexamples?[*_]*:"
-    r"|\bif\b[^.]*\bexists?\b"
+    r"|\b(?:if|when)\b[^.]*\bexists?\b"
+    r"|\b(?:name files|naming)\b"
     r"|\b(?:(?:required|expected)\b.*\b(?:locations|structure)|outputs?|deliverables?)[*_]*:"
     r"|(?<!this )(?<!the )\b(?:skill|plugin)'s\W*$"  # "the audit skill's `a.md`"
     r"|\b(?:such as|optional(?:ly)?|would|might|could|instead of|no longer)\b"
@@ -17,8 +18,8 @@ _HEDGED_BEFORE = lazy_pattern(
 )
 # "`a.md` (if present)", "`a.md` will be generated"
 _HEDGED_AFTER = lazy_pattern(
-    r"(?i)\W*(?:\w+ ){0,6}\(?"
-    r"(?:if (?:it )?(?:exists|is present|present|available)"
+    r"(?i)\W*exists\b|\W*(?:\w+ ){0,6}\(?"
+    r"(?:(?:if|when) (?:it )?(?:exists|is present|present|available)"
     r"|optional\b"
     r"|would\b"
     r"|(?:will be|to be|is|gets) (?:created|generated|written|added))"

@@ -23,6 +23,7 @@ _CLAUDE_STATE_FOLDERS = ("plugins", "worktrees", "projects")
 # tests, __mocks__, test-fixtures, testdata
 _TEST_FOLDER = lazy_pattern(
     r"[._]*(?:tests?|e2e|evals?|(?:tests?[-_]?)?(?:fixtures?|snapshots|mocks)|test[-_]?(?:data|cases))_*"
+    r"|.+[-_]fixtures"
 )
 # ja, pt-BR, zh_Hans
 _LANGUAGE_CODE = lazy_pattern(

@@ -21,6 +21,7 @@ from gatewright.text.source import Source, UnreadableError
 _KEY_LINE = lazy_pattern(rb"\n([\w-]+):")
 _NAME_LINE = lazy_pattern(rb"""\nname:[ \t]*["']?([^\r\n"'#]*)""")
 _PLAIN_NAME_LINE = lazy_pattern(rb"\nname: ([A-Za-z][\w-]*)\r?(?:\n[a-z]|$)")
+_COMMITS_THAT_DELETED = 200
 _LONG_HEADER = 8192
 
 
@@ -293,6 +294,7 @@ class Workspace:
         self.layout = Layout(self.files)
         self._indexes: dict[Pack, PackIndex] = {}
         self._files_by_name: dict[str, dict[str, list[str]]] = {}
+        self._deleted_files: dict[str, set[str]] = {}
 
     def files_by_name(self, top: str) -> dict[str, list[str]]:
         """The full paths of the files below a folder, by their names. Git lists them quicker than a walk does."""
@@ -305,6 +307,16 @@ class Workspace:
                 by_name[path.rpartition("/")[2]].append(os.path.join(top, path.replace("/", os.sep)))
             self._files_by_name[top] = dict(by_name)
         return self._files_by_name[top]
+
+    def deleted_files(self, top: str) -> set[str]:
+        """The paths from this folder of the files that recent commits removed. A shallow clone knows of fewer."""
+        if top not in self._deleted_files:
+            options = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature")
+            commits = ("--diff-filter=D", f"--max-count={_COMMITS_THAT_DELETED}")
+            # A partial clone would otherwise fetch the trees that it lacks.
+            paths = git_paths(top, "-c", "protocol.allow=never", "log", *options, *commits)
+            self._deleted_files[top] = set(paths or ())
+        return self._deleted_files[top]
 
     def index(self, pack: Pack) -> PackIndex:
         if pack not in self._indexes:

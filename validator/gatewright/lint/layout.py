@@ -168,6 +168,9 @@ class Layout:
         name = os.path.basename(root)
         if name.startswith(".") and name not in HOST_FOLDERS and "skills" in self.listing(root):
             return True
+        above = os.path.basename(os.path.dirname(root))
+        if above.startswith(".") and NAMED_AFTER_ANOTHER_HOST.match(above[1:]):
+            return True
         if is_part_of_an_application(root, self.repository(root), self.files):
             return True
         # A repository's own name says nothing about what it holds.
@@ -218,7 +221,8 @@ class Layout:
         pack = pack_folder.pack
         inside_skill = folder != pack.root and bool(self.pack_folder(above).skill)
 
-        if pack_folder.kind is None or folder in pack.declared:
+        is_plugins_one_skill = pack.has_one_skill and not pack_folder.parts
+        if pack_folder.kind is None or folder in pack.declared or is_plugins_one_skill:
             parts: tuple[str, ...] = (folder_name, name)
         else:
             parts = (*pack_folder.parts, name)

@@ -14,7 +14,7 @@ from gatewright.lint.repairs import without_unsafe_repair
 from gatewright.lint.rules import check_page, check_unit
 from gatewright.lint.rules.content import without_secrets
 from gatewright.lint.rules.header import header_offset
-from gatewright.lint.scaffolds import for_a_scaffold, is_scaffold
+from gatewright.lint.set_aside import minor_if_set_aside
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import MAX_FINDINGS_PER_FILE, Finding, shown_path
 from gatewright.report.policy import apply_levels, apply_policy
@@ -90,8 +90,8 @@ class Linter:
         found: Iterator[Finding] = islice(_run_rules(page), MAX_FINDINGS_PER_FILE)
         if page.unit.place.is_markdown:
             found = _once_on_each_line(found)
-        if is_scaffold(page.unit.pack, page.unit.repository):
-            found = for_a_scaffold(found)
+        if not self.configs.isolated:  # a stranger's pack must not be able to quieten lint
+            found = minor_if_set_aside(found, page.unit)
         for finding in self._apply_policy(found, page, config):
             if not self.unsafe_fixes:
                 finding = without_unsafe_repair(finding, page.unit)

@@ -40,6 +40,8 @@ class Pack:
     """Paths that a manifest names."""
     replaced: set[Kind] = field(default_factory=set)
     """Kinds whose usual folder is not read, because the manifest names others."""
+    has_one_skill: bool = False
+    """Whether it is a plugin with `skills/SKILL.md`, which makes that whole folder one skill."""
     is_unclaimed: bool = False
     """Whether no known host loads it: it is some other program's, or lies unread inside a plugin."""
 
@@ -91,6 +93,8 @@ class PackFile(NamedTuple):
         if not pack.host and len(parts) > 2 and parts[-1] == "SKILL.md":
             return ""
 
+        if pack.has_one_skill and self.inside_skill and os.path.dirname(self.path) not in pack.declared:
+            return "`skills/SKILL.md` makes that whole folder one skill"
         if self.path.startswith(tuple(pack.declared)):
             return why_never_read(self.kind, self.placement)
         usual_folder = os.path.join(pack.root, f"{self.kind}s", "")
@@ -126,6 +130,7 @@ def pack_at(folder: str, around: Pack, files: Files) -> Pack | None:
     manifest = files.json_object(manifest_path)
     declarations = [manifest, *own_entries]
     pack = Pack(folder, "claude-code", _plugin_name(folder, declarations), marketplace, entries)
+    pack.has_one_skill = files.exists(os.path.join(folder, "skills", "SKILL.md"))
     for declaration in declarations:
         pack.declared.update(_declared_kinds(folder, declaration))
     for key in ("commands", "agents"):

@@ -92,13 +92,15 @@ class Page:
 
     def is_outside_clone(self, relative: str) -> bool:
         """Whether a path is outside the repository or ignored by it, so that its absence from a clone shows nothing."""
-        repository = self.unit.repository
-        if not repository:
+        if not self.unit.repository:
             return False
+        path = os.path.join(self.folder, relative)
+        return self.leaves_repository(relative) or self.unit.files.is_absent_by_design(path)
+
+    def leaves_repository(self, relative: str) -> bool:
+        repository = self.unit.repository
         path = os.path.normpath(os.path.join(self.folder, relative))
-        if not path.startswith(repository + os.sep):
-            return True
-        return self.unit.files.is_absent_by_design(path)
+        return repository is not None and not path.startswith(repository + os.sep)
 
     def project_files(self, name: str) -> list[str]:
         """The full path of each file of this name in the repository or the project."""

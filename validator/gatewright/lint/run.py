@@ -32,13 +32,14 @@ def lint_paths(
     may_repair: Callable[[Finding], bool] = lambda _: True,
     unsafe_fixes: bool = False,
     isolated: bool = False,
+    pedantic: bool = False,
     progress: Progress | None = None,
     texts: Mapping[str, bytes] | None = None,
 ) -> tuple[Report, dict[str, bytes]]:
     """Lint the files at or below these paths. Returns the report, and the repaired content by path.
 
     With `repair`, the report is on the repaired content. Nothing is written.
-    `texts` stand in for the files at their paths.
+    Without `pedantic`, minor findings are neither listed nor repaired. `texts` stand in for the files at their paths.
     """
     unknown_hosts = set(hosts) - HOST_TITLES.keys()
     if unknown_hosts:
@@ -53,10 +54,16 @@ def lint_paths(
     findings = list(_unlistable_folders(linter, targets))
     findings += _workflow_findings(linter, targets)
 
+    def is_wanted(finding: Finding) -> bool:
+        return pedantic or not finding.minor
+
+    def is_to_be_repaired(finding: Finding) -> bool:
+        return is_wanted(finding) and may_repair(finding)
+
     repaired: dict[str, bytes] = {}
     results: Iterator[list[Finding]]
     if repair:
-        results = (_lint_and_repair(linter, place, may_repair, repaired) for place in places)
+        results = (_lint_and_repair(linter, place, is_to_be_repaired, repaired) for place in places)
     else:
         # The rules for settings are slow to load. With those files together, only one worker loads them.
         prompts = [place for place in places if place.kind in PROMPTS]
@@ -69,7 +76,8 @@ def lint_paths(
 
     findings = in_order(_without_repeats_through_links(linter, findings))
     kinds: Counter[str] = Counter(place.kind for place in places)
-    report = Report(findings, len(places), dict(kinds.most_common()), len(repaired))
+    wanted = [finding for finding in findings if is_wanted(finding)]
+    report = Report(wanted, len(places), dict(kinds.most_common()), len(repaired), minor=len(findings) - len(wanted))
     return report, repaired
 
 

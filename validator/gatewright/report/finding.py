@@ -16,7 +16,7 @@ class Finding:
     """One place at which a file breaks a rule.
 
     `line` and `column` count from 1. `excerpt` is the source line, clipped, and `caret` is an index into it.
-    `edits` are the repair that `--fix` makes.
+    `edits` are the repair that `--fix` makes. A `minor` warning does little harm, and is reported only on request.
     """
 
     path: str
@@ -29,6 +29,7 @@ class Finding:
     excerpt: str = ""
     caret: int = 0
     edits: tuple[Edit, ...] = ()
+    minor: bool = False
 
     @property
     def fixable(self) -> bool:
@@ -59,6 +60,8 @@ class Report:
     unshown: int = 0
     """The number of warnings that count, but are not among the findings."""
     comparison: Comparison | None = None
+    minor: int = 0
+    """The number of minor findings that were left out, because nobody asked for them."""
 
     @property
     def errors(self) -> int:

@@ -49,21 +49,21 @@ class Rule:
         help: str,
         *,
         doubtful: bool = False,
+        minor: bool = False,
         edits: Iterable[Edit] = (),
     ) -> Finding:
-        """A finding at an offset. A doubtful one is a warning whatever the rule's own severity."""
+        """A finding at an offset. A doubtful or a minor one is a warning whatever the rule's own severity."""
         before, after = source.line_around(offset, 101)
         if len(before) > 60:
             before = "..." + before[-57:]
         if len(before + after) > 100:
             after = after[: 97 - len(before)] + "..."
         severity: Severity = "warning"
-        if self.severity == "error" and not doubtful:
+        if self.severity == "error" and not doubtful and not minor:
             severity = "error"
         line, column = source.position(offset)
-        return Finding(
-            source.path, line, column, self.id, severity, message, help, before + after, len(before), tuple(edits)
-        )
+        excerpt, caret = before + after, len(before)
+        return Finding(source.path, line, column, self.id, severity, message, help, excerpt, caret, tuple(edits), minor)
 
 
 @cache

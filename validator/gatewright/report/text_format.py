@@ -51,6 +51,8 @@ def summary(report: Report) -> str:
         sentences.append(f"Repaired {counted(report.fixed, 'file')}.")
     if report.baselined:
         sentences.append(f"The baseline has {report.baselined} more.")
+    if report.minor:
+        sentences.append(f"--pedantic adds {counted(report.minor, 'minor finding')}.")
     fixable = [finding for finding in report.findings if finding.fixable]
     if fixable:
         sentences.append(f"--fix repairs {len(fixable)}.")

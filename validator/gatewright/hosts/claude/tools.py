@@ -82,5 +82,7 @@ def is_read_only(command: Command) -> bool:
         return False
     if words[0] == "find" and any(word in _FIND_ACTIONS_THAT_WRITE for word in words):
         return False
+    if words[:2] == ["git", "remote"] and any(not word.startswith("-") for word in words[2:]):
+        return False  # only the list of remotes is, and not even `get-url`
     # The known commands have up to three words.
     return any(" ".join(words[:count]) in known.READ_ONLY_COMMANDS for count in (1, 2, 3))

@@ -25,12 +25,13 @@ def lint_change(
     repair: bool = False,
     unsafe_fixes: bool = False,
     isolated: bool = False,
+    pedantic: bool = False,
     progress: Progress | None = None,
     texts: Mapping[str, bytes] | None = None,
 ) -> tuple[Report, dict[str, bytes]]:
     """As `lint_paths`, for what is new since the last commit that `ref` shares with HEAD. Only that is repaired."""
     with base_of(paths, ref) as base:
-        change = _Change(base, paths, hosts, isolated=isolated, unsafe_fixes=unsafe_fixes)
+        change = _Change(base, paths, hosts, isolated=isolated, unsafe_fixes=unsafe_fixes, pedantic=pedantic)
         report = change.report(texts or {}, progress)
         if not repair or not any(finding.edits for finding in report.findings):
             return report, {}
@@ -43,6 +44,7 @@ def lint_change(
             may_repair=lambda finding: _identity(finding) in new,
             unsafe_fixes=unsafe_fixes,
             isolated=isolated,
+            pedantic=pedantic,
             texts=texts,
         )
         report = change.report({**(texts or {}), **repaired}, progress)
@@ -55,7 +57,14 @@ def _identity(finding: Finding) -> tuple[str, str, str]:
 
 class _Change:
     def __init__(
-        self, base: Base, paths: Sequence[str], hosts: Sequence[str], *, isolated: bool, unsafe_fixes: bool
+        self,
+        base: Base,
+        paths: Sequence[str],
+        hosts: Sequence[str],
+        *,
+        isolated: bool,
+        unsafe_fixes: bool,
+        pedantic: bool,
     ) -> None:
         self.base = base
         self.paths = paths
@@ -63,6 +72,7 @@ class _Change:
         self.hosts = hosts
         self.isolated = isolated
         self.unsafe_fixes = unsafe_fixes
+        self.pedantic = pedantic
 
     def report(self, texts: Mapping[str, bytes], progress: Progress | None) -> Report:
         linter = Linter(isolated=self.isolated, texts=texts)
@@ -73,6 +83,7 @@ class _Change:
                 self.hosts,
                 unsafe_fixes=self.unsafe_fixes,
                 isolated=self.isolated,
+                pedantic=self.pedantic,
                 progress=progress,
                 texts=texts,
             )
@@ -87,17 +98,18 @@ class _Change:
         comparison = Comparison(self.base.ref, self.base.commit, len(report.findings) - len(new))
         if removed:
             new = _merged(new, mentions(removed, self.base, self.targets, linter))
-        return replace(report, findings=in_order(new), comparison=comparison)
+        # The minor findings that were left out were not compared, so their number says nothing of the change.
+        return replace(report, findings=in_order(new), comparison=comparison, minor=0)
 
     def _old_findings(self) -> list[Finding]:
         # A file may have come from anywhere in the repository, and a target may be one that discovery skips.
         targets = [self.base.copy, *filter(os.path.lexists, map(self.base.in_copy, self.targets))]
         try:
-            report, _ = lint_paths(targets, self.hosts, isolated=self.isolated)
+            report, _ = lint_paths(targets, self.hosts, isolated=self.isolated, pedantic=self.pedantic)
         except NothingToCheckError:
             return []
         except UsageError:  # the base's configuration is bad, which this change may be mending
-            report, _ = lint_paths(targets, self.hosts, isolated=True)
+            report, _ = lint_paths(targets, self.hosts, isolated=True, pedantic=self.pedantic)
         return report.findings
 
 

@@ -13,6 +13,7 @@ from gatewright.lint.page import Page
 from gatewright.lint.rules import (
     arguments,
     attachments,
+    authors_paths,
     budgets,
     bundled,
     calls,
@@ -54,6 +55,7 @@ def check_page(page: Page) -> Iterator[Finding]:
     if unit.kind in PROMPTS:
         yield from bundled.check(page)
         yield from attachments.check(page)
+        yield from authors_paths.check(page)
         yield from stale_mentions.check_prompt(page)
         # A file that is never read calls nothing, and its neighbours are seldom read either.
         is_unread = unit.pack.host == DEFAULT_HOST and unit.place.why_unread

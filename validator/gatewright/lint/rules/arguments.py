@@ -15,11 +15,10 @@ BY_ACCIDENT = Rule(
     "argument-replaced-by-accident",
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
-    "protect it. It is a warning where harm is unlikely: in code that is only there to be read or that needs more "
-    "words than the skill asks for, which is reported once, and from `$3` in a skill that asks for none. Nothing is "
-    "reported from `$6`, or in a script's usage message. In a skill that asks for no arguments, the samples of a "
-    "manual or in another language are mostly left alone, and so is everything if no person can start it.",
-    bad=skill_saying("The fee is $1 per run."),
+    "protect it. It is an error in a sentence or a shell command of a file that asks for enough arguments, and a "
+    "warning in a short file that asks for none. It is minor anywhere else, and from `$6`. A script's usage message "
+    "is left alone.",
+    bad=skill_saying("The fee is $1 per run for $ARGUMENTS."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
 OFF_BY_ONE = Rule(
@@ -32,9 +31,8 @@ OFF_BY_ONE = Rule(
 )
 
 # People seldom type more than six words of arguments, or more than three where none are asked for.
-_IGNORED_INDEX = 6
+_UNREACHED_INDEX = 6
 _RARE_INDEX = 3
-_SAMPLES_IN_A_MANUAL = 5
 
 _FIRST_ARGUMENT = lazy_pattern(r"\$0\b(?!\.\d)")
 _SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first|second|argument)")
@@ -82,23 +80,19 @@ _PROMPT_LANGUAGES = ("", "sh", "bash", "shell", "zsh", "console", "text", "markd
 def check(unit: Unit) -> Iterator[Finding]:
     if unit.kind == "agent" or "$" not in unit.source.text:
         return
-    matches = positional_placeholders(unit.source.text, unit.claude.body_start)
-    placeholders = [match for match in matches if int(match["index"]) < _IGNORED_INDEX]
+    placeholders = list(positional_placeholders(unit.source.text, unit.claude.body_start))
     if not placeholders:
         return
 
     accidents = [match for match in placeholders if _is_accident(unit, match)]
     lines_with_accidents = {_line_of(unit, match) for match in accidents}
-    intended = [match for match in placeholders if _line_of(unit, match) not in lines_with_accidents]
+    reachable = [match for match in placeholders if int(match["index"]) < _UNREACHED_INDEX]
+    intended = [match for match in reachable if _line_of(unit, match) not in lines_with_accidents]
     if _takes_arguments(unit):
         # A `$1` that is an argument in one place is likely to be one in code too.
         arguments = {match[0] for match in intended}
         accidents = [match for match in accidents if match[0] not in arguments or _is_certain_accident(unit, match)]
 
-    if not _expects_arguments(unit):
-        accidents = [match for match in accidents if not _is_only_to_be_read(unit, match)]
-        if unit.claude.fields.get("user-invocable") in (False, "false"):
-            accidents = []  # no person can type arguments, and nothing invites the model to pass any
     accidents = [match for match in accidents if not _is_only_a_name(unit, match)]
 
     yield from _report_accidents(unit, accidents)
@@ -117,28 +111,34 @@ def _takes_arguments(unit: Unit) -> bool:
 
 
 def _expects_arguments(unit: Unit) -> bool:
-    return _takes_arguments(unit) or "$ARGUMENTS" in unit.source.text
+    fields = unit.claude.fields
+    return "argument-hint" in fields or "arguments" in fields or "$ARGUMENTS" in unit.source.text
 
 
-def _is_only_to_be_read(unit: Unit, match: re.Match[str]) -> bool:
-    """Whether this is in code that is there to be read and not run, or is a manual's remark that needs many words."""
-    is_a_manual = unit.source.text.count("```") >= 2 * _SAMPLES_IN_A_MANUAL
-    if unit.markdown.context(match.start()) == "prose":
-        return is_a_manual and int(match["index"]) >= _RARE_INDEX
+def _is_minor(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether ordinary use leaves this placeholder as it is, or alters only a sample."""
+    index = int(match["index"])
+    if index >= _UNREACHED_INDEX or not unit.claude.person_may_call:
+        return True
+    if not _expects_arguments(unit):
+        # Nobody is invited to type any, but the model often passes some words.
+        return unit.is_manual
+    if _is_past_the_hint(unit, index):
+        return True
     fence = unit.markdown.fence_at(match.start())
-    is_in_another_language = fence is not None and fence.language not in (*_PROMPT_LANGUAGES, "sql")
-    if match[0] == "$0":  # any argument at all replaces this one
-        return is_a_manual and is_in_another_language
-    return is_a_manual or is_in_another_language
+    if fence:
+        return fence.language not in (*_PROMPT_LANGUAGES, "sql")
+    return False
 
 
-def _is_likely_to_harm(unit: Unit, match: re.Match[str]) -> bool:
-    """Whether a sentence changes its sense, or a command its effect, in ordinary use."""
-    if unit.markdown.context(match.start()) == "prose":
-        return _expects_arguments(unit) or int(match["index"]) < _RARE_INDEX
+def _is_certain_to_harm(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether the arguments that the file asks for change the sense of a sentence, or the effect of a command."""
+    if not _expects_arguments(unit):
+        return False
     fence = unit.markdown.fence_at(match.start())
-    is_run = fence is None or fence.language in _PROMPT_LANGUAGES
-    return is_run and _expects_arguments(unit) and not _is_past_the_hint(unit, int(match["index"]))
+    if fence:
+        return fence.language in _PROMPT_LANGUAGES
+    return unit.markdown.context(match.start()) == "prose"
 
 
 def _is_past_the_hint(unit: Unit, index: int) -> bool:
@@ -172,35 +172,31 @@ def _is_in_list_of_variables(unit: Unit, match: re.Match[str]) -> bool:
     return after.startswith("`, `$", len(match[0])) and "$ARGUMENTS" in after
 
 
-def _worth_reporting(unit: Unit, accidents: list[re.Match[str]]) -> list[re.Match[str]]:
-    """On each line, the placeholder that needs the fewest words. Of those in code that seldom harm, only the first."""
+def _one_on_each_line(unit: Unit, accidents: list[re.Match[str]]) -> list[re.Match[str]]:
+    """On each line, the placeholder that needs the fewest words."""
     by_line: dict[int, re.Match[str]] = {}
     for match in sorted(accidents, key=lambda match: int(match["index"])):
         by_line.setdefault(_line_of(unit, match), match)
-    reported = sorted(by_line.values(), key=re.Match.start)
-    # Whether such code is worth escaping is one decision, which one warning is enough to ask for.
-    in_code = [match for match in reported if unit.markdown.context(match.start()) != "prose"]
-    minor = [match for match in in_code if not _is_likely_to_harm(unit, match)]
-    left_out = set(minor[1:])
-    return [match for match in reported if match not in left_out]
+    return sorted(by_line.values(), key=re.Match.start)
 
 
 def _report_accidents(unit: Unit, accidents: list[re.Match[str]]) -> Iterator[Finding]:
-    for match in _worth_reporting(unit, accidents):
+    for match in _one_on_each_line(unit, accidents):
         index = int(match["index"])
         message = f"Claude Code puts word {index + 1} of the arguments, if there is one, in place of `{match[0]}`."
         help = f"Write `\\{match[0]}`."
         if index > 0 and not _is_certain_accident(unit, match):
             help = f"Write `\\{match[0]}`. If you do mean argument {index}, write `${index - 1}`."
         edits = [Edit(match.start(), match.start(), "\\")] if _is_certain_price(unit, match) else []
-        doubtful = not _is_likely_to_harm(unit, match)
-        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, doubtful=doubtful, edits=edits)
+        doubtful = not _is_certain_to_harm(unit, match)
+        minor = _is_minor(unit, match)
+        yield BY_ACCIDENT.at(unit.source, match.start(), message, help, doubtful=doubtful, minor=minor, edits=edits)
 
 
 def _is_certain_price(unit: Unit, match: re.Match[str]) -> bool:
     """Whether this is a price in prose, where a backslash is Markdown's own escape and so harms no other reader."""
     before, after = unit.source.line_around(match.start())
-    if _expects_arguments(unit) or before.endswith(("\\", "$")):
+    if unit.kind == "command" or _expects_arguments(unit) or before.endswith(("\\", "$")):
         return False
     # `$1-$2` and `$1 each` may as well be arguments, in a skill that does not declare them.
     if _FIRST_ARGUMENT.search(unit.source.text) or after.startswith(("-$", "+", " each"), len(match[0])):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gatewright.hosts.claude import known
+from gatewright.lint.rules.keys import TELLS_WHEN_TO_USE
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill, skill_saying
 from gatewright.report.finding import Finding
@@ -11,6 +12,7 @@ from gatewright.report.rules import Rule
 # A skill seldom ends with what matters most, so losing up to a third of one is not worth a warning.
 _TOLERATED_LOSS = 10_000
 _SMALL_CUT = 100
+_CUT_OF_A_REMARK = 700
 _SWITCHED_ON = {"gatewright.yaml": "lint:\n  rules: {lost-at-compaction: warning}\n"}
 
 
@@ -24,7 +26,8 @@ DESCRIPTION_CUT = Rule(
     "description-cut",
     "error",
     f"Claude Code cuts a description at {known.DESCRIPTION_LIMIT:,} characters, counting `when_to_use`. "
-    f"A loss of under {_SMALL_CUT} is a warning.",
+    f"A loss of under {_SMALL_CUT} is a warning. So is one that spares the words on when to use the skill, and that is "
+    f"minor under {_CUT_OF_A_REMARK}.",
     bad=skill("description: " + "Tidies. " * 200),
     good=skill("description: " + "Tidies. " * 190),
     is_about_size=True,
@@ -64,12 +67,17 @@ def _check_description(unit: Unit) -> Iterator[Finding]:
     if not unit.claude.model_may_call:
         return
     limit = known.DESCRIPTION_LIMIT
-    excess = len(unit.claude.uncut_description) - limit
+    description = unit.claude.uncut_description
+    excess = len(description) - limit
     if excess > 0:
         message = f"Claude Code cuts the description at {limit:,} characters, losing the last {excess:,}."
         help = "Move the detail into the body."
         offset = unit.value_offset("description")
-        yield DESCRIPTION_CUT.at(unit.source, offset, message, help, doubtful=excess < _SMALL_CUT)
+        kept, lost = description[:limit], description[limit:]
+        spares_triggers = bool(TELLS_WHEN_TO_USE.search(kept)) and not TELLS_WHEN_TO_USE.search(lost)
+        doubtful = excess < _SMALL_CUT or spares_triggers
+        minor = spares_triggers and excess < _CUT_OF_A_REMARK
+        yield DESCRIPTION_CUT.at(unit.source, offset, message, help, doubtful=doubtful, minor=minor)
 
 
 def _check_body(unit: Unit) -> Iterator[Finding]:

@@ -121,7 +121,12 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
         elif "baseDir" in match[0] and not _looks_bundled(page, relative):
             continue  # no host defines this variable, and authors also use it for the user's project
         elif is_claimed(page.markdown, offset, relative):
-            yield _missing_file(page, offset, relative, doubtful=False)
+            yield _missing_file(page, offset, relative, doubtful=_may_be_sample_output(page, offset))
+
+
+def _may_be_sample_output(page: Page, offset: int) -> bool:
+    fence = page.markdown.fence_at(offset)
+    return fence is not None and fence.language in ("", "text", "yaml") and not _is_run(page, offset)
 
 
 def _looks_bundled(page: Page, relative: str) -> bool:
@@ -246,6 +251,8 @@ def _is_in_skill_named_nearby(page: Page, offset: int, path: str, relative: str)
     if owner in ("", os.path.basename(page.unit.folder)):
         return False
     if f"`{owner}`" in page.source.text[max(0, offset - 200) : offset + 200]:
+        return True
+    if any(owner in title for title in titles_above(page.source.text, offset)):
         return True
     if page.markdown.fence_at(offset):
         return False  # the other words of a command say nothing of whose file it runs

@@ -14,6 +14,7 @@ from gatewright.lint.calling import (
     is_order_to_model,
     is_prefixed_reference,
     is_presented_as_callable,
+    may_be_sample,
 )
 from gatewright.lint.claims import is_said_to_be_optional
 from gatewright.lint.index import Member
@@ -39,8 +40,8 @@ UNKNOWN_COMMAND = Rule(
     "error",
     "A `/command` or `plugin:name` is not in the pack. A bare `/word` is often a route, a folder or another pack's "
     "command, so it is reported only with this pack's prefix or as a near miss of one of its names. It is an "
-    "error only with the prefix, and in a code block only as a near miss. A `plugin:name` that the text does not "
-    "present as something to call is taken for an id, unless it is a near miss.",
+    "error only with the prefix. Unless it is a near miss, one in a code block or an example is minor, and a "
+    "`plugin:name` that the text does not present as something to call is taken for an id.",
     bad=skill_saying("Then run `/relaese`.") | _RELEASE,
     good=skill_saying("Check the `/health` route and `npm run build:docs`.") | _RELEASE,
 )
@@ -48,8 +49,8 @@ UNKNOWN_AGENT = Rule(
     "unknown-agent",
     "error",
     "`subagent_type` or `agent` names an agent that neither the pack nor Claude Code has. The call fails; with "
-    "`context: fork`, a general agent that can write runs instead. It is a warning where the agent may be the "
-    "user's own.",
+    "`context: fork`, a general agent that can write runs instead. A plugin's agent needs its prefix. It is a "
+    "warning where the agent may be the user's own, or the model can try again.",
     bad=skill_with("context: fork\nagent: cheker") | agent(),
     good=skill_with("context: fork\nagent: checker", 'Use subagent_type: "Explore".') | agent(),
 )
@@ -229,7 +230,11 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
     if index is None:
         yield from _check_agent_prefix(page, offset, name)
         return
-    if name in known.AGENTS or local_name in index.agents or is_stand_in(name):
+    if name in known.AGENTS or is_stand_in(name):
+        return
+    if local_name in index.agents:
+        if unit.pack.plugin and name == local_name:
+            yield from _check_bare_agent(page, offset, name, effect)
         return
     if ":" not in name and any(name in other.agents for other in neighbours(unit)):
         return
@@ -251,6 +256,20 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
     yield UNKNOWN_AGENT.at(page.source, offset, message, help, doubtful=not is_certain)
+
+
+def _check_bare_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Finding]:
+    """Report one of the plugin's own agents that is named without the plugin's prefix."""
+    unit = page.unit
+    is_in_header = offset < page.markdown.body
+    if not is_in_header and is_aside(page.markdown, offset):
+        return
+    full_name = f"{unit.pack.plugin}:{name}"
+    message = f"A plugin's agent answers only to `{full_name}`, so {effect}."
+    help = f"Write `{full_name}`."
+    # The Agent tool's refusal lists the right name, so the model may try again.
+    doubtful = not is_in_header
+    yield UNKNOWN_AGENT.at(page.source, offset, message, help, doubtful=doubtful, minor=not page.is_main)
 
 
 def _check_agent_prefix(page: Page, offset: int, name: str) -> Iterator[Finding]:
@@ -297,10 +316,11 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     help = "Add it, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
+    is_certain = ":" in name and (is_call or bool(meant) or is_presented_as_callable(page, offset))
     # A tool that generates a folder of commands may have been asked for only some of them.
-    is_in_plugin = local_name != name
-    is_certain = ":" in name and (is_call or bool(meant) or (is_in_plugin and is_presented_as_callable(page, offset)))
-    yield rule.at(page.source, offset, message, help, doubtful=not is_certain)
+    is_in_folder_of_commands = ":" in name and local_name == name
+    minor = not is_call and not meant and (is_in_folder_of_commands or may_be_sample(page, offset))
+    yield rule.at(page.source, offset, message, help, doubtful=not is_certain, minor=minor)
 
 
 def _is_renamed_by_host(unit: Unit, name: str) -> bool:

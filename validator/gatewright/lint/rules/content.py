@@ -23,8 +23,8 @@ INVISIBLE = Rule(
     "warning",
     "A character that a reviewer cannot see is sent to the model. Such characters can hide instructions, or make a "
     "name differ from how it looks. Joiners and direction marks within the scripts and emoji that need them are fine, "
-    "as are the colour codes and the bell of sample output, a BOM that code looks for, and a stray zero-width "
-    "character in a bundled page.",
+    "as are the colour codes and the bell of sample output, and a BOM that code looks for. A lone soft hyphen is "
+    "minor, and so is a stray zero-width character in a bundled page.",
     bad=skill_saying("Sort the\u200b entries."),
     good=skill_saying("Sort the entries \U0001f469\u200d\U0001f4bb."),
 )
@@ -91,8 +91,8 @@ _PLACEHOLDER = lazy_pattern(r"(?i)example|your|x{5}|0{6}|123456|abcdef|placehold
 def check(source: Source, *, is_main: bool) -> Iterator[Finding]:
     for finding in check_characters(source):
         offset = source.offset(finding.line, finding.column)
-        if not _is_explained(source, offset) and (is_main or not _is_stray(source, offset)):
-            yield finding
+        if not _is_explained(source, offset):
+            yield replace(finding, minor=_is_stray(source, offset, is_main=is_main))
     if _has_secret(source):
         for offset, what in _find_secrets(source.text):
             if _CUT_SHORT.match(source.text, offset):
@@ -178,10 +178,12 @@ def _is_explained(source: Source, offset: int) -> bool:
     return bool(_NAMES_SUCH_CHARACTERS.search(before + after))
 
 
-def _is_stray(source: Source, offset: int) -> bool:
+def _is_stray(source: Source, offset: int, *, is_main: bool) -> bool:
     """Whether this is a character that copying from a website leaves. Alone on its line, it can hide nothing."""
     hidden = "".join(_HIDDEN_CHARACTERS.findall("".join(source.line_around(offset))))
-    return hidden in (*_ZERO_WIDTH, _SOFT_HYPHEN)
+    if is_main:
+        return hidden == _SOFT_HYPHEN  # a zero-width character may be in a name here
+    return len(hidden) == 1 and not hidden.strip(_ZERO_WIDTH + _SOFT_HYPHEN + _JOINERS_AND_DIRECTION_MARKS)
 
 
 @lru_cache(maxsize=1)

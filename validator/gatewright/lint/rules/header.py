@@ -231,7 +231,9 @@ def _locate_fault(entry: Entry) -> tuple[int, str]:
 def _check_duplicate_keys(unit: Unit) -> Iterator[Finding]:
     for path, (line, column) in unit.claude.outcome.parsed.duplicates:
         message = f"`{clipped(str(path[-1]))}` is given twice, and Claude Code keeps only this one."
-        yield DUPLICATE_KEY.at(unit.source, header_offset(unit, line, column), message, "Remove one of them.")
+        yield DUPLICATE_KEY.at(
+            unit.source, header_offset(unit, line, column), message, "Remove one of them.", minor=path == ("color",)
+        )
 
 
 def _check_values(unit: Unit, header: Header) -> Iterator[Finding]:
@@ -261,7 +263,7 @@ def _spoilt_value(unit: Unit, header: Header, key: str, entry: Entry) -> Finding
         f"Because {cause} is not YAML, Claude Code reads `{key}` as the text “{text}”.",
         f"Put the value of {cause} in double quotes.",
         edits=quote_invalid_values(header),
-        doubtful=not _has_effect(unit, key),
+        minor=not _has_effect(unit, key),
     )
 
 
@@ -300,7 +302,9 @@ def _explain_altered_text(unit: Unit, header: Header, entry: Entry, value: Any) 
         message = f"YAML reads the rest of this line as a comment, so Claude Code {effect}."
         offset = entry.value_start + comment.start()
         doubtful = not comment["attached"] or entry.key in ("compatibility", "license")  # these are only for people
-        yield CUT_BY_COMMENT.at(unit.source, offset, message, QUOTE_IT, edits=quote_value(entry), doubtful=doubtful)
+        minor = bool(value) and entry.key == "description" and not unit.claude.model_may_call  # only a menu shows it
+        edits = quote_value(entry)
+        yield CUT_BY_COMMENT.at(unit.source, offset, message, QUOTE_IT, edits=edits, doubtful=doubtful, minor=minor)
     elif written.startswith(("&", "!")) and not written.startswith("!!") and not _has_alias(header, entry):
         word = written.split()[0]
         message = f"YAML reads `{clipped(word)}` as syntax, so Claude Code loses it from `{entry.key}`."

@@ -100,15 +100,19 @@ _IF_IGNORED = {
     "when_to_use": ", so the model is not shown this text",
 }
 _SAYS_WHEN_TO_USE = lazy_pattern(r"(?i)trigger|activat|when|not[-_]?for|proactive")
-_TELLS_WHEN_TO_USE = lazy_pattern(r"(?i)\buse[ds]?\b(?: \w+){0,3} (?:when|whenever|for|before|after|if)\b|\btrigger")
+TELLS_WHEN_TO_USE = lazy_pattern(r"(?i)\buse[ds]?\b(?: \w+){0,3} (?:when|whenever|for|before|after|if)\b|\btrigger")
 _PROMISES_AN_EFFECT = lazy_pattern(
     r"(?i)tool|model|timeout|^auto|always|allow|deny|permission|glob|^max|^(?:en|dis)abled?$|readonly|invo[ck]"
 )
 _ONLY_DESCRIBES = lazy_pattern(r"(?i)hint|estimate|prefer|recommend|require|toolchain|used$")
+_IGNORED_IN_A_PLUGIN = ("hooks", "mcpServers", "permissionMode")
+_LIMITS = ("disable-model-invocation", "disallowed-tools", "disallowedTools", "isolation", "maxTurns", "permissionMode")
 _WAYS_TO_CALL = ("shortcut", "alias", "aliases")
 _FILES_FOR_A_HOUSE_LABEL = 2
 _FILES_FOR_A_HOUSE_SETTING = 5
 _KEYS_OF_A_HOUSE_SCHEME = 3
+# A description of this many characters is enough for the model to choose by.
+_TELLING_DESCRIPTION = 80
 # A name with capitals or spaces is a title, and promises nothing.
 _COMMAND_NAME = lazy_pattern(r"[a-z][a-z\d:-]*")
 
@@ -156,7 +160,8 @@ def _check_unknown_keys(unit: Unit) -> Iterator[Finding]:
             help = "Remove it, move it under `metadata`, or list it in `lint.allowed-keys`."
             if _SAYS_WHEN_TO_USE.search(key):
                 help = "The model chooses by `description` alone, so say it there."
-            yield UNKNOWN_KEY.at(unit.source, unit.key_offset(key), message, help)
+            minor = _is_told_by_description(unit, key)
+            yield UNKNOWN_KEY.at(unit.source, unit.key_offset(key), message, help, minor=minor)
 
 
 def _is_house_label(unit: Unit, key: str) -> bool:
@@ -190,7 +195,7 @@ def _is_said_anyway(unit: Unit, key: str) -> bool:
         return False
     if unit.claude.fields[key] == f"/{unit.claude.name}":
         return True
-    return bool(_TELLS_WHEN_TO_USE.search(unit.claude.uncut_description))
+    return bool(TELLS_WHEN_TO_USE.search(unit.claude.uncut_description))
 
 
 def _may_be_for_another_host(unit: Unit, key: str) -> bool:
@@ -240,8 +245,15 @@ def _explain_ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding
     if not kind:
         return None
     message = f"Claude Code ignores `{clipped(key)}` here: it is a key of {kind}s."
-    doubtful = key == "context" or counterpart is not None
-    return KEY_OF_OTHER_KIND.at(unit.source, unit.key_offset(key), message, "Remove it.", doubtful=doubtful)
+    offset = unit.key_offset(key)
+    if key in _LIMITS:
+        return KEY_OF_OTHER_KIND.at(unit.source, offset, message, "Remove it.")
+    minor = _is_house_label(unit, key) or _is_told_by_description(unit, key)
+    return KEY_OF_OTHER_KIND.at(unit.source, offset, message, "Remove it.", doubtful=True, minor=minor)
+
+
+def _is_told_by_description(unit: Unit, key: str) -> bool:
+    return bool(_SAYS_WHEN_TO_USE.search(key)) and len(unit.claude.description) >= _TELLING_DESCRIPTION
 
 
 def _misspelt_key(unit: Unit, key: str, meant: str) -> Finding:
@@ -255,6 +267,7 @@ def _misspelt_key(unit: Unit, key: str, meant: str) -> Finding:
         f"Did you mean `{meant}`?",
         edits=edits,
         doubtful=key == f"{meant}s" or meant in _LABELS_OF_OTHER_KINDS,
+        minor=unit.kind == "agent" and bool(unit.pack.plugin) and meant in _IGNORED_IN_A_PLUGIN,
     )
 
 
@@ -298,17 +311,31 @@ def _check_keys_without_effect(unit: Unit) -> Iterator[Finding]:
     fields = unit.claude.fields
     if unit.kind != "agent" and fields.get("agent") and not near_miss(as_text(fields.get("context")), ["fork"]):
         message = "Without `context: fork`, Claude Code ignores `agent` and runs this in the main conversation."
-        yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset("agent"), message, "Add `context: fork`.")
+        # A body that names the agent starts it itself.
+        first_name = as_text(fields["agent"]).partition(",")[0]
+        is_a_label = first_name in unit.source.text[unit.claude.body_start :]
+        yield KEY_WITHOUT_EFFECT.at(
+            unit.source, unit.key_offset("agent"), message, "Add `context: fork`.", minor=is_a_label
+        )
     if unit.kind == "command" and unit.pack.host and not unit.pack.plugin:
         yield from _check_command_name(unit)
     if unit.kind == "agent" and unit.pack.plugin:
-        for key in ("hooks", "mcpServers", "permissionMode"):
+        for key in _IGNORED_IN_A_PLUGIN:
             if key in fields and fields[key] != "default" and not _is_read_only_anyway(unit, key):
                 message = f"Claude Code ignores `{key}` in a plugin's agent."
                 help = "Remove it, or move the agent to `.claude/agents`."
-                # Losing a lenient mode costs prompts for permission, where losing the others lifts a limit.
-                doubtful = fields[key] in ("acceptEdits", "auto", "bypassPermissions")
-                yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset(key), message, help, doubtful=doubtful)
+                # Losing a lenient mode costs prompts for permission, where losing a strict one lifts a limit.
+                doubtful = key == "permissionMode" and fields[key] not in ("plan", "dontAsk")
+                minor = key == "mcpServers" and _only_names_servers(fields[key])
+                offset = unit.key_offset(key)
+                yield KEY_WITHOUT_EFFECT.at(unit.source, offset, message, help, doubtful=doubtful, minor=minor)
+
+
+def _only_names_servers(servers: Any) -> bool:
+    """Whether these are servers that are set up elsewhere, which the agent can reach without the key."""
+    if isinstance(servers, list):
+        return all(isinstance(server, str) for server in servers)
+    return isinstance(servers, str)
 
 
 def _is_read_only_anyway(unit: Unit, key: str) -> bool:
@@ -343,7 +370,17 @@ def _check_required_keys(unit: Unit) -> Iterator[Finding]:
     is_left_blank = "description" in claude.fields and claude.fields["description"] is None
     if unit.kind != "command" or is_left_blank:
         message = f"With no description, the model knows this {unit.kind} as “{clipped(claude.description)}”."
-        yield MISSING_DESCRIPTION.at(unit.source, unit.key_offset("description"), message, "Say when to use it.")
+        offset = unit.key_offset("description")
+        yield MISSING_DESCRIPTION.at(unit.source, offset, message, "Say when to use it.", minor=_is_a_page(unit))
+
+
+def _is_a_page(unit: Unit) -> bool:
+    """Whether a file with no description is not there to be chosen: others name it, or it lies among no skills."""
+    if unit.kind == "agent":
+        stem = os.path.basename(unit.place.path).removesuffix(".md")
+        return unit.index.text_that_loads.count(stem) > unit.source.text.count(stem)
+    is_loose = not unit.pack.host and unit.repository not in (None, unit.folder, unit.pack.root)
+    return is_loose and not unit.written_header and f"{os.sep}skills{os.sep}" not in unit.place.path
 
 
 def _is_folder_of_notes(unit: Unit) -> bool:

@@ -23,16 +23,17 @@ BROKEN_LINK = Rule(
     "error",
     "A link or an image points to a file that is not there. Links in code, placeholders, badges and web addresses "
     "are left alone. A link from a command or an agent, which may mean the user's project, is a warning, "
-    "and is reported only if the text says to read it, or its folder or a file of its name is there.",
+    "and is reported only if the text says to read it, or its folder or a file of its name is there. A link is minor "
+    "if it leaves the repository, lacks only `.md`, or leads from a bundled page to a folder or out of the skills.",
     bad=skill_saying("See [the guide](reference/guide.md).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the guide](references/guide.md). Cite as [title](URL) or `[a](b.md)`.") | EXAMPLE_GUIDE,
 )
 BROKEN_ANCHOR = Rule(
     "broken-anchor",
     "error",
-    "A link names a heading that the file does not have. Anchors are made as GitHub makes them. It is a warning "
-    "where the anchor still spells a heading, or the start of one, since a model finds that section anyway. "
-    "A bundled page's links within itself are left alone.",
+    "A link names a heading that the file does not have. Anchors are made as GitHub makes them. It is minor "
+    "where a model finds the section anyway: the anchor still spells the start of a heading, or is in a bundled page, "
+    "or leads from one part of a long file to another.",
     bad=skill_saying("See [the order](references/guide.md#sort-order).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the order](references/guide.md#date-order).") | EXAMPLE_GUIDE,
 )
@@ -85,8 +86,7 @@ def _check_link(page: Page, link: Link, anchors_by_path: dict[str, Anchors]) -> 
     target = _BACKSLASH_ESCAPE.sub(lambda match: match[1], link.target)
     address, _, fragment = target.partition("#")
     if not address:
-        # Bundled pages are often copies of a website, and a model that has one open needs no link within it.
-        if page.is_template_or_example or not page.is_main:
+        if page.is_template_or_example:
             return None
         return _check_anchor(page, link, fragment, anchors_by_path[page.path], "This file")
 
@@ -133,7 +133,7 @@ def _find_target(page: Page, root: str | None, relative: str) -> tuple[str, str]
 
 def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) -> Finding | None:
     unit = page.unit
-    if not _LIKE_A_PATH.search(relative) or is_generic(relative) or page.is_template_or_example:
+    if not _LIKE_A_PATH.search(relative) or is_generic(os.path.basename(relative)) or page.is_template_or_example:
         return None
     if page.markdown.context(link.offset) != "prose":
         return None
@@ -166,7 +166,7 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
     # A bundled page with such a link is a copy of some other project's document.
     if (may_mean_the_project or (page.is_in_skill and not page.is_main)) and _USUAL_DOCUMENT.fullmatch(relative):
         return None
-    doubtful = may_mean_the_project or (not page.is_main and _leaves_the_skills(page, relative))
+    minor = _does_little_harm(page, link, relative)
     message = f"{shown} does not exist, so the agent cannot follow this link."
     help = suggestion or "Add the file, or remove the link."
     edits = []
@@ -175,7 +175,21 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
         meant = path_from(root or page.folder, moved)
         help = f"Did you mean `{meant}`?"
         edits = _retarget(page, link, relative, meant)
-    return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=doubtful, edits=edits)
+    return BROKEN_LINK.at(
+        page.source, link.offset, message, help, doubtful=may_mean_the_project, minor=minor, edits=edits
+    )
+
+
+def _does_little_harm(page: Page, link: Link, relative: str) -> bool:
+    """Whether a dead link is for some other place, or the agent finds its target all the same."""
+    if page.leaves_repository(relative) or page.find(f"{relative}.md", [page.folder]):
+        return True
+    if not page.is_main:
+        # Bundled pages are often cut from a larger manual.
+        return relative.endswith("/") or _leaves_the_skills(page, relative)
+    before, _ = page.source.line_around(link.offset)
+    # A table of documents that are all missing shows the index that the agent is to write for them.
+    return before.startswith("|") and os.path.dirname(relative) == "." and len(page.layout.listing(page.folder)) == 1
 
 
 def _may_be_in_a_sample(page: Page, link: Link, relative: str) -> bool:
@@ -252,7 +266,11 @@ def _check_anchor(page: Page, link: Link, fragment: str, target: Anchors, shown_
     if meant:
         help = f"Did you mean `#{meant}`?"
     edits = _retarget(page, link, f"#{fragment}", f"#{certain}") if certain else []
-    return BROKEN_ANCHOR.at(page.source, link.offset, message, help, doubtful=target.spells(name), edits=edits)
+    # The model has the whole of its own file anyway, and only a person would use a long one's links to get about.
+    is_for_getting_about = link.target.startswith("#") and page.unit.is_manual
+    is_spelt = target.spells(name)
+    minor = not page.is_main or is_for_getting_about or (is_spelt and not certain)
+    return BROKEN_ANCHOR.at(page.source, link.offset, message, help, doubtful=is_spelt, minor=minor, edits=edits)
 
 
 def _unquote(address: str) -> str:

@@ -17,8 +17,8 @@ from gatewright.text.patterns import lazy_pattern
 _COMMAND = "Sort the entries.\n"
 # A project that has its own way of doing these means to replace the host's.
 _REPLACEABLE = {
-    "changelog", "code-review", "debug", "deep-research", "diff", "plan", "pr-comments", "release-notes", "reset",
-    "review", "run", "security-review", "simplify", "status", "verify",
+    "changelog", "code-review", "debug", "deep-research", "diff", "insights", "memory", "plan", "pr-comments",
+    "release-notes", "reset", "review", "run", "security-review", "simplify", "stats", "status", "verify",
 }  # fmt: skip
 # Few people would miss these, and the ones that the host only documents are mostly second names for others.
 _SELDOM_TYPED = {
@@ -77,7 +77,7 @@ HIDES_BUILTIN = Rule(
     "name-hides-builtin",
     "warning",
     "A skill, command or agent has the name of a built-in one, and wins over it. A plugin's are prefixed and hide "
-    "nothing. Names that teams mean to replace, such as `/review`, and ones that few people type are left alone.",
+    "nothing. Names that teams mean to replace, such as `/review`, and ones that few people type are minor.",
     bad={".claude/commands/compact.md": _COMMAND},
     good={".claude/commands/docs/compact.md": _COMMAND},
     depends_on_installation=True,
@@ -109,11 +109,18 @@ def check_place(unit: Unit) -> Iterator[Finding]:
             yield NEVER_READ.at(unit.source, 0, message, help, doubtful=True)
         return
     # A file of servers can be named on the command line, and macOS forgives letter case.
-    lists_servers = unit.place.path.endswith((os.sep + "mcp.json", "servers.json"))
-    doubtful = unit.place.inside_skill or "Linux" in reason or lists_servers
+    lists_servers = unit.place.path.endswith(os.sep + "mcp.json")
+    may_be_bundled = unit.place.inside_skill and not unit.pack.has_one_skill
+    doubtful = may_be_bundled or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
     help = "List it in the manifest too." if unit.kind in unit.pack.replaced else "Move or rename it."
-    yield NEVER_READ.at(unit.source, 0, message, help, doubtful=doubtful)
+    minor = unit.place.path.endswith("servers.json") or _is_source_of_settings(unit)
+    yield NEVER_READ.at(unit.source, 0, message, help, doubtful=doubtful, minor=minor)
+
+
+def _is_source_of_settings(unit: Unit) -> bool:
+    """Whether a stray file of hooks belongs to a project that has hooks where they are read, too."""
+    return unit.kind == "hook file" and bool(unit.project_settings.get("hooks"))
 
 
 def _is_part_of_a_command(unit: Unit) -> bool:
@@ -182,7 +189,7 @@ def _is_nested_on_purpose(place: PackFile, unit: Unit) -> bool:
     if place.inside_skill:
         parent = unit.workspace.layout.pack_folder(os.path.dirname(os.path.dirname(place.path))).skill
         text = unit.files.text(os.path.join(parent, "SKILL.md"))
-        return "/SKILL.md" in text or any(f"{folder}/" in text for folder in parts[1:-1])
+        return "/SKILL.md" in text or any(f"{folder}/" in text or f"/{folder}" in text for folder in parts[1:-1])
     return any(signpost in unit.index.text_that_loads for signpost in signposts)
 
 
@@ -229,7 +236,7 @@ def _is_documentation(unit: Unit) -> bool:
 def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
     if unit.kind == "agent" and name in known.AGENTS:
         shown = f"agent `{name}`"
-    elif unit.kind != "agent" and name in known.COMMANDS and name not in _REPLACEABLE and name not in _SELDOM_TYPED:
+    elif unit.kind != "agent" and name in known.COMMANDS:
         shown = f"`/{name}`"
     else:
         return
@@ -241,7 +248,8 @@ def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
     else:
         message = f"This hides Claude Code's own {shown}."
     help = "Rename it, or suppress this with your reason."
-    yield HIDES_BUILTIN.at(unit.source, unit.value_offset("name"), message, help)
+    minor = unit.kind != "agent" and (name in _REPLACEABLE or name in _SELDOM_TYPED)
+    yield HIDES_BUILTIN.at(unit.source, unit.value_offset("name"), message, help, minor=minor)
 
 
 def check_duplicates(unit: Unit) -> Iterator[Finding]:
@@ -266,7 +274,7 @@ def _check_hidden_by_command(unit: Unit) -> Iterator[Finding]:
         f"In a plugin the command wins: {_path_in_pack(unit, command.place)} takes `/{unit.claude.full_name}`, "
         "and the model never sees this skill."
     )
-    yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.")
+    yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", minor=_is_copy_of(unit, command.place))
 
 
 def _check_hidden_by_skill(unit: Unit) -> Iterator[Finding]:

@@ -32,7 +32,8 @@ STALE_PATH = Rule(
     "warning",
     "Instructions name a file that is not in the project, though its top folder is. Examples, files that the agent "
     "is told to write, files of another repository and files that git ignores are left alone. A project's own "
-    "skills, commands and agents often name files of no particular project, so they are told only of one that moved.",
+    "skills, commands and agents often name files of no particular project, so they are told only of one that moved, "
+    "that a recent commit deleted, or that belongs in `.claude`.",
     bad={"CLAUDE.md": "Notes are stored by `src/storage.py`.\n"} | _SOURCE,
     good={"CLAUDE.md": "See `src/store.py`. Put a new verb in a file such as `src/export.py`.\n"} | _SOURCE,
 )
@@ -59,12 +60,14 @@ _DENIED_AFTER = lazy_pattern(
 )
 # "upstream", "in the billing repo", an address
 _OTHER_REPOSITORY = lazy_pattern(
-    r"(?i)\bupstream\b|\b(?:github|gitlab)\.com/"
+    r"(?i)\bupstream\b|\b(?:consuming|consumer|target|downstream|host|user's) (?:project|repo)"
+    r"|\b(?:github|gitlab)\.com/"
     r"|\b(?:another|other|separate|sibling|(?:in|from) the (?!same|current|main|git)\S+) repo(?:sitory)?\b"
 )
 _OWNER_AND_REPOSITORY = lazy_pattern(r"`(?P<owner>[\w-]+)/[\w-]+`\W{1,5}$")
 # Instructions name these to say how a host works, whether or not the project has them.
 _FILES_OF_HOSTS = (".claude/settings.json", ".github/copilot-instructions.md", ".codex/config.toml")
+_PART_OF_THE_SET_UP = lazy_pattern(r"\.claude/(?:agents|commands|hooks|rules|scripts|skills)/")
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
 # Greek to Thai, and Chinese, Japanese and Korean.
 _OTHER_ALPHABET = lazy_pattern("[\u0370-\u0e7f\u3040-\u9fff\uac00-\ud7af]{2}")
@@ -78,7 +81,7 @@ def check(page: Page) -> Iterator[Finding]:
     for offset, relative in _dead_paths(page):
         # The words around a path tell whether it should exist, and lint reads them only in English.
         is_readable = not _OTHER_ALPHABET.search("".join(page.source.line_around(offset)))
-        if is_readable or _has_moved(page, relative):
+        if is_readable or _is_known_to_be_gone(page, relative):
             yield _stale_path(page, offset, relative)
 
 
@@ -88,8 +91,17 @@ def check_prompt(page: Page) -> Iterator[Finding]:
         return
     for offset, relative in _dead_paths(page):
         is_judged_as_bundled = unit.kind == "skill" and relative.partition("/")[0] in BUNDLE_FOLDERS
-        if not is_judged_as_bundled and _has_moved(page, relative):
+        if is_judged_as_bundled:
+            continue
+        if _PART_OF_THE_SET_UP.match(relative) or _is_known_to_be_gone(page, relative):
             yield _stale_path(page, offset, relative)
+
+
+def _is_known_to_be_gone(page: Page, relative: str) -> bool:
+    unit = page.unit
+    if _has_moved(page, relative):
+        return True
+    return bool(unit.repository) and relative in unit.workspace.deleted_files(unit.folders_above[-1])
 
 
 def _describes_this_project(page: Page) -> bool:
@@ -228,6 +240,8 @@ def _has_moved(page: Page, relative: str) -> bool:
 
 def _is_meant_to_exist(page: Page, offset: int, relative: str) -> bool:
     if is_stand_in(relative) or is_generic(os.path.basename(relative)) or _BUILD_OUTPUT.search(relative):
+        return False
+    if relative.endswith("/SKILL.md") and is_generic(relative.split("/")[-2]):
         return False
     if relative in _FILES_OF_HOSTS or _WRITTEN_BY_A_PROGRAM.search(relative):
         return False

@@ -119,7 +119,17 @@ def _check_names(unit: Unit, key: str, tools: list[str]) -> Iterator[Finding]:
         else:
             unknown.append(name)
     if unknown:
-        yield _unknown_tools(unit, key, unknown, effect)
+        minor = all(_is_made_up_for(key, name, names) for name in unknown)
+        yield _unknown_tools(unit, key, unknown, effect, minor=minor)
+
+
+def _is_made_up_for(key: str, name: str, names: Collection[str]) -> bool:
+    """Whether little is lost with an unknown tool, as it only approves, is retired, or another can do its work."""
+    if key == "allowed-tools":
+        return True  # at worst, the person is asked
+    if name == "MultiEdit":
+        return key == "tools" and "Write" in names
+    return name in known.RETIRED_TOOLS
 
 
 def _is_harmless(key: str, name: str, names: Collection[str]) -> bool:
@@ -146,12 +156,12 @@ def _check_spelling(unit: Unit, key: str, name: str, effect: str) -> Finding | N
     return MISSPELT_TOOL.at(unit.source, offset, message, help, edits=edits)
 
 
-def _unknown_tools(unit: Unit, key: str, names: list[str], effect: str) -> Finding:
+def _unknown_tools(unit: Unit, key: str, names: list[str], effect: str, *, minor: bool) -> Finding:
     shown = " or ".join(f"`{name}`" for name in names)
     message = f"Claude Code has no tool {clipped(shown, 120)}, so {effect}."
     successors = [f"`{known.RETIRED_TOOLS[name]}` replaces `{name}`." for name in names if name in known.RETIRED_TOOLS]
     help = " ".join(successors) or "Remove it. An MCP tool is written `mcp__SERVER__TOOL`."
-    return UNKNOWN_TOOL.at(unit.source, unit.value_offset(key, names[0]), message, help)
+    return UNKNOWN_TOOL.at(unit.source, unit.value_offset(key, names[0]), message, help, minor=minor)
 
 
 def _check_patterns(unit: Unit, key: str, tools: list[str]) -> Iterator[Finding]:

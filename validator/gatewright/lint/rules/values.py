@@ -53,7 +53,8 @@ def check(unit: Unit) -> Iterator[Finding]:
             edits = _respell(unit, key, as_text(values[key]), violation.suggestion)
         is_left_blank = values[key] is None and key != "user-invocable"
         doubtful = properties[key].get("x-severity") == "warning" or is_left_blank
-        yield INVALID_VALUE.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful, edits=edits)
+        offset = unit.value_offset(key)
+        yield INVALID_VALUE.at(unit.source, offset, message, help, doubtful=doubtful, minor=key == "color", edits=edits)
 
 
 def _is_background_note(context: Any) -> bool:

@@ -25,6 +25,7 @@ NOT_EXPANDED = Rule(
 _VARIABLE = lazy_pattern(
     r"\$(?P<brace>\{)?(?P<name>CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PLUGIN_DATA|SESSION_ID))\b(?(brace)\})"
 )
+_BASE_DIR = lazy_pattern(r"\{baseDir\}/(?P<first>[\w.-]*)")
 _VARIABLE_IN_PATH = lazy_pattern(r"\$\{(?P<name>CLAUDE_\w+)\}/")
 _PATH_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR")
 _NAMED_ARGUMENT = lazy_pattern(r"(?<!\\)\$(?P<name>[A-Za-z]\w*)")
@@ -46,10 +47,13 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 
 def _check_base_dir(unit: Unit) -> Iterator[Finding]:
-    offset = unit.source.text.find("{baseDir}/", unit.claude.body_start)
-    if offset >= 0:
+    use = _BASE_DIR.search(unit.source.text, unit.claude.body_start)
+    if use:
         message = "Claude Code leaves `{baseDir}` as written, so the model must guess the path."
-        yield NOT_EXPANDED.at(unit.source, offset, message, "Write `${CLAUDE_SKILL_DIR}`.", doubtful=True)
+        # Other hosts do expand it, and some skills define it themselves for a folder of the user's.
+        minor = not unit.pack.host or not unit.files.has(unit.folder, use["first"])
+        help = "Write `${CLAUDE_SKILL_DIR}`."
+        yield NOT_EXPANDED.at(unit.source, use.start(), message, help, doubtful=True, minor=minor)
 
 
 def _check_named_arguments(unit: Unit) -> Iterator[Finding]:
@@ -97,7 +101,8 @@ def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
             continue
         if not _is_meant_literally(unit, match):
             message = f"Claude Code leaves `{match[0]}` as written: {cause}."
-            yield NOT_EXPANDED.at(unit.source, match.start(), message, help, edits=edits)
+            minor = name == "CLAUDE_PLUGIN_DATA" and not unit.markdown.fence_at(match.start())  # it tells of a script
+            yield NOT_EXPANDED.at(unit.source, match.start(), message, help, minor=minor, edits=edits)
 
 
 def _is_about_plugins(unit: Unit) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gatewright.hosts.claude.hooks import Hook
+from gatewright.lint.private_paths import why_private
 from gatewright.lint.rules.setup import hook_output, hook_protocol
 from gatewright.lint.rules.setup.examples import settings_with
-from gatewright.lint.rules.setup.private_paths import why_private
 from gatewright.lint.rules.setup.tree import Tree
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
@@ -34,9 +34,8 @@ FRAGILE = Rule(
     "hook-command-fragile",
     "warning",
     "A hook's command works on some machines only. An unquoted path breaks in a home with a space, a relative one "
-    "after `cd`, and `python3` on ordinary Windows. A plugin's unquoted paths and `python3` are left alone if it has "
-    "a README that does not speak of Windows. Outside a plugin, an unquoted path is reported only in a PreToolUse "
-    "hook.",
+    "after `cd`, and `python3` on ordinary Windows. The first and the last are minor if there is a README that does "
+    "not speak of Windows. Outside a plugin, an unquoted path is also minor except in a PreToolUse hook.",
     bad=settings_with("sh $CLAUDE_PROJECT_DIR/.claude/guard.sh") | _GUARD,
     good=settings_with('sh "$CLAUDE_PROJECT_DIR/.claude/guard.sh"') | _GUARD,
 )
@@ -87,6 +86,7 @@ class _Script(NamedTuple):
 class _Problem(NamedTuple):
     message: str
     help: str
+    is_minor: bool = False
 
 
 def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
@@ -107,7 +107,9 @@ def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
         unexpanded = _why_unexpanded(line, commands)
         problem = _why_fragile(unit, hook.event, line, commands)
         if problem:
-            yield tree.at(FRAGILE, path, f"{problem.message}, and the hook then fails.", problem.help)
+            yield tree.at(
+                FRAGILE, path, f"{problem.message}, and the hook then fails.", problem.help, minor=problem.is_minor
+            )
         yield from _check_shell(tree, path, line, "this hook", "Move it into a script that begins with `#!/bin/bash`.")
     if unexpanded:
         yield tree.at(NEVER_RUNS, path, f"{unexpanded.message}, so this hook fails every time.", unexpanded.help)
@@ -320,21 +322,24 @@ def _why_fragile(unit: Unit, event: str, line: str, commands: list[list[str]]) -
         help = f'In the command, replace `{script}` with `"${{CLAUDE_PROJECT_DIR}}/{script}"`.'
         return _Problem("A relative path is not found after `cd`", help)
 
-    # A team would see most hooks fail, but a guard that fails just lets the tool run. A plugin lies in its user's
-    # home, which seldom has a space in its path except on Windows.
     unquoted = _first_unquoted_folder(line)
-    if unquoted and (_may_run_on_windows(unit) if unit.pack.plugin else event == "PreToolUse"):
-        return _Problem(f"Unquoted, `{unquoted}` breaks on a path with a space", "Put the path in double quotes.")
+    if unquoted:
+        # A team would see most of its own hooks fail, but a guard that fails just lets the tool run.
+        would_be_seen = not unit.pack.plugin and event != "PreToolUse"
+        # A path seldom has a space except on Windows.
+        is_minor = would_be_seen or not _may_run_on_windows(unit)
+        message = f"Unquoted, `{unquoted}` breaks on a path with a space"
+        return _Problem(message, "Put the path in double quotes.", is_minor)
 
     needs_python3 = any(words[0] == "python3" for words in commands) and not _has_fallback(line)
-    if needs_python3 and unit.pack.plugin and _may_run_on_windows(unit):
+    if needs_python3 and unit.pack.plugin:
         help = 'Write `uv run`, or `"$(command -v python3 || command -v python)"`.'
-        return _Problem("Ordinary Windows has no `python3`", help)
+        return _Problem("Ordinary Windows has no `python3`", help, not _may_run_on_windows(unit))
     return None
 
 
 def _may_run_on_windows(unit: Unit) -> bool:
-    """Whether a plugin's README, or its repository's, speaks of Windows. Without one, it may be for any system."""
+    """Whether a pack's README, or its repository's, speaks of Windows. Without one, it may be for any system."""
     folders = (unit.pack.root, unit.folders_above[-1])
     readmes = "".join(unit.files.text(os.path.join(folder, "README.md")) for folder in folders)
     return not readmes or bool(_WINDOWS.search(readmes))

@@ -15,6 +15,7 @@ from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import KeyPath
 
 _GROUP_KEYS = ("matcher", "hooks")
+_CAP_ON_A_QUICK_HOOK = 10
 # Only a key whose name promises an effect is reported. The rest are labels, or are for another host or release.
 _ADVICE = (
     (lazy_pattern(r"(?i)(?:en|dis)abled?|active"), "To switch a hook off, remove it."),
@@ -48,14 +49,15 @@ def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
             "whatever its `timeout`."
         )
         help = 'If it needs longer, add `"async": true`. Otherwise remove `timeout`.'
-        yield tree.at(KEY_WITHOUT_EFFECT, (*hook.path, "timeout"), message, help, doubtful=True)
+        # A few seconds are a cap on a quick hook, and no sign that it needs them.
+        minor = hook.fields["timeout"] <= _CAP_ON_A_QUICK_HOOK
+        yield tree.at(KEY_WITHOUT_EFFECT, (*hook.path, "timeout"), message, help, doubtful=True, minor=minor)
 
 
 def _is_ended_early(tree: Tree, hook: Hook) -> bool:
     if hook.event != "SessionEnd" or not tree.unit.pack.plugin or hook.fields.get("async"):
         return False
-    # A few seconds are a cap on a quick hook, and no sign that it needs them.
-    return bool(hook.fields.get("timeout", 0) > 5)
+    return bool(hook.fields.get("timeout", 0) > PLUGIN_SESSION_END_SECONDS)
 
 
 def _check_object(
@@ -73,7 +75,9 @@ def _check_object(
         ignores = f"Claude Code ignores `{clipped(key)}` here."
         meant = near_miss(key, own_keys)
         if key in other_keys:
-            yield tree.at(KEY_WITHOUT_EFFECT, (*path, key), ignores, f"Move it to {other_place}.")
+            yield tree.at(
+                KEY_WITHOUT_EFFECT, (*path, key), ignores, f"Move it to {other_place}.", doubtful=key == "matcher"
+            )
         elif meant and meant not in fields:
             yield tree.at(MISSPELT_KEY, (*path, key), ignores, f"Did you mean `{meant}`?")
         else:

@@ -31,6 +31,8 @@ _NESTED_KEY = lazy_pattern(r"""[{,]\s*[\\"']*(?P<key>additionalContext|permissio
 _SPECIFIC_OUTPUT = lazy_pattern(r"""hookSpecificOutput[\\"']*\s*:\s*\{""")
 _EVENT_NAME = lazy_pattern(r"""hookEventName[\\"']*\s*:\s*[\\"']+(?P<event>\w+)""")
 _CHOOSES_BY_ARGUMENT = lazy_pattern(r"""(?m)^(?:case |\w+=)"?\$\{?1\b|\bargv\b""")
+# With status 2 the model reads standard error, whatever its shape.
+_BLOCKS_BY_STATUS = lazy_pattern(r"\}['\"] *>&2\s+exit 2\b")
 _COMMENT_LINE = lazy_pattern(r"(?m)^\s*(?:#|//|\*).*")
 # A script that uses other files of its own may have one of them wrap what it prints.
 _USES_OWN_MODULE = lazy_pattern(
@@ -83,7 +85,7 @@ def _fault_in_code(event: str, text: str) -> HostFault | None:
     if "additionalContext" not in text and "permissionDecision" not in text:
         return None
     code = _COMMENT_LINE.sub("", text)
-    if _USES_OWN_MODULE.search(code):
+    if _USES_OWN_MODULE.search(code) or _BLOCKS_BY_STATUS.search(code):
         return None
     if "hookSpecificOutput" not in code:
         nested = _NESTED_KEY.search(code)

@@ -146,5 +146,7 @@ def _import_from_wrong_folder(page: Page, mention: Import, path: str) -> Finding
     message = f"Claude Code looks for `{mention.path}` {where}, so nothing is imported."
     meant = os.path.relpath(path, page.folder).replace(os.sep, "/")
     # A file of code is as often a pointer for the reader, who will find it.
-    doubtful = not _PROSE_FILE.fullmatch(meant)
-    return BROKEN_IMPORT.at(page.source, mention.offset, message, f"Write `@{meant}`.", doubtful=doubtful)
+    is_a_pointer = not _PROSE_FILE.fullmatch(meant)
+    loads_anyway = os.path.join(".claude", "rules", "") in path
+    minor = is_a_pointer or loads_anyway
+    return BROKEN_IMPORT.at(page.source, mention.offset, message, f"Write `@{meant}`.", minor=minor)

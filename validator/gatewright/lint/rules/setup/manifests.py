@@ -48,8 +48,8 @@ VERSIONS_DIFFER = Rule(
     "versions-differ",
     "warning",
     "A marketplace's entry and the plugin's own manifest give different versions. The manifest wins, so raising the "
-    "entry's brings nobody an update.",
-    bad=_shop("1.0.0"),
+    "entry's brings nobody an update. Among several plugins, an entry that only lags behind is minor.",
+    bad=_shop("1.2.0"),
     good=_shop("1.1.0"),
 )
 
@@ -124,8 +124,9 @@ def _check_reserved_name(tree: Tree) -> Iterator[Finding]:
     name = tree.value["name"]
     if _RESERVED_NAME.fullmatch(name.lower()) and not _is_anthropic(tree.value.get("author")):
         why = "names that begin with `claude`, `anthropic` or `cc-plugin` are reserved, though the plugin installs"
-        fault = HostFault(why, "Name it for what it does.", path=("name",))
-        yield tree.failing(INVALID_MANIFEST, _REJECTED, fault._replace(is_doubtful=True))
+        is_released = "version" in tree.value  # a new name would break every install
+        help = "Name it for what it does."
+        yield tree.at(INVALID_MANIFEST, ("name",), f"{_REJECTED}: {why}.", help, doubtful=True, minor=is_released)
 
 
 def _is_anthropic(author: Any) -> bool:
@@ -205,7 +206,7 @@ def _entry_fault(tree: Tree, entry: Any, earlier_names: set[str]) -> HostFault |
 def _compare_entry_with_manifest(tree: Tree, root: str) -> Iterator[Finding]:
     entry = tree.value
     manifest = tree.unit.files.json_object(os.path.join(root, MANIFEST))
-    components = [key for key in _COMPONENT_KEYS if key in entry]
+    components = [key for key in _COMPONENT_KEYS if key in entry and key != "mcpServers"]
     if manifest and components and entry.get("strict") is False:
         key = components[0]
         message = f"{_NOT_LOADED}: with a manifest, only a strict entry takes `{key}`."
@@ -214,7 +215,13 @@ def _compare_entry_with_manifest(tree: Tree, root: str) -> Iterator[Finding]:
     version = manifest.get("version")
     if isinstance(version, str) and entry.get("version") not in (None, "", version):
         message = f"Claude Code ignores this version, and goes by the plugin's own, {clipped(version)}."
-        yield tree.at(VERSIONS_DIFFER, ("version",), message, "Remove it here, or keep the two alike.")
+        is_behind = _numbers_in(str(entry["version"])) < _numbers_in(version)
+        minor = is_behind and len(tree.unit.pack.marketplace) > 1
+        yield tree.at(VERSIONS_DIFFER, ("version",), message, "Remove it here, or keep the two alike.", minor=minor)
+
+
+def _numbers_in(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", version)]
 
 
 def _source_fault(tree: Tree, source: Any) -> HostFault | None:

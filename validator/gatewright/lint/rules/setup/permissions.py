@@ -83,7 +83,12 @@ def _is_redundant(rule: str, use: Use, same_list: _ParsedRules) -> bool:
         return True  # searching the project needs no permission
     if use == "deny" and ("Read", pattern) in same_list:
         return True  # a file that may not be read may not be edited
-    return (judged_as, pattern) in same_list
+    return any(other_tool == judged_as and _covers(other, pattern) for other_tool, other in same_list)
+
+
+def _covers(wider: str, pattern: str) -> bool:
+    """Whether a rule's pattern fits every path that another's does. The empty one is for the whole tool."""
+    return wider in (pattern, "") or (wider.endswith("**") and pattern.startswith(wider.removesuffix("**")))
 
 
 def _absolute_path_fault(unit: Unit, rule: str) -> HostFault | None:

@@ -50,7 +50,8 @@ def _check_foreign_scope(unit: Unit) -> Iterator[Finding]:
         # A glob of stars and slashes alone fits every file anyway.
         if squashed(key) in _SCOPE_KEYS and as_text(value).strip("*/"):
             message = f"Claude Code ignores `{key}`, so this rule loads in every conversation."
-            yield ALWAYS_LOADED.at(unit.source, unit.key_offset(key), message, "Call it `paths`.")
+            names_topics = not any(sign in as_text(value) for sign in "*/.")
+            yield ALWAYS_LOADED.at(unit.source, unit.key_offset(key), message, "Call it `paths`.", minor=names_topics)
 
 
 def _check_globs(unit: Unit) -> Iterator[Finding]:

@@ -6,9 +6,9 @@ from typing import Any
 
 from gatewright.hosts.claude.mcp import why_skipped
 from gatewright.hosts.reading import HostFault
+from gatewright.lint.private_paths import why_private
 from gatewright.lint.rules.keys import KEY_WITHOUT_EFFECT
 from gatewright.lint.rules.setup.examples import example
-from gatewright.lint.rules.setup.private_paths import why_private
 from gatewright.lint.rules.setup.tree import Tree, duplicate_keys
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding

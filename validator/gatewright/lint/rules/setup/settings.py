@@ -147,7 +147,9 @@ def _ignored_key(tree: Tree, key: str, properties: dict[str, Any], *, is_nested:
     if meant and not is_list_of_them:
         is_certain = squashed(key) == squashed(meant) or meant in ("hooks", "permissions", "allow", "deny")
         return tree.at(MISSPELT_KEY, (key,), f"{ignores}.", f"Did you mean `{meant}`?", doubtful=not is_certain)
-    return tree.at(UNKNOWN_KEY, (key,), f"{ignores}: there is no such setting.", "Remove it.")
+    # A project keeps notes, or the settings of its own scripts, in an object of its own.
+    is_own_section = isinstance(tree.value[key], dict) and not is_nested
+    return tree.at(UNKNOWN_KEY, (key,), f"{ignores}: there is no such setting.", "Remove it.", minor=is_own_section)
 
 
 def _proper_place(key: str, *, is_nested: bool) -> str | None:

@@ -46,9 +46,11 @@ class Tree(NamedTuple):
             value = value[part]
         return Tree(self.unit, value, lambda rest: self.locate((*path, *rest)))
 
-    def at(self, rule: Rule, path: KeyPath, message: str, help: str, *, doubtful: bool = False) -> Finding:
+    def at(
+        self, rule: Rule, path: KeyPath, message: str, help: str, *, doubtful: bool = False, minor: bool = False
+    ) -> Finding:
         """A finding at the key that `path` leads to."""
-        return rule.at(self.unit.source, self.locate(path), message, help, doubtful=doubtful)
+        return rule.at(self.unit.source, self.locate(path), message, help, doubtful=doubtful, minor=minor)
 
     def failing(self, rule: Rule, consequence: str, fault: HostFault, path: KeyPath = ()) -> Finding:
         """A finding for a fault in the value that `path` leads to."""

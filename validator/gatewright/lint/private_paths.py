@@ -11,7 +11,7 @@ from gatewright.text.terminal import clipped
 # The shell has taken the backslashes out of an unquoted Windows path.
 _HOME = lazy_pattern(r"(?:/Users/|/home/|(?:[A-Za-z]:|/mnt/c|/c)[/\\]Users[/\\])(?P<user>[^/\\$]+)(?=[/\\])")
 # Everyone who uses the container or the package manager has these.
-_SHARED_HOMES = ("Shared", "Public", "linuxbrew", "node", "vscode", "runner", "codespace", "gitpod", "coder")
+SHARED_HOMES = ("Shared", "Public", "linuxbrew", "node", "vscode", "runner", "codespace", "gitpod", "coder")
 _IN_PLUGIN = lazy_pattern(r"\$\{?CLAUDE_PLUGIN_ROOT\}?/(?P<path>.*)")
 
 
@@ -23,7 +23,7 @@ def why_private(unit: Unit, path: str) -> HostFault | None:
         return HostFault(why, "Move the file into the plugin.", is_doubtful=True)
 
     home = _HOME.match(path)
-    if not home or home["user"] in _SHARED_HOMES or not _is_shared(unit):
+    if not home or home["user"] in SHARED_HOMES or not _is_shared(unit):
         return None
     start = "${CLAUDE_PLUGIN_ROOT}" if unit.pack.plugin else "${CLAUDE_PROJECT_DIR:-.}"
     why = f"`{clipped(home[0])}` is one person's home"

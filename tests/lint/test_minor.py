@@ -1,0 +1,215 @@
+"""Faults that do little harm: lint counts them, and shows them only to someone who asks."""
+
+import json
+
+import pytest
+
+from gatewright import api
+from support.files import commit, git, write
+from support.linting import SKILL, findings, skill
+
+GUIDE = SKILL.replace("SKILL.md", "references/guide.md")
+AGENT = ".claude/agents/checker.md"
+PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}'}
+DEAD_LINK = skill("See [the order](order.md).")
+MANUAL = "Sort the entries.\n" * 200
+STRAY_COLOUR = {AGENT: "---\nname: checker\ndescription: Checks a patch.\ncolor: Blue\n---\nCheck it.\n"}
+
+
+def agent(keys, path=AGENT):
+    return {path: f"---\nname: checker\ndescription: Checks a patch.\n{keys}\n---\nCheck it.\n"}
+
+
+def saying(body, header=None):
+    return {SKILL: skill(body, header)}
+
+
+def with_guide(text):
+    return saying("Read `references/guide.md`.") | {GUIDE: text}
+
+
+def described(text):
+    return saying("Sort.", f"description: {text}")
+
+
+def settings(**keys):
+    return {".claude/settings.json": json.dumps(keys)}
+
+
+def unquoted_hook(readme):
+    group = {"hooks": [{"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/guard.sh"}]}
+    return PLUGIN | {"hooks/hooks.json": json.dumps({"hooks": {"Stop": [group]}}), "guard.sh": "", "README.md": readme}
+
+
+def shop(name="one", **entry):
+    entries = [{"name": name, "source": "./one"} | entry, {"name": "two", "source": "./two"}]
+    return {
+        ".claude-plugin/marketplace.json": json.dumps({"name": "shop", "owner": {"name": "K"}, "plugins": entries}),
+        "one/.claude-plugin/plugin.json": json.dumps({"name": name, "version": "1.10.0"}),
+        "two/.claude-plugin/plugin.json": '{"name": "two"}',
+    }
+
+
+def in_plugin(body):
+    return PLUGIN | {"skills/tidy/SKILL.md": skill(body)}
+
+
+def installed(name):
+    return {SKILL: DEAD_LINK, "skills-lock.json": json.dumps({"version": 1, "skills": {name: {"source": "a/b"}}})}
+
+
+# The rule, a tree in which its fault matters, and a like tree in which it is minor.
+PAIRS = {
+    "skill from another repository": ("broken-link", installed("other"), installed("tidy")),
+    "copy for another program": (
+        "broken-link",
+        {".cursor/skills/tidy/SKILL.md": DEAD_LINK},
+        {".cursor/skills/tidy/SKILL.md": DEAD_LINK, SKILL: skill()},
+    ),
+    "template": ("broken-link", {f"app/{SKILL}": DEAD_LINK}, {f"templates/{SKILL}": DEAD_LINK}),
+    "link out of the repository": (
+        "broken-link",
+        saying("See [it](../../../order.md)."),
+        saying("See [it](../../../../order.md)."),
+    ),
+    "link to a folder of a larger manual": (
+        "broken-link",
+        with_guide("See [it](../dates.md)."),
+        with_guide("See [it](../dates/)."),
+    ),
+    "table of contents": ("broken-anchor", saying("1. [Order](#order)"), saying("1. [Order](#order)\n" + MANUAL)),
+    "price in a manual": (
+        "argument-replaced-by-accident",
+        saying("It costs $2 a month."),
+        saying(MANUAL + "It costs $2 a month."),
+    ),
+    "seventh word": ("argument-replaced-by-accident", saying("It costs $5 a month."), saying("It costs $6 a month.")),
+    "sample in another language": (
+        "argument-replaced-by-accident",
+        saying("Sort $ARGUMENTS.\n\n```sh\nawk '$1 > 3'\n```"),
+        saying('Sort $ARGUMENTS.\n\n```tsx\n<Stack gap="$1" />\n```'),
+    ),
+    "cut remark": (
+        "description-cut",
+        described("Tidies. " * 200 + "Use when asked."),
+        described("Use when asked. " + "Tidies. " * 200),
+    ),
+    "triggers beside a full description": (
+        "unknown-key",
+        saying("Sort.", "description: Tidies.\ntriggers: [a]"),
+        saying("Sort.", f"description: {'Tidies the changelog. ' * 4}\ntriggers: [a]"),
+    ),
+    "a project's own section": ("unknown-key", settings(sparkle=True), settings(sparkle={"depth": 1})),
+    "retired tool": ("unknown-tool", agent("tools: Read, MultiEdit"), agent("tools: Write, MultiEdit")),
+    "colour": ("invalid-value", agent("memory: projcet"), STRAY_COLOUR),
+    "agent that others name": (
+        "missing-description",
+        PLUGIN | {"agents/checker.md": "Check it.\n"},
+        PLUGIN | {"agents/checker.md": "Check it.\n", "commands/go.md": "Act as the checker.\n"},
+    ),
+    "unquoted path": ("hook-command-fragile", unquoted_hook("Runs on Windows."), unquoted_hook("Runs on macOS.")),
+    "entry that lags": ("versions-differ", shop(version="2.0.0"), shop(version="1.9.0")),
+    "reserved name in use": ("invalid-manifest", shop("claude-kit"), shop("claude-kit", version="1.10.0")),
+    "name in sample output": ("unknown-command", in_plugin("Run `/kit:log`."), in_plugin("```\n/kit:log\n```")),
+    "topics for a scope": (
+        "rule-always-loaded",
+        {".claude/rules/db.md": "---\napplies_to: [db/**]\n---\nBack up.\n"},
+        {".claude/rules/db.md": "---\napplies_to: [database]\n---\nBack up.\n"},
+    ),
+    "import of a rule": (
+        "broken-import",
+        {".claude/CLAUDE.md": "@docs/git.md\n", "docs/git.md": "Commit.\n"},
+        {".claude/CLAUDE.md": "@.claude/rules/git.md\n", ".claude/rules/git.md": "Commit.\n"},
+    ),
+    "a skill's own baseDir": (
+        "variable-not-expanded",
+        saying("Read {baseDir}/references/guide.md.") | {GUIDE: ""},
+        saying("Write to {baseDir}/features/."),
+    ),
+    "download": ("broken-link", {f"kit/{SKILL}": DEAD_LINK}, {f"kit-main/{SKILL}": DEAD_LINK}),
+    "retired skill": (
+        "broken-link",
+        saying("See [it](a.md).", "description: Deprecated calls are found."),
+        saying("See [it](a.md).", "description: DEPRECATED - use sort."),
+    ),
+    "form for the next skill": ("broken-link", {"skills/tidy/SKILL.md": DEAD_LINK}, {"template/SKILL.md": DEAD_LINK}),
+    "agent that the body starts": (
+        "key-without-effect",
+        saying("Look round.", "description: Tidies.\nagent: Explore"),
+        saying("Start Explore.", "description: Tidies.\nagent: Explore"),
+    ),
+    "server that is only named": (
+        "key-without-effect",
+        PLUGIN | agent("mcpServers: [{notes: {command: notes}}]", "agents/checker.md"),
+        PLUGIN | agent("mcpServers: [notes]", "agents/checker.md"),
+    ),
+    "tool that is only approved": (
+        "unknown-tool",
+        agent("tools: Read, Telescope"),
+        saying("Sort.", "description: Tidies.\nallowed-tools: Read, Telescope"),
+    ),
+    "built-in that teams replace": (
+        "name-hides-builtin",
+        {".claude/commands/compact.md": "Go.\n"},
+        {".claude/commands/review.md": "Go.\n"},
+    ),
+    "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
+}
+
+
+@pytest.mark.parametrize(("rule", "harmful", "minor"), PAIRS.values(), ids=PAIRS)
+def test_pair(project, rule, harmful, minor):
+    for name in ("harmful", "minor"):
+        git(project, "init", "-q", name)
+    assert [finding.rule for finding in findings(project / "harmful", harmful)] == [rule]
+    assert findings(project / "minor", minor) == []
+    on_request = findings(project / "minor", minor, pedantic=True)
+    assert [(finding.rule, finding.severity) for finding in on_request] == [(rule, "warning")]
+
+
+def test_the_summary_counts_them_and_they_fail_only_a_pedantic_run(project, cli):
+    write(project, STRAY_COLOUR)
+    plain = cli("lint", "--strict")
+    assert plain.status == 0 and "0 warnings. --pedantic adds 1 minor finding." in plain.out
+    pedantic = cli("lint", "--strict", "--pedantic")
+    assert pedantic.status == 1 and "[invalid-value]" in pedantic.out and "--pedantic" not in pedantic.out
+
+
+def test_only_what_is_reported_is_repaired(project):
+    write(project, STRAY_COLOUR)
+    assert api.lint(fix=True).fixed == 0
+    assert api.lint(fix=True, pedantic=True).fixed == 1
+    assert "color: blue" in (project / AGENT).read_text()
+
+
+@pytest.mark.parametrize("level", ["warning", "error"])
+def test_a_rule_with_a_level_of_its_own_has_none(project, level):
+    found = findings(project, STRAY_COLOUR | {"gatewright.yaml": f"lint:\n  rules: {{invalid-value: {level}}}\n"})
+    assert [finding.severity for finding in found] == [level]
+
+
+def test_a_suppression_of_one_is_in_use(project):
+    report = api.lint(write(project, agent("# gatewright: ignore invalid-value\ncolor: Blue")))
+    assert (report.findings, report.minor) == ([], 0)
+
+
+def test_a_file_that_is_never_read_has_one_fault_that_matters(project):
+    report = api.lint(write(project, {".claude/skills/docs/tidy/SKILL.md": DEAD_LINK}))
+    assert ([finding.rule for finding in report.findings], report.minor) == (["file-never-read"], 1)
+
+
+def test_a_strangers_pack_cannot_set_itself_aside(project):
+    assert [finding.severity for finding in findings(project, installed("tidy"), isolated=True)] == ["error"]
+
+
+def test_a_secret_is_reported_wherever_it_lies(project):
+    git(project, "init", "-q")
+    found = findings(project, {f"templates/{SKILL}": skill("Use ghp_" + "k3Jd9sLq0Zx7Vb2Nm5Rt8Wy1Pc4Hf6Ga9Ue2.")})
+    assert [finding.rule for finding in found] == ["pasted-secret"]
+
+
+def test_a_change_is_told_only_of_its_own(project):
+    commit(write(project, STRAY_COLOUR))
+    write(project, saying("1. [Order](#order)\n" + MANUAL))
+    assert api.lint(base="HEAD").findings == []
+    assert [finding.rule for finding in api.lint(base="HEAD", pedantic=True).findings] == ["broken-anchor"]

@@ -1,0 +1,61 @@
+"""Files whose every fault is minor, because no supported host loads them where they lie, or they are someone else's."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from gatewright.hosts import DEFAULT_HOST
+from gatewright.lint.kinds import PROMPTS
+from gatewright.lint.rules.content import INVISIBLE, SECRET
+from gatewright.lint.rules.names import NEVER_READ
+from gatewright.lint.scaffolds import is_scaffold
+from gatewright.lint.unit import Unit
+from gatewright.report.finding import Finding
+from gatewright.report.unreadable import UNREADABLE
+from gatewright.text.patterns import lazy_pattern
+
+_SKILLS_LOCK = "skills-lock.json"
+# These matter whoever wrote the file, and wherever it lies.
+_NEVER_SET_ASIDE = (INVISIBLE.id, SECRET.id, UNREADABLE.id)
+# What a download from GitHub unpacks to, and what is kept for its history or written by a program.
+_FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|_?legacy|_?deprecated|generated(?:-.+)?")
+_SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete)\b(?:\W{2}|:)")
+
+
+def minor_if_set_aside(findings: Iterator[Finding], unit: Unit) -> Iterator[Finding]:
+    for finding in findings:
+        if finding.rule not in _NEVER_SET_ASIDE and (_waits_for_a_move(finding, unit) or _is_set_aside(unit)):
+            yield replace(finding, severity="warning", minor=True)
+        else:
+            yield finding
+
+
+def _waits_for_a_move(finding: Finding, unit: Unit) -> bool:
+    """Until a file is read, the one fault that matters is that it is not."""
+    is_for_claude_alone = unit.pack.host == DEFAULT_HOST and unit.hosts == (DEFAULT_HOST,)
+    return is_for_claude_alone and bool(unit.place.why_unread) and finding.rule != NEVER_READ.id
+
+
+def _is_set_aside(unit: Unit) -> bool:
+    if unit.pack.is_unclaimed:
+        # Beside a set-up for Claude Code, another program's prompts are mostly copies of it.
+        return unit.files.has(unit.folders_above[-1], ".claude")
+    return is_scaffold(unit.place, unit.repository) or _is_installed_copy(unit) or _is_put_away(unit)
+
+
+def _is_put_away(unit: Unit) -> bool:
+    if unit.kind in PROMPTS and unit.place.is_markdown and _SAYS_IT_IS_RETIRED.match(unit.claude.description):
+        return True
+    folders = [folder for folder in unit.folders_above[:-1] if folder != unit.pack.root or not unit.pack.marketplace]
+    if unit.kind == "skill":
+        folders = folders[1:]  # its own folder is its name, as in `merge-main`
+    return any(_FOLDER_SET_ASIDE.fullmatch(os.path.basename(folder)) for folder in folders)
+
+
+def _is_installed_copy(unit: Unit) -> bool:
+    """Whether `npx skills` put this skill into the project, so that its next update would undo any repair."""
+    project = unit.pack.project
+    if unit.kind != "skill" or not project or not unit.files.has(project, _SKILLS_LOCK):
+        return False
+    installed = unit.files.json_object(os.path.join(project, _SKILLS_LOCK)).get("skills")
+    return isinstance(installed, dict) and unit.place.placement.parts[0] in installed
