@@ -14,6 +14,7 @@ HIDDEN = skill(header="description: Rules.\nuser-invocable: false\ndisable-model
 FORKLESS = "---\ndescription: Plans.\nagent: Explore\n---\nPlan.\n"
 SAMPLE = "{}\n\n```markdown\n# Title\n\n```bash\nmake\n```\n\n{}\n```"
 TABLE = "| {} | {} |\n|---|---|\n| `/one:spike` | `/one:tidy` |"
+UNNAMED_DENIAL = '{"hookSpecificOutput": {"permissionDecision": "deny"}}'
 FLAT = {"skills/translate.md": skill(name="translate")}
 MARKETPLACE = {
     ".claude-plugin/marketplace.json": json.dumps(
@@ -41,6 +42,11 @@ def in_plugin(body):
 def hook(event):
     group = {"hooks": [{"type": "command", "command": "sh $CLAUDE_PROJECT_DIR/guard.sh"}]}
     return {".claude/settings.json": json.dumps({"hooks": {event: [group]}}), "guard.sh": "true\n"}
+
+
+def guard(script):
+    group = {"hooks": [{"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR/guard.sh"'}]}
+    return {".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [group]}}), "guard.sh": script}
 
 
 def passing_a_path(script):
@@ -456,6 +462,17 @@ PAIRS = {
         "argument-replaced-by-accident",
         command("Call $0. It costs $1+ in fees.\n"),
         command("Call $0, and say `$1+`.\n"),
+    ),
+    "name before a Korean particle": ("unknown-command", in_plugin("/one:spike\ub85c"), in_plugin("/one:tidy\ub85c")),
+    "file that is promised": (
+        "missing-file",
+        saying("- `references/zones.md` - Zones (all)"),
+        saying("- `references/zones.md` - Zones (coming)"),
+    ),
+    "guard that blocks by its status": (
+        "hook-output-dropped",
+        guard(f"echo '{UNNAMED_DENIAL}'\n[ -f frozen ] && exit 2\n"),
+        guard(f"echo '{UNNAMED_DENIAL}' >&2\nexit 2\n"),
     ),
     "arguments that are only described": ("invalid-value", with_arguments("On $topic."), with_arguments("On it.")),
     "spelling for another host": ("hook-never-runs", matching("Edit|write"), matching("Edit|Write|write")),
@@ -893,7 +910,7 @@ def test_a_sum_among_prices_is_no_argument(project):
         ("Run `/one:spike`.", "The agent then has `one:spike`."),
         ("Run the `one:spike` skill.", "It goes with `/one:spike`."),
         ("Sort $ARGUMENTS. It costs $2 per day.", "It costs $2 per day."),
-        (f"Sort $ARGUMENTS.\n\n{FUNCTION}", FUNCTION),
+        ("Sort $ARGUMENTS.\n\n```sh\nawk '$0 > 3'\n```", f"Sort $ARGUMENTS.\n\n{FUNCTION}"),
         ("## Q & A\n\n[More](#answers)", "## 2. Q & A\n\n[More](#q-a)"),
         ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),
     ],

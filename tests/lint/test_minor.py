@@ -10,7 +10,9 @@ from support.linting import SKILL, findings, skill
 
 GUIDE = SKILL.replace("SKILL.md", "references/guide.md")
 AGENT = ".claude/agents/checker.md"
-PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}'}
+SCRIPTS = {SKILL.replace("SKILL.md", "scripts/sort.py"): ""}
+MANIFEST = ".claude-plugin/plugin.json"
+PLUGIN = {MANIFEST: '{"name": "kit"}'}
 DEAD_LINK = skill("See [the order](order.md).")
 MANUAL = "Sort the entries.\n" * 200
 STRAY_COLOUR = {AGENT: "---\nname: checker\ndescription: Checks a patch.\ncolor: Blue\n---\nCheck it.\n"}
@@ -41,11 +43,11 @@ def unquoted_hook(readme):
     return PLUGIN | {"hooks/hooks.json": json.dumps({"hooks": {"Stop": [group]}}), "guard.sh": "", "README.md": readme}
 
 
-def shop(name="one", **entry):
-    entries = [{"name": name, "source": "./one"} | entry, {"name": "two", "source": "./two"}]
+def shop(**entry):
+    entries = [{"name": "one", "source": "./one"} | entry, {"name": "two", "source": "./two"}]
     return {
         ".claude-plugin/marketplace.json": json.dumps({"name": "shop", "owner": {"name": "K"}, "plugins": entries}),
-        "one/.claude-plugin/plugin.json": json.dumps({"name": name, "version": "1.10.0"}),
+        "one/.claude-plugin/plugin.json": '{"name": "one", "version": "1.10.0"}',
         "two/.claude-plugin/plugin.json": '{"name": "two"}',
     }
 
@@ -109,7 +111,11 @@ PAIRS = {
     ),
     "unquoted path": ("hook-command-fragile", unquoted_hook("Runs on Windows."), unquoted_hook("Runs on macOS.")),
     "entry that lags": ("versions-differ", shop(version="2.0.0"), shop(version="1.9.0")),
-    "reserved name in use": ("invalid-manifest", shop("claude-kit"), shop("claude-kit", version="1.10.0")),
+    "reserved name in use": (
+        "invalid-manifest",
+        {MANIFEST: '{"name": "claude-kit"}'},
+        {MANIFEST: '{"name": "claude-kit", "version": "1.0.0"}'},
+    ),
     "name in sample output": ("unknown-command", in_plugin("Run `/kit:log`."), in_plugin("```\n/kit:log\n```")),
     "topics for a scope": (
         "rule-always-loaded",
@@ -152,6 +158,28 @@ PAIRS = {
         "name-hides-builtin",
         {".claude/commands/compact.md": "Go.\n"},
         {".claude/commands/review.md": "Go.\n"},
+    ),
+    "skill for a test": ("broken-link", {SKILL: DEAD_LINK}, {".claude/skills/_test-build/SKILL.md": DEAD_LINK}),
+    "link in a long page": ("broken-link", with_guide("See [it](a.md)."), with_guide("See [it](a.md).\n" + MANUAL)),
+    "script among a project's commands": (
+        "missing-file",
+        saying("```sh\npython scripts/train.py\n```") | SCRIPTS,
+        saying("```sh\npython scripts/train.py\ndocker build .\n```") | SCRIPTS,
+    ),
+    "commands fenced for their output": (
+        "shell-runs-by-accident",
+        saying("```\n!`date`\n```"),
+        saying("On !`date`\n\n```\n!`date`\n```"),
+    ),
+    "last word of a description": (
+        "value-cut-by-comment",
+        described("Tidies as in #4."),
+        described("Tidies the changelog. " * 3 + "As in #4."),
+    ),
+    "built-in that a plugin's source hides": (
+        "name-hides-builtin",
+        {".claude/commands/doctor.md": "Go.\n"},
+        {".claude/commands/doctor.md": "Go.\n", MANIFEST: '{"name": "kit", "commands": "./.claude/commands"}'},
     ),
     "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
 }
@@ -200,6 +228,14 @@ def test_a_file_that_is_never_read_has_one_fault_that_matters(project):
 
 def test_a_strangers_pack_cannot_set_itself_aside(project):
     assert [finding.severity for finding in findings(project, installed("tidy"), isolated=True)] == ["error"]
+
+
+def test_a_file_in_a_submodule_that_is_not_checked_out_is_not_missing(project):
+    commit(write(project, in_plugin("Run `python ${CLAUDE_PLUGIN_ROOT}/parts/sort/main.py`.")))
+    assert [finding.rule for finding in api.lint().findings] == ["missing-file"]
+    (project / "parts/sort").mkdir(parents=True)
+    git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},parts/sort")
+    assert api.lint(pedantic=True).findings == []
 
 
 def test_a_secret_is_reported_wherever_it_lies(project):

@@ -33,9 +33,11 @@ _HEADING_OF_THE_PAST = lazy_pattern(
 _TITLE_OF_THE_FUTURE = lazy_pattern(
     r"(?i)\b(?:(?:scripts|files|references|skills|commands|agents|yet|still) to (?:implement|create|write|add|build)"
     r"|to be (?:implemented|created|written|added)|not yet (?:implemented|written)|coming soon)\b"
-    r"|^[\W\d]*(?:planned|future)\b|^[\W\d]*(?:todo|roadmap)\W*$"
+    r"|^[\W\d]*(?:planned|future)\b|^[\W\d]*(?:todo|roadmap|not yet)\W*$"
 )
 _CELL_OF_THE_FUTURE = lazy_pattern(r"(?i)\W*(?:planned|todo|tbd|future|coming soon|not (?:yet|started).*)\W*")
+# "- `a.md` - Zones (coming)"
+_ENDS_WITH_A_PROMISE = lazy_pattern(r"(?i)\((?:coming|planned|future|todo|to be |not yet|phase [2-9]\b)[^()]*\)\W*$")
 _LATER_STAGE = lazy_pattern(r"(?i)\W*(?:phase|milestone) [2-9]\W*")
 _FENCE_LINE = lazy_pattern(r"(?m)^[ \t]*(?P<marker>`{3,}|~{3,})[ \t]*(?P<language>[^`\s]*)[^`\n]*$")
 _DOCUMENT_LANGUAGES = ("", "markdown", "md", "mdx", "text")
@@ -69,6 +71,8 @@ def _indent(line: str) -> int:
 def _is_about_the_future(markdown: Markdown, offset: int) -> bool:
     text = markdown.source.text
     row = "".join(markdown.source.line_around(offset))
+    if _ENDS_WITH_A_PROMISE.search(row):
+        return True
     if row.lstrip().startswith("|"):
         for column, cell in enumerate(row.split("|")):
             if _CELL_OF_THE_FUTURE.fullmatch(cell):

@@ -8,9 +8,10 @@ from gatewright.lint.page import Page
 from gatewright.text.patterns import lazy_pattern
 
 _NAMES_OF_ANOTHER_KIND = 3
-NAME = r"[A-Za-z][\w-]*(?::[\w-]+)*"
+# Only ASCII, as Korean and Japanese join their next word straight on.
+NAME = r"(?a:[A-Za-z][\w-]*(?::[\w-]+)*)"
 # `/name`, where it is not part of a path.
-SLASH_COMMAND = lazy_pattern(rf"/(?<![^\s`(\"'*]/)({NAME})(?![\w/<{{*:-]|\.\w)")
+SLASH_COMMAND = lazy_pattern(rf"/(?<![^\s`(\"'*]/)({NAME})(?![\w/<{{*:-]|\.\w)", re.ASCII)
 
 # These match the text around a name, on its line.
 _ORDER_BEFORE = lazy_pattern(r"(?i)\b(?:invoke|call|load|use|run|execute)s?:? (?:the )?(?:skill |command )?[`*]*/?$")

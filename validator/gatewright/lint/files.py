@@ -168,6 +168,13 @@ class Files:
             return True
         return self._is_empty_submodule(folder)
 
+    def is_beyond_the_clone(self, path: str) -> bool:
+        """Whether a missing path leads through a link that dangles, or into a submodule that is not checked out."""
+        folder = os.path.dirname(os.path.normpath(path))
+        while not os.path.lexists(folder):
+            folder = os.path.dirname(folder)
+        return not os.path.exists(folder) or self._is_empty_submodule(folder)
+
     def links_to_what_is_fetched(self, link: str) -> bool:
         """Whether a symbolic link dangles only because a fresh clone lacks its target."""
         return not os.path.exists(link) and self.is_absent_by_design(os.path.realpath(link))

@@ -48,6 +48,8 @@ def _is_put_away(unit: Unit) -> bool:
         return True
     folders = [folder for folder in unit.folders_above[:-1] if folder != unit.pack.root or not unit.pack.marketplace]
     if unit.kind == "skill":
+        if os.path.basename(unit.folder).startswith("_"):
+            return True  # such as `_template` or `_test-build`
         folders = folders[1:]  # its own folder is its name, as in `merge-main`
     return any(_FOLDER_SET_ASIDE.fullmatch(os.path.basename(folder)) for folder in folders)
 

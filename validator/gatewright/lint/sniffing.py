@@ -8,6 +8,7 @@ from gatewright.text.patterns import lazy_pattern
 
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml", ".toml")
 
+_LENGTH_OF_A_MANUAL = 3_000
 _README_STEMS = ("readme", "changelog", "license", "contributing", "claude", "agents")
 _SIGN_OF_KIND = {
     "command": lazy_pattern(rb"(?m)^(?:description|allowed-tools|argument-hint):|\$ARGUMENTS"),
@@ -33,6 +34,11 @@ def is_readme(name: str) -> bool:
     """Whether this is a README or a similar file, which describes its folder and is no prompt."""
     stem = name.lower().partition(".")[0]
     return stem in _README_STEMS
+
+
+def is_manual(text: str) -> bool:
+    """Whether a text is so long that one wrong figure, sample or cross-reference in it changes little."""
+    return len(text) > _LENGTH_OF_A_MANUAL
 
 
 def has_header(head: bytes) -> bool:

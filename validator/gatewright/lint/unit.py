@@ -16,8 +16,6 @@ from gatewright.text.source import Source
 _READABLE_BY_CLAUDE = (DEFAULT_HOST, SHARED, "")
 """The values of `Pack.host` for Claude Code's own folder, `.agents` and a collection."""
 
-_LENGTH_OF_A_MANUAL = 3_000
-
 # A repository with one of these at its top is a copy of someone's home.
 _FILES_OF_A_HOME = (".zshrc", ".zshenv", ".bashrc", ".bash_profile", ".tmux.conf", ".vimrc", "zshrc", "bashrc")
 
@@ -56,11 +54,6 @@ class Unit:
     @property
     def index(self) -> PackIndex:
         return self.workspace.index(self.pack)
-
-    @property
-    def is_manual(self) -> bool:
-        """Whether the file is so long that one wrong figure, sample or cross-reference in it changes little."""
-        return len(self.source.text) > _LENGTH_OF_A_MANUAL
 
     @property
     def is_for_claude(self) -> bool:

@@ -15,6 +15,8 @@ UNREADABLE = Rule(
     good=skill("description: Tidies.\nmetadata: {a: {b: [c]}}"),
 )
 
+_LINK_INTO_A_HOME = ("is a link to /Users/", "is a link to /home/")
+
 
 def require_text(source: Source) -> None:
     """Raise UnreadableError unless the file is text whose lines can be told apart."""
@@ -28,7 +30,9 @@ def require_text(source: Source) -> None:
 
 def unreadable(source: Source, problem: str, offset: int = 0) -> Finding:
     """The finding for a file that cannot be checked. `problem` completes the sentence "This file ..."."""
-    return UNREADABLE.at(source, offset, f"This file {problem}, so it is not checked.", _cure(problem))
+    message = f"This file {problem}, so it is not checked."
+    # A link into a home may well work on its author's machine.
+    return UNREADABLE.at(source, offset, message, _cure(problem), doubtful=problem.startswith(_LINK_INTO_A_HOME))
 
 
 def unreadable_message(error: UnreadableError) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gatewright.hosts.claude.body import positional_placeholders
+from gatewright.lint.sniffing import is_manual
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_saying, skill_with
 from gatewright.report.finding import Finding
@@ -122,7 +123,7 @@ def _is_minor(unit: Unit, match: re.Match[str]) -> bool:
         return True
     if not _expects_arguments(unit):
         # Nobody is invited to type any, but the model often passes some words.
-        return unit.is_manual
+        return is_manual(unit.source.text)
     if _is_past_the_hint(unit, index):
         return True
     fence = unit.markdown.fence_at(match.start())
@@ -137,7 +138,9 @@ def _is_certain_to_harm(unit: Unit, match: re.Match[str]) -> bool:
         return False
     fence = unit.markdown.fence_at(match.start())
     if fence:
-        return fence.language in _PROMPT_LANGUAGES
+        # Without a hint, only the first word is sure to be there.
+        is_reached = match[0] == "$0" or unit.entry("argument-hint") is not None
+        return is_reached and fence.language in _PROMPT_LANGUAGES
     return unit.markdown.context(match.start()) == "prose"
 
 
@@ -223,7 +226,12 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
         message = "Claude Code counts arguments from `$0`, so `$1` is word 2 and not word 1."
     help = f"Write `${index - 1}` and renumber the rest, or `\\{first[0]}` if it is no argument."
     is_certain = any(match[0] == "$1" or _is_presented_as_argument(unit, match) for match in placeholders)
-    yield OFF_BY_ONE.at(unit.source, first.start(), message, help, doubtful=not is_certain)
+    # Only in a fence, and with nothing that asks for arguments, it may be a script's own or a blank to fill in.
+    is_only_in_code = all(unit.markdown.fence_at(match.start()) for match in placeholders)
+    may_be_no_argument = is_only_in_code and not _expects_arguments(unit)
+    doubtful = not is_certain or may_be_no_argument
+    minor = may_be_no_argument and is_manual(unit.source.text)
+    yield OFF_BY_ONE.at(unit.source, first.start(), message, help, doubtful=doubtful, minor=minor)
 
 
 def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:

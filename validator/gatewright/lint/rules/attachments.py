@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gatewright.lint.moved import has_common_name
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
 from gatewright.lint.rules.bundled import FILE_PATH
+from gatewright.lint.sniffing import is_manual
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -16,7 +17,8 @@ NOT_ATTACHED = Rule(
     "file-not-attached",
     "error",
     "`@file` is looked up in the working directory, not beside the skill. Claude Code then attaches nothing. "
-    "A pointer to further reading, as in `see @file` or in an index of files, is left alone.",
+    "A pointer to further reading, as in `see @file` or in an index of files, is left alone. In a long file, "
+    "an order to read it and a sample in a fence are minor.",
     bad=skill_saying("Follow @references/guide.md closely.") | EXAMPLE_GUIDE,
     good=skill_saying("Follow @${CLAUDE_SKILL_DIR}/references/guide.md, and keep @property as it is.") | EXAMPLE_GUIDE,
 )
@@ -58,8 +60,11 @@ def check(page: Page) -> Iterator[Finding]:
             help = "Give its path from the project's root."
         before, _ = page.source.line_around(match.start())
         # A model that is told to read the file will probably look for it beside the skill.
-        doubtful = "claude-code" not in unit.hosts or (unit.kind == "skill" and before.lower().endswith("read "))
-        yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful=doubtful, edits=edits)
+        is_to_be_read = unit.kind == "skill" and before.lower().endswith("read ")
+        doubtful = "claude-code" not in unit.hosts or is_to_be_read
+        is_a_sample = page.markdown.fence_at(match.start()) is not None
+        minor = (is_to_be_read or is_a_sample) and is_manual(page.source.text)
+        yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful=doubtful, minor=minor, edits=edits)
 
 
 def _is_meant_to_be_attached(page: Page, offset: int, relative: str) -> bool:

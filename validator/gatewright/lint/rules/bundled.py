@@ -9,20 +9,22 @@ from gatewright.lint.asides import titles_above
 from gatewright.lint.claims import is_claimed, labels_a_fence
 from gatewright.lint.moved import moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
+from gatewright.lint.sniffing import is_manual
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import squashed
 from gatewright.text.source import Edit
-from gatewright.text.stand_ins import is_stand_in
+from gatewright.text.stand_ins import is_generic, is_stand_in
 
 MISSING_FILE = Rule(
     "missing-file",
     "error",
     "A bundled file that the skill names or runs is not there. Examples, files that the agent is told to write, and "
     "files of the user's project or of another skill are left alone. Where the folder could be the "
-    "project's, or another skill has the file, it is a warning.",
+    "project's, or another skill has the file, it is a warning. In the prose of a long bundled page, or among a "
+    "project's own commands, it is minor unless a like file is bundled.",
     bad=skill_saying("Read `references/order.md` first.") | EXAMPLE_GUIDE,
     good=skill_saying("Read `references/guide.md` and `src/log.py`.\n\nWrite notes to `references/notes.md`.")
     | EXAMPLE_GUIDE,
@@ -86,6 +88,9 @@ _WORKS_ELSEWHERE = (
     lazy_pattern(r"project root\b"),
     lazy_pattern(r"~/(?:projects?|repos?|src|code|work)\b"),
 )
+_WORKS_ON_A_PROJECT = lazy_pattern(
+    r"(?m)^\s*(?:docker (?:build|compose)|docker-compose|kubectl|helm|(?:python3? -m )?pytest|npm (?:run|test))\b"
+)
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|node_modules|\.venv)(?:/|$)")
 _PIP_INSTALL = lazy_pattern(r"pip3? install (.*)")
 _SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
@@ -114,14 +119,24 @@ def _check_paths_after_variables(page: Page) -> Iterator[Finding]:
             page.follow(path)
             if spelt != relative:
                 yield page.wrong_case(offset, relative, spelt)
-        elif "PLUGIN_ROOT" in match[0] and (_teaches_plugins(page) or _is_in_sample_of_settings(page, offset)):
-            continue
-        elif text.startswith("/", match.end()) or not ("/" in relative or "." in relative):
-            continue  # a folder may be made when it is first needed, and git keeps no empty one
-        elif "baseDir" in match[0] and not _looks_bundled(page, relative):
-            continue  # no host defines this variable, and authors also use it for the user's project
-        elif is_claimed(page.markdown, offset, relative):
+        elif _should_be_there(page, match, root, relative):
             yield _missing_file(page, offset, relative, doubtful=_may_be_sample_output(page, offset))
+
+
+def _should_be_there(page: Page, match: re.Match[str], root: str, relative: str) -> bool:
+    """Whether a path after a variable names a file that the pack should have."""
+    offset = match.start()
+    if is_generic(os.path.basename(relative)):
+        return False
+    if "PLUGIN_ROOT" in match[0] and (_teaches_plugins(page) or _is_in_sample_of_settings(page, offset)):
+        return False
+    if page.source.text.startswith("/", match.end()) or not ("/" in relative or "." in relative):
+        return False  # a folder may be made when it is first needed, and git keeps no empty one
+    if "baseDir" in match[0] and not _looks_bundled(page, relative):
+        return False  # no host defines this variable, and authors also use it for the user's project
+    if page.unit.files.is_beyond_the_clone(os.path.join(root, relative)):
+        return False
+    return is_claimed(page.markdown, offset, relative)
 
 
 def _may_be_sample_output(page: Page, offset: int) -> bool:
@@ -205,6 +220,8 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
         return
     if page.teaches_skills or page.is_ignored_by_skill(relative) or not is_claimed(page.markdown, offset, relative):
         return
+    if page.unit.files.is_beyond_the_clone(os.path.join(page.unit.folder, relative)):
+        return
     namesakes = _namesakes_outside_skill(page, relative)
     if any(_is_in_skill_named_nearby(page, offset, path, relative) for path in namesakes):
         return
@@ -220,8 +237,26 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
     has_doubt = may_be_anothers or may_be_namesake or not is_bundle_folder
     if has_doubt and not page.is_main and not page.suggestion(relative):
         return
+    is_presented = folder == "references" or is_its_own or _is_introduced(page, offset, before, folder)
     is_script_in_a_guide = folder == "scripts" and not page.is_main
-    yield _missing_file(page, offset, relative, doubtful=has_doubt or is_script_in_a_guide)
+    yield _missing_file(page, offset, relative, doubtful=has_doubt or is_script_in_a_guide or not is_presented)
+
+
+def _may_be_an_illustration(page: Page, offset: int, relative: str) -> bool:
+    """Whether nothing like this file is bundled, and it stands where other people's files are often named."""
+    if page.suggestion(relative):
+        return False
+    if not page.is_main and is_manual(page.source.text) and not page.markdown.fence_at(offset):
+        return True
+    return _is_among_a_projects_commands(page, offset)
+
+
+def _is_among_a_projects_commands(page: Page, offset: int) -> bool:
+    """Whether this is in a block that also builds, tests or deploys a project, and so runs that project's scripts."""
+    fence = page.markdown.fence_at(offset)
+    if not fence or page.source.text.startswith(("${", "{"), offset):  # a variable says whose file it is
+        return False
+    return bool(_WORKS_ON_A_PROJECT.search(fence.content))
 
 
 def _is_named_or_run(page: Page, offset: int, relative: str, folder: str) -> bool:
@@ -412,7 +447,8 @@ def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> 
             # Without `./`, a script in the same folder would be looked for on the PATH, and a document in the project.
             prefix = "./" if start == offset and (relative.startswith("./") or "/" not in meant) else ""
             edits.append(Edit(start, start + len(relative), prefix + meant))
-        return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful, edits=edits)
+        minor = not moved and _may_be_an_illustration(page, offset, relative)
+        return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful, minor=minor, edits=edits)
 
     path, _ = found_above
     folder = os.path.relpath(path.removesuffix(relative), unit.folder).replace(os.sep, "/")

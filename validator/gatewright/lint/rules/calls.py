@@ -1,5 +1,6 @@
 """Skills, commands and agents that a file names."""
 
+import re
 from collections.abc import Iterator
 
 from gatewright.hosts import HOSTS
@@ -83,7 +84,7 @@ REMOVED_NAME = Rule(
 
 _CATALOGUE_SIZE = 100
 # `plugin:name` is found by its colon, which is quicker, and the prefix is then read backwards.
-_NAME_AFTER_PREFIX = lazy_pattern(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)")
+_NAME_AFTER_PREFIX = lazy_pattern(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)", re.ASCII)
 _PREFIX_BEFORE = lazy_pattern(r"(?:^|[\s`*(\"'])([\w-]+)$")
 _SUBAGENT_TYPE = lazy_pattern(
     r"""subagent_type(?:["'`*]*\s*[:=]\s*["'`]*|`? ["'`])"""
@@ -106,6 +107,7 @@ _ORDINARY_WORD = lazy_pattern(
     r"|time|tools?|users?|view|work"
 )
 
+_MARKED_AS_WRONG = lazy_pattern(r"(?i)[\u274c\u2717]|\b(?:wrong|incorrect)\b")
 _PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
 
 
@@ -192,7 +194,8 @@ def _check_agent_calls(page: Page) -> Iterator[Finding]:
 def _check_skill_calls(page: Page) -> Iterator[Finding]:
     for pattern in _SKILL_CALLS:
         for match in pattern.finditer(page.source.text, page.markdown.body):
-            if len(match[1]) > 1:  # not "Skill(s)"
+            line = "".join(page.source.line_around(match.start()))
+            if len(match[1]) > 1 and not _MARKED_AS_WRONG.search(line):  # not "Skill(s)"
                 yield from _check_name(page, match.start(1), match[1], is_call=True)
 
 
@@ -202,7 +205,7 @@ def _check_prose(page: Page) -> Iterator[Finding]:
     for match in _AGENT_IN_WORDS.finditer(text, start):
         name = match[1]
         agents = page.unit.index.agents
-        if near_miss(name, agents) and name.removesuffix("s") not in agents:
+        if name not in agents and near_miss(name, agents) and name.removesuffix("s") not in agents:
             yield from _check_agent(page, match.start(1), name, "the call fails")
     if " skill" in text:
         for match in _SKILL_IN_WORDS.finditer(text, start):
@@ -262,9 +265,11 @@ def _check_bare_agent(page: Page, offset: int, name: str, effect: str) -> Iterat
     """Report one of the plugin's own agents that is named without the plugin's prefix."""
     unit = page.unit
     is_in_header = offset < page.markdown.body
+    full_name = f"{unit.pack.plugin}:{name}"
+    if " " in full_name:
+        return  # such a plugin does not load at all
     if not is_in_header and is_aside(page.markdown, offset):
         return
-    full_name = f"{unit.pack.plugin}:{name}"
     message = f"A plugin's agent answers only to `{full_name}`, so {effect}."
     help = f"Write `{full_name}`."
     # The Agent tool's refusal lists the right name, so the model may try again.

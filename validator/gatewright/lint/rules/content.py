@@ -23,8 +23,8 @@ INVISIBLE = Rule(
     "warning",
     "A character that a reviewer cannot see is sent to the model. Such characters can hide instructions, or make a "
     "name differ from how it looks. Joiners and direction marks within the scripts and emoji that need them are fine, "
-    "as are the colour codes and the bell of sample output, and a BOM that code looks for. A lone soft hyphen is "
-    "minor, and so is a stray zero-width character in a bundled page.",
+    "as are the colour codes and the bell of sample output, and a BOM that code looks for. A lone soft hyphen or "
+    "word joiner is minor, and so is a stray zero-width character in a bundled page.",
     bad=skill_saying("Sort the\u200b entries."),
     good=skill_saying("Sort the entries \U0001f469\u200d\U0001f4bb."),
 )
@@ -52,6 +52,7 @@ _BLACK_FLAG = "\U0001f3f4"
 _ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
 _NAMES_SUCH_CHARACTERS = lazy_pattern(r"(?i)zero[- ]width|\bU\+(?:200[B-D]|2060|FEFF)")
 _REACH = 100
+_WORD_JOINER = "\u2060"
 _SOFT_HYPHEN = "\xad"
 # An emoji that lost the upper half of each code unit, at the start of a heading.
 _MANGLED_EMOJI = lazy_pattern("#+ [<=>][\x01-\x07\x0e-\x1a] ")
@@ -181,9 +182,11 @@ def _is_explained(source: Source, offset: int) -> bool:
 def _is_stray(source: Source, offset: int, *, is_main: bool) -> bool:
     """Whether this is a character that copying from a website leaves. Alone on its line, it can hide nothing."""
     hidden = "".join(_HIDDEN_CHARACTERS.findall("".join(source.line_around(offset))))
+    if hidden in (_SOFT_HYPHEN, _WORD_JOINER, _WORD_JOINER * 2):
+        return True  # word processors leave the first, and chat programs put the second round a bullet
     if is_main:
-        return hidden == _SOFT_HYPHEN  # a zero-width character may be in a name here
-    return len(hidden) == 1 and not hidden.strip(_ZERO_WIDTH + _SOFT_HYPHEN + _JOINERS_AND_DIRECTION_MARKS)
+        return False  # a zero-width character may be in a name here
+    return len(hidden) == 1 and not hidden.strip(_ZERO_WIDTH + _JOINERS_AND_DIRECTION_MARKS)
 
 
 @lru_cache(maxsize=1)

@@ -72,6 +72,7 @@ DUPLICATE_KEY = Rule(
     good=skill_with("metadata:\n  description: For the catalogue."),
 )
 
+_MOST_OF_A_VALUE = 0.9
 _INDENT_IT = "Indent this line under its key, or close the header above it."
 _NEW_PARAGRAPH = lazy_pattern(r"\n\n[^\s<]")
 _UNINDENTED_LINE = lazy_pattern(r"\n(?=[^\s#\]}-])")
@@ -302,7 +303,7 @@ def _explain_altered_text(unit: Unit, header: Header, entry: Entry, value: Any) 
         message = f"YAML reads the rest of this line as a comment, so Claude Code {effect}."
         offset = entry.value_start + comment.start()
         doubtful = not comment["attached"] or entry.key in ("compatibility", "license")  # these are only for people
-        minor = bool(value) and entry.key == "description" and not unit.claude.model_may_call  # only a menu shows it
+        minor = entry.key == "description" and _loses_little(unit, entry, as_text(value))
         edits = quote_value(entry)
         yield CUT_BY_COMMENT.at(unit.source, offset, message, QUOTE_IT, edits=edits, doubtful=doubtful, minor=minor)
     elif written.startswith(("&", "!")) and not written.startswith("!!") and not _has_alias(header, entry):
@@ -316,6 +317,13 @@ def _explain_altered_text(unit: Unit, header: Header, entry: Entry, value: Any) 
             effect = "drops this agent"
         message = f"YAML reads this as a {shape}, so Claude Code {effect}."
         yield VALUE_ALTERED.at(unit.source, entry.value_start, message, QUOTE_IT, edits=quote_value(entry))
+
+
+def _loses_little(unit: Unit, entry: Entry, kept: str) -> bool:
+    """Whether a description that is cut short loses only its last few words, or is shown only in a menu."""
+    if not kept:
+        return False
+    return len(kept) >= _MOST_OF_A_VALUE * len(entry.written) or not unit.claude.model_may_call
 
 
 def _has_alias(header: Header, entry: Entry) -> bool:

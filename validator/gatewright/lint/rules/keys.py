@@ -406,4 +406,5 @@ def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Findin
     # An author whose other agents load knows that they need a header, and may keep a fragment among them.
     may_be_fragment = not unit.written_header and not unit.source.text.startswith("#")
     doubtful = is_note or (may_be_fragment and unit.index.has_agent_in(unit.folder))
-    yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful)
+    minor = is_named_like_a_document and not unit.written_header
+    yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful, minor=minor)

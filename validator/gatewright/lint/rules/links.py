@@ -9,6 +9,7 @@ from gatewright.lint.claims import is_said_to_be_optional, may_be_absent
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.moved import has_common_name, moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page, linked_markdown
+from gatewright.lint.sniffing import is_manual
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -24,7 +25,8 @@ BROKEN_LINK = Rule(
     "A link or an image points to a file that is not there. Links in code, placeholders, badges and web addresses "
     "are left alone. A link from a command or an agent, which may mean the user's project, is a warning, "
     "and is reported only if the text says to read it, or its folder or a file of its name is there. A link is minor "
-    "if it leaves the repository, lacks only `.md`, or leads from a bundled page to a folder or out of the skills.",
+    "if it leaves the repository, lacks only `.md`, or is in a bundled page that is long or that leads by it to a "
+    "folder or out of the skills.",
     bad=skill_saying("See [the guide](reference/guide.md).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the guide](references/guide.md). Cite as [title](URL) or `[a](b.md)`.") | EXAMPLE_GUIDE,
 )
@@ -184,9 +186,11 @@ def _does_little_harm(page: Page, link: Link, relative: str) -> bool:
     """Whether a dead link is for some other place, or the agent finds its target all the same."""
     if page.leaves_repository(relative) or page.find(f"{relative}.md", [page.folder]):
         return True
+    if page.unit.files.is_beyond_the_clone(os.path.join(page.folder, relative)):
+        return True
     if not page.is_main:
         # Bundled pages are often cut from a larger manual.
-        return relative.endswith("/") or _leaves_the_skills(page, relative)
+        return is_manual(page.source.text) or relative.endswith("/") or _leaves_the_skills(page, relative)
     before, _ = page.source.line_around(link.offset)
     # A table of documents that are all missing shows the index that the agent is to write for them.
     return before.startswith("|") and os.path.dirname(relative) == "." and len(page.layout.listing(page.folder)) == 1
@@ -267,7 +271,7 @@ def _check_anchor(page: Page, link: Link, fragment: str, target: Anchors, shown_
         help = f"Did you mean `#{meant}`?"
     edits = _retarget(page, link, f"#{fragment}", f"#{certain}") if certain else []
     # The model has the whole of its own file anyway, and only a person would use a long one's links to get about.
-    is_for_getting_about = link.target.startswith("#") and page.unit.is_manual
+    is_for_getting_about = link.target.startswith("#") and is_manual(page.source.text)
     is_spelt = target.spells(name)
     minor = not page.is_main or is_for_getting_about or (is_spelt and not certain)
     return BROKEN_ANCHOR.at(page.source, link.offset, message, help, doubtful=is_spelt, minor=minor, edits=edits)

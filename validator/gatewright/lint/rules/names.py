@@ -111,11 +111,18 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     # A file of servers can be named on the command line, and macOS forgives letter case.
     lists_servers = unit.place.path.endswith(os.sep + "mcp.json")
     may_be_bundled = unit.place.inside_skill and not unit.pack.has_one_skill
-    doubtful = may_be_bundled or "Linux" in reason or lists_servers
+    # A folder from which the manifest lists nothing may be another host's.
+    is_left_out_whole = unit.kind in unit.pack.replaced and not _has_listed_neighbour(unit)
+    doubtful = may_be_bundled or is_left_out_whole or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
     help = "List it in the manifest too." if unit.kind in unit.pack.replaced else "Move or rename it."
     minor = unit.place.path.endswith("servers.json") or _is_source_of_settings(unit)
     yield NEVER_READ.at(unit.source, 0, message, help, doubtful=doubtful, minor=minor)
+
+
+def _has_listed_neighbour(unit: Unit) -> bool:
+    usual_folder = os.path.join(unit.pack.root, f"{unit.kind}s", "")
+    return any(path.startswith(usual_folder) for path in unit.pack.declared)
 
 
 def _is_source_of_settings(unit: Unit) -> bool:
@@ -248,8 +255,17 @@ def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
     else:
         message = f"This hides Claude Code's own {shown}."
     help = "Rename it, or suppress this with your reason."
-    minor = unit.kind != "agent" and (name in _REPLACEABLE or name in _SELDOM_TYPED)
+    is_expendable = unit.kind != "agent" and (name in _REPLACEABLE or name in _SELDOM_TYPED)
+    # A plugin that is kept in `.claude` reaches its users with a prefix.
+    minor = is_expendable or _is_shipped_as_plugin(unit)
     yield HIDES_BUILTIN.at(unit.source, unit.value_offset("name"), message, help, minor=minor)
+
+
+def _is_shipped_as_plugin(unit: Unit) -> bool:
+    if not unit.pack.project:
+        return False
+    plugin = unit.workspace.layout.pack_folder(unit.pack.project).pack
+    return unit.place.path.startswith(tuple(plugin.declared))
 
 
 def check_duplicates(unit: Unit) -> Iterator[Finding]:

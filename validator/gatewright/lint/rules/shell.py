@@ -20,7 +20,7 @@ RUNS_BY_ACCIDENT = Rule(
     "error",
     "An inline command that was only quoted runs all the same. A comment, a fence or double backticks do not stop "
     "it. In a fence it is a warning, since some authors want the output there, and a command that has a fence to "
-    "itself, in a file with `allowed-tools`, is left alone.",
+    "itself, in a file with `allowed-tools` or other inline commands, is minor.",
     bad=skill_saying("<!-- old: !`date` -->"),
     good=skill_saying("Today is !`date`. In vim, type `:w !` and then `tee`."),
 )
@@ -91,14 +91,13 @@ def _check_quoted(unit: Unit, shell: ShellCommand) -> Finding | None:
         return None
     if shell.is_fence and not unit.source.text[span.start : shell.offset].strip():
         return None  # the fence is the command's own
-    if _is_fenced_for_its_output(unit, shell):
-        return None
     message = (
         f"Claude Code runs `{clipped(shell.command)}` when it loads this {unit.kind}, "
         f"although it is in {_QUOTING_CONTEXTS[span.kind]}."
     )
     help = "If it is only an example, put a backslash before the `!`."
-    return RUNS_BY_ACCIDENT.at(unit.source, shell.offset, message, help, doubtful=span.kind == "fence")
+    minor = _is_fenced_for_its_output(unit, shell)
+    return RUNS_BY_ACCIDENT.at(unit.source, shell.offset, message, help, doubtful=span.kind == "fence", minor=minor)
 
 
 def _is_fenced_for_its_output(unit: Unit, shell: ShellCommand) -> bool:
@@ -107,7 +106,8 @@ def _is_fenced_for_its_output(unit: Unit, shell: ShellCommand) -> bool:
     if not fence or fence.content.strip() != f"!`{shell.command}`":
         return False
     introduction = line_above_list(unit.source.text, fence.start, reach=200)
-    return "allowed-tools" in unit.claude.fields and not _ANNOUNCES_AN_EXAMPLE.search(introduction)
+    runs_commands = "allowed-tools" in unit.claude.fields or unit.source.text.count("!`") > 1
+    return runs_commands and not _ANNOUNCES_AN_EXAMPLE.search(introduction)
 
 
 def _consequence(unit: Unit) -> str:

@@ -33,7 +33,7 @@ STALE_PATH = Rule(
     "Instructions name a file that is not in the project, though its top folder is. Examples, files that the agent "
     "is told to write, files of another repository and files that git ignores are left alone. A project's own "
     "skills, commands and agents often name files of no particular project, so they are told only of one that moved, "
-    "that a recent commit deleted, or that belongs in `.claude`.",
+    "that a recent commit deleted, or that they are sent to in `.claude`.",
     bad={"CLAUDE.md": "Notes are stored by `src/storage.py`.\n"} | _SOURCE,
     good={"CLAUDE.md": "See `src/store.py`. Put a new verb in a file such as `src/export.py`.\n"} | _SOURCE,
 )
@@ -67,6 +67,7 @@ _OTHER_REPOSITORY = lazy_pattern(
 _OWNER_AND_REPOSITORY = lazy_pattern(r"`(?P<owner>[\w-]+)/[\w-]+`\W{1,5}$")
 # Instructions name these to say how a host works, whether or not the project has them.
 _FILES_OF_HOSTS = (".claude/settings.json", ".github/copilot-instructions.md", ".codex/config.toml")
+_SENDS_THE_AGENT = lazy_pattern(r"(?i)\b(?:read|see|follow|load|consult|refer to|per|run|bash|node|python3?)\b")
 _PART_OF_THE_SET_UP = lazy_pattern(r"\.claude/(?:agents|commands|hooks|rules|scripts|skills)/")
 _BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|build|out|target|node_modules|generated|tmp)/|\.local\.|\.env\b")
 # Greek to Thai, and Chinese, Japanese and Korean.
@@ -79,9 +80,7 @@ def check(page: Page) -> Iterator[Finding]:
         return
     yield from _check_scripts(page)
     for offset, relative in _dead_paths(page):
-        # The words around a path tell whether it should exist, and lint reads them only in English.
-        is_readable = not _OTHER_ALPHABET.search("".join(page.source.line_around(offset)))
-        if is_readable or _is_known_to_be_gone(page, relative):
+        if _is_in_english(page, offset) or _is_known_to_be_gone(page, relative):
             yield _stale_path(page, offset, relative)
 
 
@@ -93,8 +92,15 @@ def check_prompt(page: Page) -> Iterator[Finding]:
         is_judged_as_bundled = unit.kind == "skill" and relative.partition("/")[0] in BUNDLE_FOLDERS
         if is_judged_as_bundled:
             continue
-        if _PART_OF_THE_SET_UP.match(relative) or _is_known_to_be_gone(page, relative):
+        before, _ = page.source.line_around(offset)
+        is_in_set_up = _PART_OF_THE_SET_UP.match(relative) and _SENDS_THE_AGENT.search(before)
+        if is_in_set_up or _is_known_to_be_gone(page, relative):
             yield _stale_path(page, offset, relative)
+
+
+def _is_in_english(page: Page, offset: int) -> bool:
+    """The words around a path tell whether it should exist, and lint reads them only in English."""
+    return not _OTHER_ALPHABET.search("".join(page.source.line_around(offset)))
 
 
 def _is_known_to_be_gone(page: Page, relative: str) -> bool:

@@ -15,6 +15,8 @@ from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import KeyPath
 
 _GROUP_KEYS = ("matcher", "hooks")
+# A script often makes the same test itself.
+_FILTERS = ("matcher", "if")
 _CAP_ON_A_QUICK_HOOK = 10
 # Only a key whose name promises an effect is reported. The rest are labels, or are for another host or release.
 _ADVICE = (
@@ -76,7 +78,7 @@ def _check_object(
         meant = near_miss(key, own_keys)
         if key in other_keys:
             yield tree.at(
-                KEY_WITHOUT_EFFECT, (*path, key), ignores, f"Move it to {other_place}.", doubtful=key == "matcher"
+                KEY_WITHOUT_EFFECT, (*path, key), ignores, f"Move it to {other_place}.", doubtful=key in _FILTERS
             )
         elif meant and meant not in fields:
             yield tree.at(MISSPELT_KEY, (*path, key), ignores, f"Did you mean `{meant}`?")

@@ -19,6 +19,7 @@ from gatewright.text.validation import violations_of_schema
 from gatewright.text.yaml_values import KeyPath
 
 _HOOKS = {"hooks/hooks.json": '{"hooks": {}}\n'}
+_SWITCHED_ON = {"gatewright.yaml": "lint:\n  rules: {hooks-named-twice: warning}\n"}
 
 
 def _shop(version: str) -> dict[str, str]:
@@ -40,9 +41,9 @@ HOOKS_NAMED_TWICE = Rule(
     "hooks-named-twice",
     "warning",
     "The manifest names `hooks/hooks.json`, which Claude Code loads anyway. The version that we observed copes; "
-    "older ones are reported to lose all of the plugin's hooks.",
-    bad={MANIFEST: '{"name": "kit", "hooks": "./hooks/hooks.json"}\n'} | _HOOKS,
-    good=KIT | _HOOKS,
+    "older ones are reported to lose all of the plugin's hooks. So it is minor.",
+    bad={MANIFEST: '{"name": "kit", "hooks": "./hooks/hooks.json"}\n'} | _HOOKS | _SWITCHED_ON,
+    good=KIT | _HOOKS | _SWITCHED_ON,
 )
 VERSIONS_DIFFER = Rule(
     "versions-differ",
@@ -103,7 +104,7 @@ def _check_plugin(tree: Tree) -> Iterator[Finding]:
 
     if "./hooks/hooks.json" in declared_paths(manifest, "hooks"):
         message = "Claude Code loads this file anyway, and older versions lose all hooks when it is named again."
-        yield tree.at(HOOKS_NAMED_TWICE, ("hooks",), message, "Remove it from the manifest.")
+        yield tree.at(HOOKS_NAMED_TWICE, ("hooks",), message, "Remove it from the manifest.", minor=True)
     if isinstance(manifest.get("hooks"), dict):
         yield from hooks.check_table(tree.below("hooks"))
     if isinstance(manifest.get("mcpServers"), dict):
@@ -124,7 +125,9 @@ def _check_reserved_name(tree: Tree) -> Iterator[Finding]:
     name = tree.value["name"]
     if _RESERVED_NAME.fullmatch(name.lower()) and not _is_anthropic(tree.value.get("author")):
         why = "names that begin with `claude`, `anthropic` or `cc-plugin` are reserved, though the plugin installs"
-        is_released = "version" in tree.value  # a new name would break every install
+        root = tree.unit.pack.marketplace.get(name, tree.unit.pack.root)
+        manifest = tree.unit.files.json_object(os.path.join(root, MANIFEST))
+        is_released = "version" in tree.value or "version" in manifest  # a new name would break every install
         help = "Name it for what it does."
         yield tree.at(INVALID_MANIFEST, ("name",), f"{_REJECTED}: {why}.", help, doubtful=True, minor=is_released)
 
