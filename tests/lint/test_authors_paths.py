@@ -69,3 +69,12 @@ def test_a_prompt_is_told_of_a_file_that_a_commit_deleted(project):
 def test_a_prompt_is_told_of_a_missing_part_of_the_set_up(project):
     body = "Follow `.claude/rules/git.md`.\n\nA skill is `.claude/skills/name/SKILL.md`.\n"
     assert found(project, {COMMAND: body}) == [("stale-path", 1)]
+
+
+def test_a_file_that_the_history_does_not_know_is_minor_unless_it_is_run(project):
+    text = "See `src/old.py`.\n\nSee `src/next.py`.\n\n```sh\npython src/run.py\n```\n"
+    commit(write(project, {"CLAUDE.md": text, "src/old.py": "", "src/a.py": ""}))
+    (project / "src/old.py").unlink()
+    commit(project)
+    report = api.lint()
+    assert ([finding.line for finding in report.findings], report.minor) == ([1, 6], 1)

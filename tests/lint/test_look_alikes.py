@@ -474,6 +474,16 @@ PAIRS = {
         guard(f"echo '{UNNAMED_DENIAL}'\n[ -f frozen ] && exit 2\n"),
         guard(f"echo '{UNNAMED_DENIAL}' >&2\nexit 2\n"),
     ),
+    "the shell's own command": (
+        "permission-matches-nothing",
+        {".claude/settings.json": '{"permissions": {"allow": ["Bash(command:ls)"]}}'},
+        {".claude/settings.json": '{"permissions": {"allow": ["Bash(command:*)"]}}'},
+    ),
+    "list of what was removed": (
+        "stale-path",
+        instructions("These are in use:\n\n- Sorting (`src/a.py`)\n"),
+        instructions("These were removed:\n\n- Sorting (`src/a.py`)\n"),
+    ),
     "arguments that are only described": ("invalid-value", with_arguments("On $topic."), with_arguments("On it.")),
     "spelling for another host": ("hook-never-runs", matching("Edit|write"), matching("Edit|Write|write")),
     "plugin that is not for Windows": (
@@ -911,7 +921,6 @@ def test_a_sum_among_prices_is_no_argument(project):
         ("Run the `one:spike` skill.", "It goes with `/one:spike`."),
         ("Sort $ARGUMENTS. It costs $2 per day.", "It costs $2 per day."),
         ("Sort $ARGUMENTS.\n\n```sh\nawk '$0 > 3'\n```", f"Sort $ARGUMENTS.\n\n{FUNCTION}"),
-        ("## Q & A\n\n[More](#answers)", "## 2. Q & A\n\n[More](#q-a)"),
         ("Load the `ship` skill.", "Load the `ship` skill, and follow its SKILL.md."),
     ],
 )

@@ -43,6 +43,11 @@ def unquoted_hook(readme):
     return PLUGIN | {"hooks/hooks.json": json.dumps({"hooks": {"Stop": [group]}}), "guard.sh": "", "README.md": readme}
 
 
+def ending(script):
+    group = {"hooks": [{"type": "command", "command": 'sh "${CLAUDE_PLUGIN_ROOT}/end.sh"', "timeout": 30}]}
+    return PLUGIN | {"hooks/hooks.json": json.dumps({"hooks": {"SessionEnd": [group]}}), "end.sh": script}
+
+
 def shop(**entry):
     entries = [{"name": "one", "source": "./one"} | entry, {"name": "two", "source": "./two"}]
     return {
@@ -180,6 +185,47 @@ PAIRS = {
         "name-hides-builtin",
         {".claude/commands/doctor.md": "Go.\n"},
         {".claude/commands/doctor.md": "Go.\n", MANIFEST: '{"name": "kit", "commands": "./.claude/commands"}'},
+    ),
+    "anchor that spells its heading": (
+        "broken-anchor",
+        saying("## Q & A\n\n[More](#answers)"),
+        saying("## 2. Q & A\n\n[More](#q-a)"),
+    ),
+    "plugin copied among skills": (
+        "broken-link",
+        {f"plugins/kit/{path}": text for path, text in in_plugin("See [it](a.md).").items()} | {SKILL: skill()},
+        {f"skills/kit/{path}": text for path, text in in_plugin("See [it](a.md).").items()} | {SKILL: skill()},
+    ),
+    "agent that is read by its path": (
+        "agent-dropped",
+        {AGENT: "# Checks\n"},
+        {AGENT: "# Checks\n", ".claude/commands/go.md": f"Go through {AGENT}.\n"},
+    ),
+    "built-in that the project documents": (
+        "name-hides-builtin",
+        {".claude/commands/help.md": "Go.\n", "README.md": "Type `/go`.\n"},
+        {".claude/commands/help.md": "Go.\n", "README.md": "Type `/help`.\n"},
+    ),
+    "quick hook at the end": ("key-without-effect", ending("curl localhost"), ending("rm -f mark")),
+    "words that explain a hint": (
+        "argument-replaced-by-accident",
+        saying("It costs $1 a month.", 'description: Tidies.\nargument-hint: "[from] [to]"'),
+        saying("It costs $1 a month.", 'description: Tidies.\nargument-hint: "[from] - the first version"'),
+    ),
+    "saved answer": (
+        "permission-matches-nothing",
+        {".claude/settings.local.json": '{"permissions": {"deny": ["Write(a)"]}}'},
+        {".claude/settings.local.json": '{"permissions": {"allow": ["Write(a)"]}}'},
+    ),
+    "a program's own page": (
+        "missing-description",
+        {"skills/map/SKILL.md": "# Maps\n"},
+        {"skills/map/SKILL.md": "# Maps\n", "package.json": "{}"},
+    ),
+    "command that misspells itself": (
+        "unknown-command",
+        {".claude/commands/new-item.md": "Go.\n", ".claude/commands/go.md": "Type `/new_item`.\n"},
+        {".claude/commands/new-item.md": "You typed `/new_item`.\n"},
     ),
     "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
 }

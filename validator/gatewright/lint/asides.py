@@ -24,6 +24,8 @@ _PAST_AFTER = lazy_pattern(
 _COLUMN_OF_THE_PAST = lazy_pattern(
     r"(?i)\W*(?:old|before|was|former(?:ly)?|previous(?:ly)?|legacy|deprecated|removed|retired|replaces|instead of)\b"
 )
+# "These were removed:"
+_LEAD_IN_OF_THE_PAST = lazy_pattern(r"(?i)\b(?:removed|deleted|retired)\b[^.]{0,30}:\W*$")
 _CELL_OF_THE_PAST = lazy_pattern(r"(?i)\|\W*(?:removed|deleted|dropped|retired|deprecated)\W*\|")
 _HEADING_OF_THE_PAST = lazy_pattern(
     r"(?i)\W*(?:(?:deprecated|removed|renamed|retired)(?: (?:skills|commands|agents|files|names|in .*))?"
@@ -87,6 +89,8 @@ def _is_about_the_past(markdown: Markdown, offset: int) -> bool:
     if _PAST_BEFORE.search(before[-120:]) or _PAST_AFTER.match(after):
         return True
     text = markdown.source.text
+    if any(_LEAD_IN_OF_THE_PAST.search(title) for title in titles_above(text, offset)[1:]):
+        return True
     if before.lstrip().startswith("|"):
         column_title = _column_title(text, offset, before.count("|"))
         if _COLUMN_OF_THE_PAST.match(column_title) or _CELL_OF_THE_PAST.search(after):

@@ -113,8 +113,8 @@ def is_bare_reference(page: Page, offset: int, name: str, meant: str | None, *, 
 
 
 def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
-    """Whether `name` is a slip for `meant`. `/users` beside a skill `user` is a route, as is anything after GET."""
-    differs_in_number = name.lower() != meant and name.lower() in (f"{meant}s", meant.removesuffix("s"))
+    """Whether `name` is a slip for `meant`. `/users` or `/healthz` is a route, as is anything after GET."""
+    differs_in_number = name.lower() != meant and name.lower() in (f"{meant}s", f"{meant}z", meant.removesuffix("s"))
     if differs_in_number and "-" not in name:
         return False
     before, _ = page.source.line_around(offset)

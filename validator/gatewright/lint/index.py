@@ -309,13 +309,13 @@ class Workspace:
         return self._files_by_name[top]
 
     def deleted_files(self, top: str) -> set[str]:
-        """The paths from this folder of the files that recent commits removed. A shallow clone knows of fewer."""
+        """The full paths of the files that a repository's recent commits removed. A shallow clone knows of fewer."""
         if top not in self._deleted_files:
-            options = ("-z", "--format=", "--name-only", "--relative", "--no-renames", "--no-show-signature")
+            options = ("-z", "--format=", "--name-only", "--no-renames", "--no-show-signature")
             commits = ("--diff-filter=D", f"--max-count={_COMMITS_THAT_DELETED}")
             # A partial clone would otherwise fetch the trees that it lacks.
             paths = git_paths(top, "-c", "protocol.allow=never", "log", *options, *commits)
-            self._deleted_files[top] = set(paths or ())
+            self._deleted_files[top] = {os.path.join(top, os.path.normpath(path)) for path in paths or ()}
         return self._deleted_files[top]
 
     def index(self, pack: Pack) -> PackIndex:

@@ -8,7 +8,9 @@ from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss
 
 # Many folders have a file of such a name, so one that is found need not be the one that was meant.
-_COMMON_NAME = lazy_pattern(r"(?i)(?:skill|readme|index|main|__init__|licen[cs]e|changelog|claude|agents|package)\..*")
+_COMMON_NAME = lazy_pattern(
+    r"(?i)(?:skill|readme|index|main|__init__|conftest|licen[cs]e|changelog|claude|agents|package)\..*"
+)
 # A file in such a folder is a different thing from its namesake outside.
 _FOLDER_OF_LOOK_ALIKES = lazy_pattern(r"(?i)example|sample|template|test|fixture|eval|archive|backup|vendor|old\b")
 # It needs no quoting in a link or a command.

@@ -18,7 +18,7 @@ _SKILLS_LOCK = "skills-lock.json"
 # These matter whoever wrote the file, and wherever it lies.
 _NEVER_SET_ASIDE = (INVISIBLE.id, SECRET.id, UNREADABLE.id)
 # What a download from GitHub unpacks to, and what is kept for its history or written by a program.
-_FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|_?legacy|_?deprecated|generated(?:-.+)?")
+_FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|legacy|deprecated|generated(?:-.+)?")
 _SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete)\b(?:\W{2}|:)")
 
 
@@ -40,18 +40,32 @@ def _is_set_aside(unit: Unit) -> bool:
     if unit.pack.is_unclaimed:
         # Beside a set-up for Claude Code, another program's prompts are mostly copies of it.
         return unit.files.has(unit.folders_above[-1], ".claude")
-    return is_scaffold(unit.place, unit.repository) or _is_installed_copy(unit) or _is_put_away(unit)
+    is_a_copy = _is_installed_copy(unit) or _is_plugin_among_skills(unit)
+    return is_a_copy or is_scaffold(unit.place, unit.repository) or _is_put_away(unit)
 
 
 def _is_put_away(unit: Unit) -> bool:
     if unit.kind in PROMPTS and unit.place.is_markdown and _SAYS_IT_IS_RETIRED.match(unit.claude.description):
         return True
-    folders = [folder for folder in unit.folders_above[:-1] if folder != unit.pack.root or not unit.pack.marketplace]
+    folders = unit.folders_above[:-1]
+    if unit.pack.root in unit.pack.marketplace.values():
+        # A plugin that is on offer is in use, wherever it lies.
+        folders = [folder for folder in folders if folder.startswith(unit.pack.root + os.sep)]
+    names = [os.path.basename(folder) for folder in folders]
+    if any(name.startswith("_") for name in names):
+        return True  # such as `_template` or `_test-build`
     if unit.kind == "skill":
-        if os.path.basename(unit.folder).startswith("_"):
-            return True  # such as `_template` or `_test-build`
-        folders = folders[1:]  # its own folder is its name, as in `merge-main`
-    return any(_FOLDER_SET_ASIDE.fullmatch(os.path.basename(folder)) for folder in folders)
+        names = names[1:]  # its own folder is its name, as in `merge-main`
+    return any(_FOLDER_SET_ASIDE.fullmatch(name) for name in names)
+
+
+def _is_plugin_among_skills(unit: Unit) -> bool:
+    """Whether a whole plugin was copied into a project's loose folder of skills, where nothing loads it."""
+    pack = unit.pack
+    if not pack.plugin or pack.root in pack.marketplace.values() or not unit.repository:
+        return False
+    is_among_skills = os.path.dirname(pack.root) == os.path.join(unit.repository, "skills")
+    return is_among_skills and unit.files.has(unit.repository, ".claude")
 
 
 def _is_installed_copy(unit: Unit) -> bool:

@@ -91,7 +91,7 @@ _COMMAND_MISTAKES = (
         remedy="Write the command, with `*` for any text.",
     ),
     _Mistake(
-        pattern=r"^command:",
+        pattern=r"^command:(?!\*$)",  # `command:*` is for the shell's own `command`
         why="a command takes no label",
         remedy="Write the command alone.",
     ),

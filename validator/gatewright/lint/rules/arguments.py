@@ -17,8 +17,9 @@ BY_ACCIDENT = Rule(
     "error",
     "A price, or a `$1` meant for a shell, awk or SQL, is replaced by a word of the arguments. Code fences do not "
     "protect it. It is an error in a sentence or a shell command of a file that asks for enough arguments, and a "
-    "warning in a short file that asks for none. It is minor anywhere else, and from `$6`. A script's usage message "
-    "is left alone.",
+    "warning in a short file that asks for none. It is minor where more words are needed than are asked for, in a "
+    "sample in another language, and in a long file that shows no need of that word. A script's usage message is "
+    "left alone.",
     bad=skill_saying("The fee is $1 per run for $ARGUMENTS."),
     good=skill_saying("The fee is $1.50, or \\$1 for members. Sum it with `awk '{print $1}'`."),
 )
@@ -126,6 +127,8 @@ def _is_minor(unit: Unit, match: re.Match[str]) -> bool:
         return is_manual(unit.source.text)
     if _is_past_the_hint(unit, index):
         return True
+    if index > 0 and not unit.entry("argument-hint") and is_manual(unit.source.text):
+        return True  # nothing shows that a second word is ever given
     fence = unit.markdown.fence_at(match.start())
     if fence:
         return fence.language not in (*_PROMPT_LANGUAGES, "sql")
@@ -147,9 +150,10 @@ def _is_certain_to_harm(unit: Unit, match: re.Match[str]) -> bool:
 def _is_past_the_hint(unit: Unit, index: int) -> bool:
     """Whether `argument-hint` asks for too few words to reach this one."""
     hint = unit.entry("argument-hint")
-    if not hint or _FREE_TEXT.search(hint.written):
+    if not hint:
         return False
-    return index >= len(_SLOT_IN_A_HINT.findall(hint.written))
+    slots = hint.written.partition("] - ")[0]  # an explanation may follow
+    return not _FREE_TEXT.search(slots) and index >= len(_SLOT_IN_A_HINT.findall(slots))
 
 
 def _is_only_a_name(unit: Unit, match: re.Match[str]) -> bool:
@@ -229,7 +233,7 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
     # Only in a fence, and with nothing that asks for arguments, it may be a script's own or a blank to fill in.
     is_only_in_code = all(unit.markdown.fence_at(match.start()) for match in placeholders)
     may_be_no_argument = is_only_in_code and not _expects_arguments(unit)
-    doubtful = not is_certain or may_be_no_argument
+    doubtful = not is_certain or is_only_in_code
     minor = may_be_no_argument and is_manual(unit.source.text)
     yield OFF_BY_ONE.at(unit.source, first.start(), message, help, doubtful=doubtful, minor=minor)
 

@@ -103,4 +103,7 @@ def _is_to_be_used(page: Page, offset: int) -> bool:
     fence = page.markdown.fence_at(offset)
     if fence and fence.language not in ("bash", "sh", "shell", "zsh"):
         return False
+    before, _ = page.source.line_around(offset)
+    if fence and before.lstrip().startswith("#"):
+        return False
     return page.markdown.context(offset) != "comment" and not is_aside(page.markdown, offset)

@@ -90,7 +90,8 @@ _SUBAGENT_TYPE = lazy_pattern(
     r"""subagent_type(?:["'`*]*\s*[:=]\s*["'`]*|`? ["'`])"""
     rf"({NAME}(?:::[\w-]+)?)"
     r"(?![\w<{$(\[/-]|\.\w)"  # not a placeholder, a call or a path
-    r"(?:(?<=[a-z]{4})(?<! from)(?<! same)|(?! \w))"  # not a word that begins a phrase, as in "the agent's name"
+    # Not a word that begins a phrase, as in "the agent's name" or "Match to the work".
+    r"(?:(?<=[a-z]{4})(?<! from)(?<! same)(?! (?:to|the|a|an|by|on)\b)|(?! \w))"
 )
 _SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _SKILL_CALLS = (
@@ -315,7 +316,11 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         return
     if is_skill_elsewhere(page.unit, name) or any(name in other.callable for other in neighbours(page.unit)):
         return
+    yield _unknown_name(page, offset, name, meant, is_call=is_call)
 
+
+def _unknown_name(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> Finding:
+    _, local_name = resolve(page.unit, name)
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
     message = f"This pack has no skill, command or agent `{name}`, so calling it fails."
     help = "Add it, or name one that exists."
@@ -325,7 +330,9 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     # A tool that generates a folder of commands may have been asked for only some of them.
     is_in_folder_of_commands = ":" in name and local_name == name
     minor = not is_call and not meant and (is_in_folder_of_commands or may_be_sample(page, offset))
-    yield rule.at(page.source, offset, message, help, doubtful=not is_certain, minor=minor)
+    if meant == page.unit.claude.name and page.unit.kind == "command" and not is_call:
+        minor = True  # whoever reads this has typed the right name already
+    return rule.at(page.source, offset, message, help, doubtful=not is_certain, minor=minor)
 
 
 def _is_renamed_by_host(unit: Unit, name: str) -> bool:

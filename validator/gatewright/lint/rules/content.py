@@ -149,6 +149,8 @@ def _is_harmless(text: str, match: re.Match[str]) -> bool:
     characters = match[0]
     if len(characters) == 1 and (text.startswith("```", match.end()) or text.endswith("```", 0, match.start())):
         return True  # the usual way to show a fence inside a fence
+    if len(characters) == 1 and text.endswith("!", 0, match.start()) and text.startswith("`", match.end()):
+        return True  # it keeps a sample of an inline command from running
     if _COLOUR_CODE.match(text, match.start()) or characters == _BELL:
         return True  # sample output
     if len(characters) == 1 and text.endswith(" `", 0, match.start()) and text.startswith("`", match.end()):

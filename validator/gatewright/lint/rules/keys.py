@@ -7,6 +7,7 @@ from typing import Any
 
 from gatewright.hosts.claude.tools import granted_tools, is_known, tool_list, tool_name
 from gatewright.lint.rules import values
+from gatewright.lint.sniffing import has_build_file
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill, skill_with
 from gatewright.report.finding import Finding
@@ -54,7 +55,8 @@ KEY_WITHOUT_EFFECT = Rule(
 MISSING_DESCRIPTION = Rule(
     "missing-description",
     "warning",
-    "There is no description, so the model is shown the first line of the body. A command may do without one.",
+    "There is no description, so the model is shown the first line of the body. A command may do without one. "
+    "It is minor in an agent that other files name, and in a page with no header that no host loads.",
     bad=skill("description:"),
     good={".claude/commands/tidy.md": "Sort the entries.\n"},
 )
@@ -112,7 +114,7 @@ _FILES_FOR_A_HOUSE_LABEL = 2
 _FILES_FOR_A_HOUSE_SETTING = 5
 _KEYS_OF_A_HOUSE_SCHEME = 3
 # A description of this many characters is enough for the model to choose by.
-_TELLING_DESCRIPTION = 80
+_TELLING_DESCRIPTION = 50
 # A name with capitals or spaces is a title, and promises nothing.
 _COMMAND_NAME = lazy_pattern(r"[a-z][a-z\d:-]*")
 
@@ -375,12 +377,15 @@ def _check_required_keys(unit: Unit) -> Iterator[Finding]:
 
 
 def _is_a_page(unit: Unit) -> bool:
-    """Whether a file with no description is not there to be chosen: others name it, or it lies among no skills."""
+    """Whether a file with no description is not there to be chosen: others name it, or no host loads it."""
     if unit.kind == "agent":
         stem = os.path.basename(unit.place.path).removesuffix(".md")
         return unit.index.text_that_loads.count(stem) > unit.source.text.count(stem)
-    is_loose = not unit.pack.host and unit.repository not in (None, unit.folder, unit.pack.root)
-    return is_loose and not unit.written_header and f"{os.sep}skills{os.sep}" not in unit.place.path
+    if unit.pack.host or unit.written_header or not unit.repository:
+        return False
+    # With no header, in a project that has a program or a set-up of its own, it is likely one of that one's pages.
+    is_in_a_project = has_build_file(unit.repository, unit.files) or unit.files.has(unit.repository, ".claude")
+    return is_in_a_project or unit.pack.root != unit.repository
 
 
 def _is_folder_of_notes(unit: Unit) -> bool:
@@ -406,5 +411,6 @@ def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Findin
     # An author whose other agents load knows that they need a header, and may keep a fragment among them.
     may_be_fragment = not unit.written_header and not unit.source.text.startswith("#")
     doubtful = is_note or (may_be_fragment and unit.index.has_agent_in(unit.folder))
-    minor = is_named_like_a_document and not unit.written_header
+    is_read_by_path = "/".join(("agents", *unit.place.placement.parts)) in unit.index.text_that_loads
+    minor = not unit.written_header and (is_named_like_a_document or is_read_by_path)
     yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful, minor=minor)

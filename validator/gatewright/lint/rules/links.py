@@ -34,8 +34,8 @@ BROKEN_ANCHOR = Rule(
     "broken-anchor",
     "error",
     "A link names a heading that the file does not have. Anchors are made as GitHub makes them. It is minor "
-    "where a model finds the section anyway: the anchor still spells the start of a heading, or is in a bundled page, "
-    "or leads from one part of a long file to another.",
+    "where a model finds the section anyway: the anchor still spells the start of a heading, or is in a bundled page "
+    "or a long file.",
     bad=skill_saying("See [the order](references/guide.md#sort-order).") | EXAMPLE_GUIDE,
     good=skill_saying("See [the order](references/guide.md#date-order).") | EXAMPLE_GUIDE,
 )
@@ -270,11 +270,9 @@ def _check_anchor(page: Page, link: Link, fragment: str, target: Anchors, shown_
     if meant:
         help = f"Did you mean `#{meant}`?"
     edits = _retarget(page, link, f"#{fragment}", f"#{certain}") if certain else []
-    # The model has the whole of its own file anyway, and only a person would use a long one's links to get about.
-    is_for_getting_about = link.target.startswith("#") and is_manual(page.source.text)
-    is_spelt = target.spells(name)
-    minor = not page.is_main or is_for_getting_about or (is_spelt and not certain)
-    return BROKEN_ANCHOR.at(page.source, link.offset, message, help, doubtful=is_spelt, minor=minor, edits=edits)
+    # A model opens the whole file whatever the anchor, so it is lost only if the text gives it little else to go by.
+    minor = not page.is_main or is_manual(page.source.text) or target.spells(name)
+    return BROKEN_ANCHOR.at(page.source, link.offset, message, help, minor=minor, edits=edits)
 
 
 def _unquote(address: str) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from gatewright.hosts.claude import known
 from gatewright.lint.discovery import is_archived
+from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.packs import PackFile
-from gatewright.lint.sniffing import has_build_file
+from gatewright.lint.sniffing import has_build_file, is_readme
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding
@@ -77,7 +78,8 @@ HIDES_BUILTIN = Rule(
     "name-hides-builtin",
     "warning",
     "A skill, command or agent has the name of a built-in one, and wins over it. A plugin's are prefixed and hide "
-    "nothing. Names that teams mean to replace, such as `/review`, and ones that few people type are minor.",
+    "nothing. Names that teams mean to replace, such as `/review`, and ones that few people type are minor, as is one "
+    "that the project documents.",
     bad={".claude/commands/compact.md": _COMMAND},
     good={".claude/commands/docs/compact.md": _COMMAND},
     depends_on_installation=True,
@@ -116,7 +118,7 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     doubtful = may_be_bundled or is_left_out_whole or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
     help = "List it in the manifest too." if unit.kind in unit.pack.replaced else "Move or rename it."
-    minor = unit.place.path.endswith("servers.json") or _is_source_of_settings(unit)
+    minor = _is_not_meant_to_load(unit)
     yield NEVER_READ.at(unit.source, 0, message, help, doubtful=doubtful, minor=minor)
 
 
@@ -125,9 +127,20 @@ def _has_listed_neighbour(unit: Unit) -> bool:
     return any(path.startswith(usual_folder) for path in unit.pack.declared)
 
 
-def _is_source_of_settings(unit: Unit) -> bool:
-    """Whether a stray file of hooks belongs to a project that has hooks where they are read, too."""
-    return unit.kind == "hook file" and bool(unit.project_settings.get("hooks"))
+def _is_not_meant_to_load(unit: Unit) -> bool:
+    name = os.path.basename(unit.place.path)
+    if is_readme(name) or name.endswith("servers.json"):
+        return True
+    if unit.kind == "hook file":
+        is_source_of_settings = bool(unit.project_settings.get("hooks"))
+        return is_source_of_settings or unit.source.text.strip() == "{}"
+    if unit.kind == "skill" and len(unit.place.placement.parts) > 2:
+        # An author who lists nested skills in the manifest knows that the others do not load.
+        category = os.path.dirname(unit.folder) + os.sep
+        listed = [path for path, kind in unit.pack.declared.items() if kind == "skill"]
+        return len(listed) > 1 and not any(path.startswith(category) for path in listed)
+    # Data that a prompt names.
+    return unit.kind in PROMPTS and name.endswith((".yaml", ".yml")) and name in unit.index.text_that_loads
 
 
 def _is_part_of_a_command(unit: Unit) -> bool:
@@ -216,8 +229,8 @@ def check(unit: Unit) -> Iterator[Finding]:
 
 
 def _may_get_a_prefix(unit: Unit) -> bool:
-    """Whether a command lies deep in a program's source, whose installer chooses its folder and so its name."""
-    return unit.kind == "command" and not unit.pack.host and unit.repository not in (None, unit.pack.root)
+    """Whether a file lies deep in a repository, from where an installer may put it under any name, or nowhere."""
+    return not unit.pack.host and unit.repository not in (None, unit.pack.root, unit.folder)
 
 
 def _check_description(unit: Unit) -> Iterator[Finding]:
@@ -257,8 +270,14 @@ def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
     help = "Rename it, or suppress this with your reason."
     is_expendable = unit.kind != "agent" and (name in _REPLACEABLE or name in _SELDOM_TYPED)
     # A plugin that is kept in `.claude` reaches its users with a prefix.
-    minor = is_expendable or _is_shipped_as_plugin(unit)
+    minor = is_expendable or _is_shipped_as_plugin(unit) or _is_documented(unit, name)
     yield HIDES_BUILTIN.at(unit.source, unit.value_offset("name"), message, help, minor=minor)
+
+
+def _is_documented(unit: Unit, name: str) -> bool:
+    """Whether the project tells people of its own command by this name, and so chose the name knowingly."""
+    paths = [os.path.join(unit.folders_above[-1], document) for document in ("README.md", "CLAUDE.md")]
+    return unit.kind != "agent" and any(f"`/{name}`" in unit.files.text(path) for path in paths)
 
 
 def _is_shipped_as_plugin(unit: Unit) -> bool:
@@ -290,7 +309,15 @@ def _check_hidden_by_command(unit: Unit) -> Iterator[Finding]:
         f"In a plugin the command wins: {_path_in_pack(unit, command.place)} takes `/{unit.claude.full_name}`, "
         "and the model never sees this skill."
     )
-    yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", minor=_is_copy_of(unit, command.place))
+    yield DUPLICATE_NAME.at(
+        unit.source, 0, message, "Rename or remove one.", minor=_adds_nothing_to(unit, command.place)
+    )
+
+
+def _adds_nothing_to(unit: Unit, command: PackFile) -> bool:
+    """Whether a skill is a copy of this command, or a shorter text that tells of it."""
+    is_shorter = len(unit.source.text) < len(unit.files.text(command.path))
+    return _is_copy_of(unit, command) or (is_shorter and f"/{unit.claude.full_name}" in unit.source.text)
 
 
 def _check_hidden_by_skill(unit: Unit) -> Iterator[Finding]:

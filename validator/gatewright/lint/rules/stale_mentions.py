@@ -31,7 +31,8 @@ STALE_PATH = Rule(
     "stale-path",
     "warning",
     "Instructions name a file that is not in the project, though its top folder is. Examples, files that the agent "
-    "is told to write, files of another repository and files that git ignores are left alone. A project's own "
+    "is told to write, files of another repository and files that git ignores are left alone. One that the "
+    "repository's history does not know is minor, unless a command runs it. A project's own "
     "skills, commands and agents often name files of no particular project, so they are told only of one that moved, "
     "that a recent commit deleted, or that they are sent to in `.claude`.",
     bad={"CLAUDE.md": "Notes are stored by `src/storage.py`.\n"} | _SOURCE,
@@ -80,8 +81,10 @@ def check(page: Page) -> Iterator[Finding]:
         return
     yield from _check_scripts(page)
     for offset, relative in _dead_paths(page):
-        if _is_in_english(page, offset) or _is_known_to_be_gone(page, relative):
+        if _is_known_to_be_gone(page, relative):
             yield _stale_path(page, offset, relative)
+        elif _is_in_english(page, offset):
+            yield _stale_path(page, offset, relative, minor=_may_be_yet_to_come(page, offset))
 
 
 def check_prompt(page: Page) -> Iterator[Finding]:
@@ -89,9 +92,8 @@ def check_prompt(page: Page) -> Iterator[Finding]:
     if not unit.pack.project or not page.is_main or page.is_template_or_example or not _describes_this_project(page):
         return
     for offset, relative in _dead_paths(page):
-        is_judged_as_bundled = unit.kind == "skill" and relative.partition("/")[0] in BUNDLE_FOLDERS
-        if is_judged_as_bundled:
-            continue
+        if unit.kind == "skill" and relative.partition("/")[0] in BUNDLE_FOLDERS:
+            continue  # `missing-file` judges these
         before, _ = page.source.line_around(offset)
         is_in_set_up = _PART_OF_THE_SET_UP.match(relative) and _SENDS_THE_AGENT.search(before)
         if is_in_set_up or _is_known_to_be_gone(page, relative):
@@ -103,11 +105,21 @@ def _is_in_english(page: Page, offset: int) -> bool:
     return not _OTHER_ALPHABET.search("".join(page.source.line_around(offset)))
 
 
+def _deleted_files(page: Page) -> set[str]:
+    repository = page.unit.repository
+    return page.unit.workspace.deleted_files(repository) if repository else set()
+
+
 def _is_known_to_be_gone(page: Page, relative: str) -> bool:
-    unit = page.unit
     if _has_moved(page, relative):
         return True
-    return bool(unit.repository) and relative in unit.workspace.deleted_files(unit.folders_above[-1])
+    deleted = _deleted_files(page)
+    return any(os.path.join(folder, os.path.normpath(relative)) in deleted for folder in page.unit.folders_above)
+
+
+def _may_be_yet_to_come(page: Page, offset: int) -> bool:
+    """For a file that is not known to be gone: whether git has a history to know it by, and no command runs it."""
+    return bool(_deleted_files(page)) and not page.markdown.fence_at(offset)
 
 
 def _describes_this_project(page: Page) -> bool:
@@ -228,11 +240,11 @@ def _dead_paths(page: Page) -> Iterator[tuple[int, str]]:
             yield offset, relative
 
 
-def _stale_path(page: Page, offset: int, relative: str) -> Finding:
+def _stale_path(page: Page, offset: int, relative: str, *, minor: bool = False) -> Finding:
     message = f"`{relative}` does not exist, so the agent is sent to a file that it will not find."
     namesake = _only_namesake(page, relative)
     help = f"Did you mean `{namesake}`?" if namesake else "Correct the path, or remove the mention."
-    return STALE_PATH.at(page.source, offset, message, help)
+    return STALE_PATH.at(page.source, offset, message, help, minor=minor)
 
 
 def _has_moved(page: Page, relative: str) -> bool:

@@ -31,8 +31,10 @@ _PATH_VARIABLES = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA
 _NAMED_ARGUMENT = lazy_pattern(r"(?<!\\)\$(?P<name>[A-Za-z]\w*)")
 # A skill with such a description shows paths in the reader's plugin.
 _ABOUT_PLUGINS = lazy_pattern(
-    r"(?i)\b(?:creat|writ|build|author|develop|scaffold|validat)\w*,?(?: [\w,/-]+){0,4} (?:plugin|hook)s?\b"
+    r"(?i)\b(?:in|into|for|to) (?:an? |Claude Code )*plugins?\b"
+    r"|\b(?:creat|writ|build|author|develop|scaffold|validat)\w*,?(?: [\w,/-]+){0,4} (?:plugin|hook)s?\b"
 )
+_NEARBY = 200
 _IF_SET = lazy_pattern(r"^\S+ \(?(?:if|when) (?:it is )?set\b")
 
 
@@ -101,8 +103,16 @@ def _check_unexpanded_variables(unit: Unit) -> Iterator[Finding]:
             continue
         if not _is_meant_literally(unit, match):
             message = f"Claude Code leaves `{match[0]}` as written: {cause}."
-            minor = name == "CLAUDE_PLUGIN_DATA" and not unit.markdown.fence_at(match.start())  # it tells of a script
+            minor = _is_only_spoken_of(unit, match)
             yield NOT_EXPANDED.at(unit.source, match.start(), message, help, minor=minor, edits=edits)
+
+
+def _is_only_spoken_of(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether prose tells what a script reads, or what to write in a skill, and does not use the variable itself."""
+    if unit.markdown.fence_at(match.start()):
+        return False
+    writes_skills = match["name"] == "CLAUDE_SKILL_DIR" and unit.kind != "skill" and "SKILL.md" in unit.source.text
+    return writes_skills or match["name"] == "CLAUDE_PLUGIN_DATA"
 
 
 def _is_about_plugins(unit: Unit) -> bool:
@@ -117,7 +127,7 @@ def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:
     before, after = unit.source.line_around(match.start())
     if before.endswith("`") and after.startswith("`", len(match[0])):
         return True
-    has_default = f"${{{match['name']}:" in before + after
+    has_default = f"${{{match['name']}:" in unit.source.text[max(0, match.start() - _NEARBY) : match.end() + _NEARBY]
     is_echoed = before.endswith("echo ") and not match["brace"]
     if has_default or is_echoed or _IF_SET.search(after):
         return True

@@ -115,21 +115,26 @@ def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
         yield tree.at(NEVER_RUNS, path, f"{unexpanded.message}, so this hook fails every time.", unexpanded.help)
     yield from _check_private_paths(tree, path, line, commands)
 
-    script_texts = {}
+    texts = {}
     for script in _local_scripts(unit, commands):
         name = os.path.basename(script.path)
         text = unit.files.text(script.path)
-        script_texts[name] = text
+        texts[name] = text
         problem = _why_unstartable(unit, line, script, "this hook")
         if problem:
             yield tree.at(NEVER_RUNS, path, problem.message, problem.help)
         elif _is_run_by_plain_shell(script, text):
             yield from _check_shell(tree, path, text, f"`{name}`", "Run it with `bash`.")
 
-    protocol_findings = list(hook_protocol.check(tree, hook, script_texts))
+    protocol_findings = list(hook_protocol.check(tree, hook, texts))
     yield from protocol_findings
     if not any(finding.rule == hook_protocol.CANNOT_BLOCK.id for finding in protocol_findings):
-        yield from hook_output.check(tree, hook, script_texts)
+        yield from hook_output.check(tree, hook, texts)
+
+
+def script_texts(unit: Unit, line: str) -> list[str]:
+    """The text of each script of the pack's that a command line runs."""
+    return [unit.files.text(script.path) for script in _local_scripts(unit, _words_of_commands(line))]
 
 
 def check_status_line(tree: Tree) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from gatewright.hosts.claude import known
 from gatewright.hosts.claude.hooks import PLUGIN_SESSION_END_SECONDS, Hook
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.rules.keys import KEY_WITHOUT_EFFECT, MISSPELT_KEY, UNKNOWN_KEY
+from gatewright.lint.rules.setup.hook_commands import script_texts
 from gatewright.lint.rules.setup.tree import Tree
 from gatewright.report.finding import Finding
 from gatewright.text.patterns import lazy_pattern
@@ -18,6 +19,7 @@ _GROUP_KEYS = ("matcher", "hooks")
 # A script often makes the same test itself.
 _FILTERS = ("matcher", "if")
 _CAP_ON_A_QUICK_HOOK = 10
+_WAITS = lazy_pattern(r"\b(?:sleep|setTimeout|curl|wget|https?|fetch|push|rsync|ssh|np[mx]|docker|claude -p)\b")
 # Only a key whose name promises an effect is reported. The rest are labels, or are for another host or release.
 _ADVICE = (
     (lazy_pattern(r"(?i)(?:en|dis)abled?|active"), "To switch a hook off, remove it."),
@@ -51,9 +53,16 @@ def check(tree: Tree, hook: Hook) -> Iterator[Finding]:
             "whatever its `timeout`."
         )
         help = 'If it needs longer, add `"async": true`. Otherwise remove `timeout`.'
-        # A few seconds are a cap on a quick hook, and no sign that it needs them.
-        minor = hook.fields["timeout"] <= _CAP_ON_A_QUICK_HOOK
+        minor = _seems_quick(tree, hook)
         yield tree.at(KEY_WITHOUT_EFFECT, (*hook.path, "timeout"), message, help, doubtful=True, minor=minor)
+
+
+def _seems_quick(tree: Tree, hook: Hook) -> bool:
+    """Whether a hook's `timeout` is only a cap: it is a few seconds, or its scripts wait for nothing."""
+    if hook.fields["timeout"] <= _CAP_ON_A_QUICK_HOOK:
+        return True
+    texts = script_texts(tree.unit, hook.fields.get("command", ""))
+    return bool(texts) and not any(_WAITS.search(text) for text in texts)
 
 
 def _is_ended_early(tree: Tree, hook: Hook) -> bool:

@@ -19,7 +19,7 @@ MATCHES_NOTHING = Rule(
     "error",
     "A permission rule is skipped, or no call can fit it. Paths are looked up only under `Read` and `Edit`, braces "
     "and variables are not expanded, and an absolute path begins with `//`. A rule that another makes up for is left "
-    "alone.",
+    "alone, and an allow rule in `settings.local.json` is minor.",
     bad=example(".claude/settings.json", {"permissions": {"deny": ["Write(.env)"]}}),
     good=example(".claude/settings.json", {"permissions": {"deny": ["Write(.env)", "Edit(.env)", "Bash(rm:*)"]}}),
 )
@@ -41,7 +41,12 @@ def check(tree: Tree) -> Iterator[Finding]:
         for number, rule in enumerate(rules):
             fault = _rule_fault(tree.unit, rule, use, parsed, denied)
             if fault:
-                yield tree.failing(MATCHES_NOTHING, f"This rule {effect}", fault, (use, number))
+                # Claude Code saves a person's answers there, and one that is dead costs only another question.
+                minor = use == "allow" and tree.unit.place.path.endswith(".local.json")
+                message = f"This rule {effect}: {fault.why}."
+                yield tree.at(
+                    MATCHES_NOTHING, (use, number), message, fault.remedy, doubtful=fault.is_doubtful, minor=minor
+                )
 
 
 def _parse(rules: Any) -> _ParsedRules:
