@@ -484,6 +484,36 @@ PAIRS = {
         instructions("These are in use:\n\n- Sorting (`src/a.py`)\n"),
         instructions("These were removed:\n\n- Sorting (`src/a.py`)\n"),
     ),
+    "another host's spelling of a tool": (
+        "misspelt-tool",
+        {AGENT: agent("tools: Read, grep")},
+        {AGENT: agent("tools: Read, Grep, grep")},
+    ),
+    "no memory": ("invalid-value", {AGENT: agent("memory: all")}, {AGENT: agent("memory: none")}),
+    "hooks that the project's manifest names": (
+        "file-never-read",
+        {".claude/hooks/hooks.json": '{"hooks": {}}'},
+        {
+            ".claude/hooks/hooks.json": '{"hooks": {}}',
+            ".claude-plugin/plugin.json": '{"name": "kit", "hooks": "./.claude/hooks/hooks.json"}',
+        },
+    ),
+    "flat skills for the commands folder": (
+        "file-never-read",
+        FLAT | {"README.md": "Copy them to `~/.claude/skills`.\n"},
+        FLAT | {"README.md": "Copy them to `~/.claude/commands`.\n"},
+    ),
+    "lesson in another language": (
+        "missing-file",
+        {".claude/skills/tidy/SKILL.md": skill("Voir `references/finance.md`.")},
+        {".claude/skills/skill-creator/SKILL.md": skill("Voir `references/finance.md`.", name="skill-creator")},
+    ),
+    "column of other people's files": (
+        "missing-file",
+        saying("| Job | Guide |\n|---|---|\n| Sort | `references/sort.md` |"),
+        saying("| Job | External guide |\n|---|---|\n| Sort | `references/sort.md` |"),
+    ),
+    "table of endpoints": ("unknown-command", saying("Type `/Tidy`."), saying("| `/Tidy` | GET |")),
     "arguments that are only described": ("invalid-value", with_arguments("On $topic."), with_arguments("On it.")),
     "spelling for another host": ("hook-never-runs", matching("Edit|write"), matching("Edit|Write|write")),
     "plugin that is not for Windows": (

@@ -227,6 +227,16 @@ PAIRS = {
         {".claude/commands/new-item.md": "Go.\n", ".claude/commands/go.md": "Type `/new_item`.\n"},
         {".claude/commands/new-item.md": "You typed `/new_item`.\n"},
     ),
+    "marketplace within another": (
+        "invalid-manifest",
+        {"one/.claude-plugin/marketplace.json": '{"name": "old", "plugins": []}'},
+        {"one/.claude-plugin/marketplace.json": '{"name": "old", "plugins": []}'} | shop(),
+    ),
+    "sum in sample output": (
+        "argument-replaced-by-accident",
+        saying("Sort $ARGUMENTS. It costs $0 a month.\n" + MANUAL),
+        saying("Sort $ARGUMENTS.\n\n```\nIt costs $0 a month.\n```\n" + MANUAL),
+    ),
     "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
 }
 

@@ -21,8 +21,9 @@ _PAST_AFTER = lazy_pattern(
     r"|\((?:deferred|planned|todo|future|coming soon|not yet)\b"
     r"|no longer\b|is now [`/]|became\b)"
 )
-_COLUMN_OF_THE_PAST = lazy_pattern(
-    r"(?i)\W*(?:old|before|was|former(?:ly)?|previous(?:ly)?|legacy|deprecated|removed|retired|replaces|instead of)\b"
+_COLUMN_OF_WHAT_IS_NOT_HERE = lazy_pattern(
+    r"(?i)\W*(?:old|before|was|former(?:ly)?|previous(?:ly)?|legacy|deprecated|removed|retired|replaces|instead of"
+    r"|external|upstream)\b"
 )
 # "These were removed:"
 _LEAD_IN_OF_THE_PAST = lazy_pattern(r"(?i)\b(?:removed|deleted|retired)\b[^.]{0,30}:\W*$")
@@ -93,7 +94,7 @@ def _is_about_the_past(markdown: Markdown, offset: int) -> bool:
         return True
     if before.lstrip().startswith("|"):
         column_title = _column_title(text, offset, before.count("|"))
-        if _COLUMN_OF_THE_PAST.match(column_title) or _CELL_OF_THE_PAST.search(after):
+        if _COLUMN_OF_WHAT_IS_NOT_HERE.match(column_title) or _CELL_OF_THE_PAST.search(after):
             return True
     heading_start = text.rfind("\n#", 0, offset)
     if heading_start < 0:

@@ -119,6 +119,8 @@ def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
         return False
     before, _ = page.source.line_around(offset)
     _, after = page.source.line_around(offset + len(name))
+    if before.lstrip().startswith("|") and name[0].isupper():
+        return False  # a table of endpoints
     if is_route(before, after) or _is_among_routes(page, before + name + after):
         return False
 

@@ -28,7 +28,7 @@ WRONG_CASE = Rule(
 _PATH_VARIABLE = lazy_pattern(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
 _TEMPLATE_OR_EXAMPLE_PATH = lazy_pattern(
     r"(?i)/(?:adrs?|archived?|assets|examples?|samples?|templates?|vendor)/"
-    r"|changelog\.md$"
+    r"|changelog\.md$|/legacy[-_][^/]*$"
     r"|(?:template|examples?\b[\w-]*)\.md$"
 )
 # "# Design: [title]", "# {{name}}", "# Plan template"
@@ -36,6 +36,7 @@ _TITLE_OF_A_FORM = lazy_pattern(r"\s*# .*(?:\[[^\]\n]+\](?![(\[])|\{[^}\n]+\}|\b
 # A pack keeps these for people, and what they name is history, a plan or the reader's.
 _FOR_PEOPLE = lazy_pattern(r"(?i)(?:readme|roadmap|changelog|contributing|history|todo)(?:[._-][\w.-]+)?\.md")
 _MANUAL_FOLDER = lazy_pattern(r"[/\\]docs$")
+_NAME_OF_A_LESSON = lazy_pattern(r"skills?-(?:authoring|builder|creator|development)|writing-skills")
 # "Creates, edits and tests agent skills"
 _ABOUT_WRITING_SKILLS = lazy_pattern(
     r"(?i)\b(?:creat|writ|build|author|develop|improv|evaluat|review)\w*,?(?: [\w,/-]+){0,6} skills?\b"
@@ -85,6 +86,8 @@ class Page:
     @property
     def teaches_skills(self) -> bool:
         """Whether the skill is about writing skills, so that the files it names are the reader's and not its own."""
+        if _NAME_OF_A_LESSON.fullmatch(os.path.basename(self.unit.folder)):
+            return True  # its description may be in any language
         mentions = max(self.unit.source.text.count("SKILL.md"), self.source.text.count("SKILL.md"))
         if mentions < 3:
             return False

@@ -32,15 +32,14 @@ def minor_if_set_aside(findings: Iterator[Finding], unit: Unit) -> Iterator[Find
 
 def _waits_for_a_move(finding: Finding, unit: Unit) -> bool:
     """Until a file is read, the one fault that matters is that it is not."""
-    is_for_claude_alone = unit.pack.host == DEFAULT_HOST and unit.hosts == (DEFAULT_HOST,)
-    return is_for_claude_alone and bool(unit.place.why_unread) and finding.rule != NEVER_READ.id
+    return unit.hosts == (DEFAULT_HOST,) and bool(unit.place.why_unread) and finding.rule != NEVER_READ.id
 
 
 def _is_set_aside(unit: Unit) -> bool:
     if unit.pack.is_unclaimed:
         # Beside a set-up for Claude Code, another program's prompts are mostly copies of it.
         return unit.files.has(unit.folders_above[-1], ".claude")
-    is_a_copy = _is_installed_copy(unit) or _is_plugin_among_skills(unit)
+    is_a_copy = _is_installed_copy(unit) or _is_plugin_among_skills(unit) or _is_inner_marketplace(unit)
     return is_a_copy or is_scaffold(unit.place, unit.repository) or _is_put_away(unit)
 
 
@@ -66,6 +65,13 @@ def _is_plugin_among_skills(unit: Unit) -> bool:
         return False
     is_among_skills = os.path.dirname(pack.root) == os.path.join(unit.repository, "skills")
     return is_among_skills and unit.files.has(unit.repository, ".claude")
+
+
+def _is_inner_marketplace(unit: Unit) -> bool:
+    """Whether a marketplace lies below the one at the repository's top, which is the one that people add."""
+    if not unit.place.path.endswith("marketplace.json") or unit.repository in (None, unit.pack.root):
+        return False
+    return unit.files.exists(os.path.join(unit.folders_above[-1], ".claude-plugin", "marketplace.json"))
 
 
 def _is_installed_copy(unit: Unit) -> bool:

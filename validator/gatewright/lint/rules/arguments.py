@@ -76,7 +76,8 @@ _DEFINITION_BEFORE = lazy_pattern(r"^[\W\d]*`$|[:=(][ *]*`$")
 # A shebang, a function, or a loop over a script's own arguments.
 _HAS_OWN_ARGUMENTS = lazy_pattern(r"(?m)#!/|\(\) *\{|\$#|^[ \t]*shift\b")
 # In a fence of any other language, `$1` is that language's own.
-_PROMPT_LANGUAGES = ("", "sh", "bash", "shell", "zsh", "console", "text", "markdown", "md", "!")
+_SHELL_LANGUAGES = ("sh", "bash", "shell", "zsh", "console", "!")
+_PROMPT_LANGUAGES = (*_SHELL_LANGUAGES, "", "text", "markdown", "md")
 
 
 def check(unit: Unit) -> Iterator[Finding]:
@@ -130,9 +131,15 @@ def _is_minor(unit: Unit, match: re.Match[str]) -> bool:
     if index > 0 and not unit.entry("argument-hint") and is_manual(unit.source.text):
         return True  # nothing shows that a second word is ever given
     fence = unit.markdown.fence_at(match.start())
-    if fence:
-        return fence.language not in (*_PROMPT_LANGUAGES, "sql")
+    if fence and fence.language not in _SHELL_LANGUAGES:
+        return is_manual(unit.source.text) or fence.language not in (*_PROMPT_LANGUAGES, "sql")
     return False
+
+
+def _is_in_a_sample(unit: Unit, match: re.Match[str]) -> bool:
+    """Whether this is in a fence that is not for a shell to run."""
+    fence = unit.markdown.fence_at(match.start())
+    return fence is not None and fence.language not in _SHELL_LANGUAGES
 
 
 def _is_certain_to_harm(unit: Unit, match: re.Match[str]) -> bool:
@@ -232,9 +239,10 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
     is_certain = any(match[0] == "$1" or _is_presented_as_argument(unit, match) for match in placeholders)
     # Only in a fence, and with nothing that asks for arguments, it may be a script's own or a blank to fill in.
     is_only_in_code = all(unit.markdown.fence_at(match.start()) for match in placeholders)
+    is_only_in_samples = all(_is_in_a_sample(unit, match) for match in placeholders)
     may_be_no_argument = is_only_in_code and not _expects_arguments(unit)
     doubtful = not is_certain or is_only_in_code
-    minor = may_be_no_argument and is_manual(unit.source.text)
+    minor = is_manual(unit.source.text) and (may_be_no_argument or is_only_in_samples)
     yield OFF_BY_ONE.at(unit.source, first.start(), message, help, doubtful=doubtful, minor=minor)
 
 

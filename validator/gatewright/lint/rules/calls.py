@@ -332,6 +332,8 @@ def _unknown_name(page: Page, offset: int, name: str, meant: str | None, *, is_c
     minor = not is_call and not meant and (is_in_folder_of_commands or may_be_sample(page, offset))
     if meant == page.unit.claude.name and page.unit.kind == "command" and not is_call:
         minor = True  # whoever reads this has typed the right name already
+    if not page.is_main and not meant and ":" not in name:
+        minor = True  # a bundled page's example, or a skill that the user may have from elsewhere
     return rule.at(page.source, offset, message, help, doubtful=not is_certain, minor=minor)
 
 

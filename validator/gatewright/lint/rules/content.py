@@ -52,6 +52,7 @@ _BLACK_FLAG = "\U0001f3f4"
 _ZERO_WIDTH = "\u200b\u200c\u200d\u2060\ufeff"
 _NAMES_SUCH_CHARACTERS = lazy_pattern(r"(?i)zero[- ]width|\bU\+(?:200[B-D]|2060|FEFF)")
 _REACH = 100
+_LEFT_BY_A_TRANSLATOR = "\u200b\u200b"
 _WORD_JOINER = "\u2060"
 _SOFT_HYPHEN = "\xad"
 # An emoji that lost the upper half of each code unit, at the start of a heading.
@@ -186,6 +187,8 @@ def _is_stray(source: Source, offset: int, *, is_main: bool) -> bool:
     hidden = "".join(_HIDDEN_CHARACTERS.findall("".join(source.line_around(offset))))
     if hidden in (_SOFT_HYPHEN, _WORD_JOINER, _WORD_JOINER * 2):
         return True  # word processors leave the first, and chat programs put the second round a bullet
+    if hidden == _LEFT_BY_A_TRANSLATOR and source.text.startswith(hidden, offset):
+        return True
     if is_main:
         return False  # a zero-width character may be in a name here
     return len(hidden) == 1 and not hidden.strip(_ZERO_WIDTH + _JOINERS_AND_DIRECTION_MARKS)

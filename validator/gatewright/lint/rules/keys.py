@@ -268,7 +268,7 @@ def _misspelt_key(unit: Unit, key: str, meant: str) -> Finding:
         f"Claude Code ignores `{clipped(key)}`{_IF_IGNORED.get(meant, '')}.",
         f"Did you mean `{meant}`?",
         edits=edits,
-        doubtful=key == f"{meant}s" or meant in _LABELS_OF_OTHER_KINDS,
+        doubtful=key in (f"{meant}s", "skill") or meant in _LABELS_OF_OTHER_KINDS,
         minor=unit.kind == "agent" and bool(unit.pack.plugin) and meant in _IGNORED_IN_A_PLUGIN,
     )
 
@@ -357,7 +357,9 @@ def _check_command_name(unit: Unit) -> Iterator[Finding]:
     if not declared.replace("-", ":").endswith(file_stem.replace("-", ":")):
         message = f"Claude Code names a command by its path, so this is `/{actual}` and not `/{declared}`."
         help = "Rename the file, or remove the key."
-        yield KEY_WITHOUT_EFFECT.at(unit.source, unit.key_offset("name"), message, help, doubtful=True)
+        lacks_only_a_prefix = file_stem.endswith(f"-{declared}")
+        offset = unit.key_offset("name")
+        yield KEY_WITHOUT_EFFECT.at(unit.source, offset, message, help, doubtful=True, minor=lacks_only_a_prefix)
 
 
 def _check_required_keys(unit: Unit) -> Iterator[Finding]:

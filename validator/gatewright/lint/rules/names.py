@@ -97,6 +97,8 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     reason = unit.place.why_unread
     if not reason or _is_nested_on_purpose(unit.place, unit) or _is_in_a_programs_own_format(unit):
         return
+    if _is_shipped_as_plugin(unit) or _is_installed_as_command(unit):
+        return
     if _is_part_of_a_command(unit) or _has_copy_that_loads(unit) or _is_flat_on_purpose(unit):
         return
     if unit.place.path.endswith(".claudeignore"):
@@ -115,11 +117,20 @@ def check_place(unit: Unit) -> Iterator[Finding]:
     may_be_bundled = unit.place.inside_skill and not unit.pack.has_one_skill
     # A folder from which the manifest lists nothing may be another host's.
     is_left_out_whole = unit.kind in unit.pack.replaced and not _has_listed_neighbour(unit)
-    doubtful = may_be_bundled or is_left_out_whole or "Linux" in reason or lists_servers
+    # Whoever installs from a collection may move the file, and a script may read YAML.
+    may_be_used_otherwise = not unit.pack.host or unit.place.path.endswith((".yaml", ".yml"))
+    doubtful = may_be_bundled or is_left_out_whole or may_be_used_otherwise or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
     help = "List it in the manifest too." if unit.kind in unit.pack.replaced else "Move or rename it."
     minor = _is_not_meant_to_load(unit)
     yield NEVER_READ.at(unit.source, 0, message, help, doubtful=doubtful, minor=minor)
+
+
+def _is_installed_as_command(unit: Unit) -> bool:
+    """Whether a collection's README has people copy its flat skills to where such files do load."""
+    if unit.pack.host or unit.kind != "skill" or len(unit.place.placement.parts) != 1:
+        return False
+    return ".claude/commands" in unit.files.text(os.path.join(unit.pack.root, "README.md"))
 
 
 def _has_listed_neighbour(unit: Unit) -> bool:
@@ -281,6 +292,7 @@ def _is_documented(unit: Unit, name: str) -> bool:
 
 
 def _is_shipped_as_plugin(unit: Unit) -> bool:
+    """Whether the project is a plugin too, whose manifest names this file of its `.claude`."""
     if not unit.pack.project:
         return False
     plugin = unit.workspace.layout.pack_folder(unit.pack.project).pack

@@ -133,7 +133,9 @@ def _is_made_up_for(key: str, name: str, names: Collection[str]) -> bool:
 
 
 def _is_harmless(key: str, name: str, names: Collection[str]) -> bool:
-    """A retired tool costs nothing if its approval changes nothing, or beside the one that does its work."""
+    """A retired tool costs nothing if its approval changes nothing, and no name does beside one that does its work."""
+    if near_miss(name, known.TOOLS) in names:
+        return True  # another host's spelling
     if key == "allowed-tools" and name in _HARMLESS_TO_APPROVE:
         return True
     replacements = (known.RETIRED_TOOLS.get(name), _SUBSTITUTES.get(name))

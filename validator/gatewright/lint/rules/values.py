@@ -34,6 +34,8 @@ def check(unit: Unit) -> Iterator[Finding]:
 
     if isinstance(values.get("effort"), int):
         del values["effort"]
+    if values.get("memory") in (False, "none"):
+        del values["memory"]  # it gets none, as was meant
     if _is_background_note(values.get("context")):
         del values["context"]
     if _describes_unused_arguments(unit, values.get("arguments")):
