@@ -1,4 +1,4 @@
-"""Mentions that send the agent nowhere: talk of what is gone or yet to come, and samples that hold fences."""
+"""Mentions that send the agent nowhere: talk of what is gone, elsewhere or to come, and samples that hold fences."""
 
 import re
 from functools import lru_cache

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gatewright.hosts import DEFAULT_HOST
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.rules.content import INVISIBLE, SECRET
-from gatewright.lint.rules.names import NEVER_READ
+from gatewright.lint.rules.places import NEVER_READ
 from gatewright.lint.scaffolds import is_scaffold
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding

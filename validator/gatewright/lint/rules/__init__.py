@@ -18,10 +18,12 @@ from gatewright.lint.rules import (
     bundled,
     calls,
     content,
+    duplicates,
     header,
     keys,
     links,
     names,
+    places,
     portability,
     shell,
     stale_mentions,
@@ -85,7 +87,7 @@ def _check_prompt(unit: Unit) -> Iterator[Finding]:
             findings = _as_warnings(findings)
         yield from findings
     if unit.place.is_markdown and not unit.pack.is_unclaimed:
-        yield from names.check_duplicates(unit)
+        yield from duplicates.check_name(unit)
     yield from portability.check(unit)
 
 
@@ -98,9 +100,9 @@ def _is_kept_from_claude(unit: Unit) -> bool:
 
 def _check_for_claude(unit: Unit) -> Iterator[Finding]:
     if unit.place.why_unread:
-        yield from names.check_place(unit)
+        yield from places.check(unit)
         return
-    if names.is_blank_form(unit):
+    if places.is_blank_form(unit):
         return
 
     header_findings = list(header.check(unit))
@@ -109,6 +111,7 @@ def _check_for_claude(unit: Unit) -> Iterator[Finding]:
     yield from keys.check(unit, faulty_lines)
     yield from calls.check_header(unit)
     yield from names.check(unit)
+    yield from duplicates.check_description(unit)
     yield from tools.check(unit)
     yield from budgets.check(unit)
     yield from arguments.check(unit)

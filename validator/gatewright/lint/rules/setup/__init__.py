@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from gatewright.hosts.reading import Kind
-from gatewright.lint.rules import names
+from gatewright.lint.rules import places
 from gatewright.lint.rules.setup import (
     hooks,
     instructions,
@@ -34,7 +34,7 @@ _MARKDOWN_CHECKS: dict[Kind, Callable[[Unit], Iterator[Finding]]] = {
 
 def check(unit: Unit) -> Iterator[Finding]:
     if unit.place.move_advice:
-        yield from names.check_place(unit)
+        yield from places.check(unit)
     elif unit.kind in _MARKDOWN_CHECKS:
         yield from _MARKDOWN_CHECKS[unit.kind](unit)
     else:

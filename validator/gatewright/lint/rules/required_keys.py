@@ -1,0 +1,86 @@
+"""A name or a description that is missing."""
+
+import os
+from collections.abc import Iterator
+
+from gatewright.lint.sniffing import has_build_file
+from gatewright.lint.unit import Unit
+from gatewright.report.examples import agent, moved, skill
+from gatewright.report.finding import Finding
+from gatewright.report.rules import Rule
+from gatewright.text.terminal import clipped
+from gatewright.text.yaml_values import as_text
+
+_PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}\n'}
+MISSING_DESCRIPTION = Rule(
+    "missing-description",
+    "warning",
+    "There is no description, so the model is shown the first line of the body. A command may do without one. "
+    "It is minor in an agent that other files name, and in a page with no header that no host loads.",
+    bad=skill("description:"),
+    good={".claude/commands/tidy.md": "Sort the entries.\n"},
+)
+AGENT_DROPPED = Rule(
+    "agent-dropped",
+    "error",
+    "Claude Code drops an agent that lacks a usable name or description. The name must be text, with no colon. A "
+    "plugin's agents get defaults instead.",
+    bad=agent(name="kit:checker"),
+    good=moved(agent(name="kit:checker"), "agents/checker.md") | _PLUGIN,
+)
+
+
+def check(unit: Unit) -> Iterator[Finding]:
+    claude = unit.claude
+    if claude.agent_fault:
+        key, problem = claude.agent_fault
+        yield from _report_dropped_agent(unit, key, problem)
+        return
+
+    if as_text(claude.fields.get("description")).strip():
+        return
+    is_left_blank = "description" in claude.fields and claude.fields["description"] is None
+    if unit.kind != "command" or is_left_blank:
+        message = f"With no description, the model knows this {unit.kind} as “{clipped(claude.description)}”."
+        offset = unit.key_offset("description")
+        yield MISSING_DESCRIPTION.at(unit.source, offset, message, "Say when to use it.", minor=_is_a_page(unit))
+
+
+def _is_a_page(unit: Unit) -> bool:
+    """Whether a file with no description is not there to be chosen: others name it, or no host loads it."""
+    if unit.kind == "agent":
+        stem = os.path.basename(unit.place.path).removesuffix(".md")
+        return unit.index.text_that_loads.count(stem) > unit.source.text.count(stem)
+    if unit.pack.host or unit.written_header or not unit.repository:
+        return False
+    # With no header, in a project that has a program or a set-up of its own, it is likely one of that one's pages.
+    is_in_a_project = has_build_file(unit.repository, unit.files) or unit.files.has(unit.repository, ".claude")
+    return is_in_a_project or unit.pack.root != unit.repository
+
+
+def _is_folder_of_notes(unit: Unit) -> bool:
+    """Whether this file's folder is a skill's or is set apart, or no agent loads from it though some do elsewhere."""
+    if unit.files.has(unit.folder, "SKILL.md") or os.path.basename(unit.folder).startswith("_"):
+        return True
+    return not unit.index.has_agent_in(unit.folder) and unit.index.has_agent_in(unit.pack.root)
+
+
+def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Finding]:
+    # A note that lies among the agents was never meant to load, and a folder of notes alone is not one of agents.
+    is_note = not unit.written_header and not unit.pack.host
+    is_named_like_a_document = os.path.basename(unit.place.path).removesuffix(".md").isupper()
+    if is_note and (is_named_like_a_document or not unit.index.has_agent_in(unit.folder)):
+        return
+    is_in_subfolder = len(unit.place.placement.parts) > 1
+    if not unit.written_header and is_in_subfolder and _is_folder_of_notes(unit):
+        return
+    help = f"Give it a plain text `{key}`."
+    if key == "hooks":
+        help = "Each hook group needs a `hooks` list."
+    message = f"Claude Code drops this agent: {problem}."
+    # An author whose other agents load knows that they need a header, and may keep a fragment among them.
+    may_be_fragment = not unit.written_header and not unit.source.text.startswith("#")
+    doubtful = is_note or (may_be_fragment and unit.index.has_agent_in(unit.folder))
+    is_read_by_path = "/".join(("agents", *unit.place.placement.parts)) in unit.index.text_that_loads
+    minor = not unit.written_header and (is_named_like_a_document or is_read_by_path)
+    yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful, minor=minor)
