@@ -256,7 +256,7 @@ def test_the_summary_counts_them_and_they_fail_only_a_pedantic_run(project, cli)
     plain = cli("lint", "--strict")
     assert plain.status == 0 and "0 warnings. --pedantic adds 1 minor finding." in plain.out
     pedantic = cli("lint", "--strict", "--pedantic")
-    assert pedantic.status == 1 and "[invalid-value]" in pedantic.out and "--pedantic" not in pedantic.out
+    assert pedantic.status == 1 and "(minor)" in pedantic.out and "--pedantic" not in pedantic.out
 
 
 def test_only_what_is_reported_is_repaired(project):
@@ -266,10 +266,26 @@ def test_only_what_is_reported_is_repaired(project):
     assert "color: blue" in (project / AGENT).read_text()
 
 
-@pytest.mark.parametrize("level", ["warning", "error"])
-def test_a_rule_with_a_level_of_its_own_has_none(project, level):
-    found = findings(project, STRAY_COLOUR | {"gatewright.yaml": f"lint:\n  rules: {{invalid-value: {level}}}\n"})
-    assert [finding.severity for finding in found] == [level]
+@pytest.mark.parametrize(
+    ("setting", "severities"),
+    [("pedantic: [invalid-value]", ["warning", "error"]), ("rules: {invalid-value: error}", ["error"])],
+)
+def test_the_configuration_asks_for_those_of_one_rule(project, setting, severities):
+    files = STRAY_COLOUR | saying("Sort.", "description: Tidies.\nuser-invocable: ture")
+    found = findings(project, files | {"gatewright.yaml": f"lint:\n  {setting}\n"})
+    assert [finding.severity for finding in found] == severities
+
+
+def test_a_misspelt_rule_in_that_list_is_refused(project, cli):
+    write(project, STRAY_COLOUR | {"gatewright.yaml": "lint:\n  pedantic: [invalid-valeu]\n"})
+    refused = cli("lint")
+    assert refused.status == 2 and "Did you mean `invalid-value`?" in refused.err
+
+
+def test_the_json_marks_them(project, cli):
+    write(project, STRAY_COLOUR | {SKILL: DEAD_LINK})
+    listed = json.loads(cli("lint", "--pedantic", "--format", "json").out)["findings"]
+    assert [finding.get("minor") for finding in listed] == [True, None]
 
 
 def test_a_suppression_of_one_is_in_use(project):

@@ -37,6 +37,8 @@ class Config:
     workflow_lines: dict[str, int] = field(default_factory=dict)
     require: dict[str, list[str]] = field(default_factory=dict)
     allowed_keys: tuple[str, ...] = ()
+    pedantic: tuple[str, ...] = ()
+    """The rules whose minor findings are always wanted."""
 
     def excludes(self, path: str) -> bool:
         return bool(self.exclude) and any(matches(self._relative(path), pattern) for pattern in self.exclude)
@@ -148,6 +150,7 @@ def load_config(path: str, data: bytes | None = None) -> Config:
         workflow_lines={name: parsed.keys["workflows", name][0] for name in workflows},
         require={name: _as_list(patterns) for name, patterns in require.items()},
         allowed_keys=tuple(lint.get("allowed-keys", ())),
+        pedantic=tuple(lint.get("pedantic", ())),
     )
 
 
@@ -189,9 +192,11 @@ def _problems(parsed: Parsed, settings: dict[str, Any]) -> Iterator[tuple[Positi
 
 def _problems_beyond_the_schema(settings: dict[str, Any]) -> Iterator[tuple[KeyPath, str]]:
     lint = settings.get("lint") or {}
-    for rule in lint.get("rules", {}):
+    named_rules: list[tuple[KeyPath, str]] = [(("rules", rule), rule) for rule in lint.get("rules", {})]
+    named_rules += [(("pedantic", number), rule) for number, rule in enumerate(lint.get("pedantic", ()))]
+    for key_path, rule in named_rules:
         if rule not in rule_ids():
-            yield ("lint", "rules", rule), f"There is no rule `{rule}`. {did_you_mean(rule, rule_ids())}"
+            yield ("lint", *key_path), f"There is no rule `{rule}`. {did_you_mean(rule, rule_ids())}"
 
     workflows = settings.get("workflows") or {}
     for name, workflow in workflows.items():

@@ -123,6 +123,7 @@ def _show_report(report: Report, args: argparse.Namespace) -> int:
 
         if args.write_baseline:
             write_baseline(args.baseline, report)
+            print(f"Wrote {counted(len(report.findings), 'finding')} to {printable(args.baseline)}.", file=sys.stderr)
         report = without_baseline(args.baseline, report)
     if args.errors_only:
         report = report.errors_only()

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 
 from gatewright.config import Config, Configs
@@ -100,6 +101,8 @@ class Linter:
     def _apply_policy(self, findings: Iterator[Finding], page: Page, config: Config) -> list[Finding]:
         if self.configs.isolated:
             return apply_levels(findings, {})
+        if config.pedantic:
+            findings = (replace(found, minor=False) if found.rule in config.pedantic else found for found in findings)
         return apply_policy(findings, page.markdown, config.rules)
 
 

@@ -46,7 +46,7 @@ def _json_report(report: Report) -> dict[str, Any]:
 
 
 def _json_finding(finding: Finding) -> dict[str, Any]:
-    return {
+    content = {
         "path": _valid_unicode(finding.path),
         "line": finding.line,
         "column": finding.column,
@@ -56,6 +56,9 @@ def _json_finding(finding: Finding) -> dict[str, Any]:
         "help": _valid_unicode(finding.help),
         "fixable": finding.fixable,
     }
+    if finding.minor:
+        content["minor"] = True
+    return content
 
 
 def _valid_unicode(text: str) -> str:

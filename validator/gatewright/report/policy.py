@@ -70,20 +70,17 @@ def _may_have_directive(markdown: Markdown) -> bool:
 
 
 def apply_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> list[Finding]:
-    """Give each finding the severity that is configured for its rule, and drop those of rules that are off.
-
-    Whoever sets a rule's level has asked for all of its findings, so none of them stays minor.
-    """
+    """Give each finding the severity that is configured for its rule, and drop those of rules that are off."""
     kept = []
     for finding in findings:
         level = levels.get(finding.rule)
         if level is None:
             if not _is_off_by_default(finding.rule):
                 kept.append(finding)
-        elif level == "error":
-            kept.append(replace(finding, severity="error", minor=False))
+        elif level == "error" and not finding.minor:
+            kept.append(replace(finding, severity="error"))
         elif level != "off":
-            kept.append(replace(finding, severity="warning", minor=False))
+            kept.append(replace(finding, severity="warning"))
     return kept
 
 

@@ -68,6 +68,8 @@ def _finding_lines(finding: Finding, colour: bool) -> list[str]:
     place = paint(f"{one_line(finding.path)}:{finding.line}:{finding.column}:", "strong")
     severity = paint(finding.severity, finding.severity)
     lines = [f"{place} {severity} [{finding.rule}] {one_line(finding.message)}"]
+    if finding.minor:
+        lines[0] += paint(" (minor)", "quiet")
     if finding.excerpt.strip():
         excerpt = finding.excerpt.replace("\t", " ")
         numbered_margin = paint(f"{finding.line:>5} |", "quiet")
@@ -88,7 +90,7 @@ def _group_repeats(findings: list[Finding]) -> list[list[Finding]]:
     """
     by_message = defaultdict(list)
     for finding in findings:
-        by_message[finding.rule, finding.severity, finding.message].append(finding)
+        by_message[finding.rule, finding.severity, finding.minor, finding.message].append(finding)
 
     groups = []
     by_wording = defaultdict(list)
@@ -98,7 +100,7 @@ def _group_repeats(findings: list[Finding]) -> list[list[Finding]]:
             continue
         for finding in same:
             wording = _PARTICULARS.sub("", finding.message)
-            by_wording[finding.rule, finding.severity, wording].append(finding)
+            by_wording[finding.rule, finding.severity, finding.minor, wording].append(finding)
 
     for similar in by_wording.values():
         if len(similar) >= _MIN_GROUP_SIZE:

@@ -19,7 +19,7 @@ from gatewright.text.validation import violations_of_schema
 from gatewright.text.yaml_values import KeyPath
 
 _HOOKS = {"hooks/hooks.json": '{"hooks": {}}\n'}
-_SWITCHED_ON = {"gatewright.yaml": "lint:\n  rules: {hooks-named-twice: warning}\n"}
+_SWITCHED_ON = {"gatewright.yaml": "lint:\n  pedantic: [hooks-named-twice]\n"}
 
 
 def _shop(version: str) -> dict[str, str]:
