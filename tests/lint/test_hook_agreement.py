@@ -171,3 +171,14 @@ def test_opencodes_own_agents_and_a_command_that_stops_it(home, project):
         with pytest.raises(ClientError, match="Configuration is invalid"):
             session.run("debug", "config")
     assert [finding.rule for finding in api.lint().findings] == ["host-drops-file"]
+
+
+@pytest.mark.parametrize("context", ["", "context: fork\n"], ids=["inline", "fork"])
+def test_a_skills_hook_runs_just_when_lint_finds_no_fault(home, project, context):
+    hooks = json.dumps({"PostToolUse": [group('touch "$CLAUDE_PROJECT_DIR/hooked"')]})
+    save(project, {".claude/skills/tidy/SKILL.md": f"---\ndescription: Tidies.\n{context}hooks: {hooks}\n---\nTidy.\n"})
+    rig.run(home, project, "/tidy", rig.script(rig.call("Bash", command="touch called")), "--allowedTools", "Bash")
+    assert (project / "called").exists()
+    expected = [] if (project / "hooked").exists() else ["hook-never-runs"]
+    assert [finding.rule for finding in api.lint().findings] == expected
+    assert bool(expected) == bool(context)

@@ -103,6 +103,15 @@ def _is_about_the_past(markdown: Markdown, offset: int) -> bool:
     return bool(_HEADING_OF_THE_PAST.fullmatch(heading))
 
 
+def is_in_column_of_examples(markdown: Markdown, offset: int) -> bool:
+    """A first column of that title does not count, as it lists the examples that a skill bundles."""
+    before, _ = markdown.source.line_around(offset)
+    column = before.count("|")
+    if not before.lstrip().startswith("|") or column == 1:
+        return False
+    return _column_title(markdown.source.text, offset, column).strip(" *").lower() in ("example", "examples")
+
+
 def _column_title(text: str, offset: int, column: int) -> str:
     """The title of a column, counted from 1, in the table that holds this offset."""
     head = ""

@@ -1,6 +1,6 @@
 """Whether a text claims that a file exists now, rather than that it may exist, is someone else's, or is to be made."""
 
-from gatewright.lint.asides import is_aside
+from gatewright.lint.asides import is_aside, is_in_column_of_examples
 from gatewright.text.markdown import LIST_LINE, Markdown, line_above_list
 from gatewright.text.patterns import lazy_pattern
 
@@ -13,6 +13,7 @@ _HEDGED_BEFORE = lazy_pattern(
     r"|\b(?:name files|naming)\b"
     r"|\b(?:(?:required|expected)\b.*\b(?:locations|structure)|outputs?|deliverables?)[*_]*:"
     r"|(?<!this )(?<!the )\b(?:skill|plugin)'s\W*$"  # "the audit skill's `a.md`"
+    r"|\b(?:its|their)\W*$"
     r"|\b(?:such as|optional(?:ly)?|would|might|could|instead of|no longer)\b"
     r"|\b(?:like|your(?: own)?|whether|look(?:s|ing)? for|check for|if(?: an?| the)?|if .* (?:has|have|is) an?)\W*$"
 )
@@ -26,6 +27,13 @@ _HEDGED_AFTER = lazy_pattern(
 )
 # "`a.md` has the rules (if it exists)", "`/kit:job`, only if kit is installed"
 _IF_IT_IS_THERE = lazy_pattern(r"(?i)\bif (?:it |[\w-]+ is |\w+-[\w-]+ )?(?:exists|present|available|installed)\b")
+# "`a.md` (not bundled here)", "If not present, fetch these:"
+_KNOWN_TO_BE_ABSENT = lazy_pattern(
+    r"(?i)\bnot (?:bundled|committed|shipped|present|included (?:here|in this))\b|\bgit-?ignored\b"
+    r"|\bonce (?:it|the file) exists\b"
+)
+# "Creates or updates:", "First, delete the leftovers in `.claude`:"
+_LIST_OF_FILES_TO_CHANGE = lazy_pattern(r"(?i)(?:^|, )\W*(?:create|delete|remove)s?\b.*:\W*$")
 # "Always use forward slashes: `references/a.md`", and a list of right and wrong ways to write a path
 _ABOUT_WRITING_PATHS = lazy_pattern(
     r"(?i)(?:forward |back)slash|\b(?:relative|absolute)(?: (?:path|link|reference)s?\b|\W*\|)"
@@ -57,6 +65,8 @@ _WRITES_NEXT_PATH = lazy_pattern(
     rf"(?i){_WRITING_VERB}{_AS_OBJECT}|{_WRITING_VERB}{_AS_DESTINATION}|{_IN_A_SHELL_COMMAND}"
 )
 
+_READS_SOMETHING = lazy_pattern(rf"(?i){_READING_WORD}")
+
 _TRAILING_LINK_TEXT_OR_FOLDER = lazy_pattern(r"(?:\[[^\]]*\]\(|[^\s`]*/)$")
 _BARE_LIST_MARKER = lazy_pattern(r"\s*(?:[-*+]|\d+\.)\s\W*")
 _UNFINISHED_LINE = lazy_pattern(r"^[^#`].*[a-z,]$")
@@ -83,6 +93,8 @@ def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
             return False
         if _ABOUT_WRITING_PATHS.search("".join(markdown.source.line_around(offset, 80))):
             return False
+        if is_in_column_of_examples(markdown, offset):
+            return False
 
     if _IN_THE_USERS_PROJECT.search(before) or _is_read_if_there(markdown, offset):
         return False
@@ -92,7 +104,7 @@ def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
 def is_said_to_be_optional(text: str, offset: int) -> bool:
     """Whether the words from this offset on allow that what was just named is not there."""
     rest_of_line = _sentence_after(text, offset).partition("\n")[0]
-    return bool(_IF_IT_IS_THERE.search(rest_of_line))
+    return bool(_IF_IT_IS_THERE.search(rest_of_line) or _KNOWN_TO_BE_ABSENT.search(rest_of_line))
 
 
 def _is_read_if_there(markdown: Markdown, offset: int) -> bool:
@@ -117,8 +129,21 @@ def may_be_absent(text: str, path: str) -> bool:
         before = _TRAILING_LINK_TEXT_OR_FOLDER.sub("", _sentence_before(text, mention))
         if _WRITES_NEXT_PATH.search(before) or is_said_to_be_optional(text, mention + len(name)):
             return True
+        if _is_listed_as_absent(text, mention):
+            return True
         start = mention + len(name)
     return False
+
+
+def _is_listed_as_absent(text: str, offset: int) -> bool:
+    """Whether this begins an item in a list of files to create, to delete or to fetch."""
+    line_start = text.rfind("\n", 0, offset) + 1
+    if not _BARE_LIST_MARKER.fullmatch(text, line_start, offset):
+        return False
+    lead_in = _lead_in(text, line_start)
+    if _KNOWN_TO_BE_ABSENT.search(lead_in):
+        return True
+    return bool(_LIST_OF_FILES_TO_CHANGE.search(lead_in)) and not _READS_SOMETHING.search(lead_in)
 
 
 def _sentence_before(text: str, offset: int) -> str:

@@ -20,6 +20,8 @@ _VENDOR_FOLDERS = {
 }  # fmt: skip
 # Claude Code keeps other people's plugins and its own worktrees inside its folder.
 _CLAUDE_STATE_FOLDERS = ("plugins", "worktrees", "projects")
+# Many people keep that folder in a repository of another name, with `plugins/cache` and `plugins/marketplaces`.
+_FETCHED_PLUGINS = ("cache", "marketplaces")
 # tests, __mocks__, test-fixtures, testdata
 _TEST_FOLDER = lazy_pattern(
     r"[._]*(?:tests?|e2e|evals?|(?:tests?[-_]?)?(?:fixtures?|snapshots|mocks)|test[-_]?(?:data|cases))_*"
@@ -275,4 +277,8 @@ def _is_vendored(entry: FolderEntry, layout: Layout) -> bool:
         return True
     if entry.name in _CLAUDE_STATE_FOLDERS and os.path.dirname(entry.path).endswith(".claude"):
         return True
+    if entry.name in _FETCHED_PLUGINS and os.path.basename(os.path.dirname(entry.path)) == "plugins":
+        # A plugin may itself be called `cache`, and one that a marketplace offers is never skipped.
+        offered = layout.pack_folder(entry.path).pack.marketplace.values()
+        return ".claude-plugin" not in listing and not any(root.startswith(entry.path) for root in offered)
     return "pyvenv.cfg" in listing

@@ -175,6 +175,10 @@ class Files:
             folder = os.path.dirname(folder)
         return not os.path.exists(folder) or self._is_empty_submodule(folder)
 
+    def is_missing(self, path: str) -> bool:
+        """Whether a path leads nowhere, and would not in a clone with its submodules either."""
+        return not self.exists(path) and not self.is_beyond_the_clone(path)
+
     def links_to_what_is_fetched(self, link: str) -> bool:
         """Whether a symbolic link dangles only because a fresh clone lacks its target."""
         return not os.path.exists(link) and self.is_absent_by_design(os.path.realpath(link))

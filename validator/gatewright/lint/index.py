@@ -1,6 +1,7 @@
 """The names in each pack, for the rules that look beyond one file. Nothing is read until a rule asks."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
@@ -12,7 +13,7 @@ from gatewright.hosts.claude.loader import Loaded, name_from_path
 from gatewright.lint.discovery import members
 from gatewright.lint.files import Files
 from gatewright.lint.layout import Layout
-from gatewright.lint.packs import Pack, PackFile
+from gatewright.lint.packs import MARKETPLACE, Pack, PackFile
 from gatewright.lint.paths import files_below
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.similar import near_miss
@@ -215,6 +216,15 @@ class PackIndex:
         for name in ("CLAUDE.md", "AGENTS.md"):
             paths += [os.path.join(folder, name) for folder in (self.pack.root, self.pack.project) if folder]
         return "\n".join(self.layout.files.text(path) for path in paths)
+
+    @cached_property
+    def has_namesake_elsewhere(self) -> bool:
+        """Whether this plugin has people install one of its own name from another marketplace. Both then load."""
+        if not self.pack.plugin or not self.pack.marketplace:
+            return False
+        named = set(re.findall(rf"(?<![\w/-]){re.escape(self.pack.plugin)}@([a-z][\w-]*)", self.text_that_loads))
+        own = self.layout.files.json_object(os.path.join(self.pack.marketplace_root, MARKETPLACE)).get("name")
+        return bool(named - {str(own), "latest", "next"})
 
     @cached_property
     def key_counts(self) -> Counter[str]:

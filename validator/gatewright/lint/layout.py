@@ -160,6 +160,7 @@ class Layout:
                 root,
                 marketplace=around.marketplace,
                 entries=around.entries,
+                marketplace_root=around.marketplace_root,
                 is_unclaimed=is_unclaimed,
             )
         return self._collections[root]

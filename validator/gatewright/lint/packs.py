@@ -13,6 +13,8 @@ from gatewright.lint.kinds import KIND_FOLDERS, PROMPTS
 SHARED = "shared"
 """Stands for the host of `.agents`, a folder that several hosts read."""
 
+MARKETPLACE = os.path.join(".claude-plugin", "marketplace.json")
+
 _PROJECT_FOLDERS = {host.project_folder: host.name for host in HOSTS.values()}
 _USER_FOLDERS = {host.user_folders[-1].removeprefix("~/"): host.name for host in HOSTS.values()}
 HOST_FOLDERS = {".agents": SHARED} | _PROJECT_FOLDERS | _USER_FOLDERS
@@ -36,6 +38,8 @@ class Pack:
     """The folder of each plugin that the nearest marketplace lists."""
     entries: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
     """That marketplace's entries, each with its folder. They can name a plugin's parts, as its own manifest can."""
+    marketplace_root: str = ""
+    """That marketplace's folder."""
     declared: dict[str, Kind] = field(default_factory=dict)
     """Paths that a manifest names."""
     replaced: set[Kind] = field(default_factory=set)
@@ -120,16 +124,20 @@ def pack_at(folder: str, around: Pack, files: Files) -> Pack | None:
     if ".claude-plugin" not in files.listing(folder) and folder not in around.marketplace.values():
         return None
 
-    entries = _local_entries(folder, files) or around.entries
+    entries = _local_entries(folder, files)
+    marketplace_root = folder
+    if not entries:
+        entries = around.entries
+        marketplace_root = around.marketplace_root
     marketplace = {str(entry.get("name")): source for source, entry in entries}
     own_entries = [entry for source, entry in entries if source == folder]
     manifest_path = os.path.join(folder, ".claude-plugin", "plugin.json")
     if not own_entries and not files.exists(manifest_path):
-        return Pack(folder, marketplace=marketplace, entries=entries)
+        return Pack(folder, marketplace=marketplace, entries=entries, marketplace_root=marketplace_root)
 
     manifest = files.json_object(manifest_path)
     declarations = [manifest, *own_entries]
-    pack = Pack(folder, "claude-code", _plugin_name(folder, declarations), marketplace, entries)
+    pack = Pack(folder, "claude-code", _plugin_name(folder, declarations), marketplace, entries, marketplace_root)
     pack.has_one_skill = files.exists(os.path.join(folder, "skills", "SKILL.md"))
     for declaration in declarations:
         pack.declared.update(_declared_kinds(folder, declaration))
@@ -167,7 +175,7 @@ def _declared_kinds(folder: str, declaration: dict[str, Any]) -> dict[str, Kind]
 
 def _local_entries(folder: str, files: Files) -> list[tuple[str, dict[str, Any]]]:
     """The entries of this folder's marketplace whose source is a path, each with the folder that it names."""
-    marketplace = files.json_object(os.path.join(folder, ".claude-plugin", "marketplace.json"))
+    marketplace = files.json_object(os.path.join(folder, MARKETPLACE))
     local = []
     for entry in plugin_entries(marketplace):
         source = entry.get("source")

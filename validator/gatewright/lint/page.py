@@ -31,6 +31,7 @@ _TEMPLATE_OR_EXAMPLE_PATH = lazy_pattern(
     r"|changelog\.md$|/legacy[-_][^/]*$"
     r"|(?:template|examples?\b[\w-]*)\.md$"
 )
+_SUFFIXES_OF_A_TEMPLATE = (".example", ".in", ".j2", ".sample", ".template", ".tmpl", ".tpl")
 # "# Design: [title]", "# {{name}}", "# Plan template"
 _TITLE_OF_A_FORM = lazy_pattern(r"\s*# .*(?:\[[^\]\n]+\](?![(\[])|\{[^}\n]+\}|\b[Tt]emplate(?:\n|:))")
 # A pack keeps these for people, and what they name is history, a plan or the reader's.
@@ -94,10 +95,12 @@ class Page:
         return bool(_ABOUT_WRITING_SKILLS.search(self.unit.claude.description))
 
     def is_outside_clone(self, relative: str) -> bool:
-        """Whether a path is outside the repository or ignored by it, so that its absence from a clone shows nothing."""
+        """Whether a path is outside the repository, ignored by it or made from a template, so that a clone lacks it."""
         if not self.unit.repository:
             return False
         path = os.path.join(self.folder, relative)
+        if any(self.unit.files.exists(path + suffix) for suffix in _SUFFIXES_OF_A_TEMPLATE):
+            return True
         return self.leaves_repository(relative) or self.unit.files.is_absent_by_design(path)
 
     def leaves_repository(self, relative: str) -> bool:

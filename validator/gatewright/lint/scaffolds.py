@@ -2,7 +2,7 @@
 
 import os
 
-from gatewright.lint.packs import Pack, PackFile
+from gatewright.lint.packs import PackFile
 from gatewright.text.patterns import lazy_pattern
 
 # templates, plugin-template, _skeleton, and Spec Kit's folder
@@ -14,22 +14,22 @@ def is_loose_template(place: PackFile, top: str) -> bool:
     """Whether a command or an agent lies among the templates below `top`, in no plugin and no host's folder."""
     if place.pack.host or place.kind not in ("command", "agent"):
         return False
-    return any(_TEMPLATE_FOLDER.fullmatch(name) for name in _folders_between(top, place.pack))
+    return any(_TEMPLATE_FOLDER.fullmatch(name) for name in _folders_between(top, place.pack.root))
 
 
 def is_scaffold(place: PackFile, repository: str | None) -> bool:
-    """Whether a file's pack lies among its repository's templates or examples, and no marketplace offers it."""
+    """Whether a file's pack lies among templates or examples, and no marketplace outside them offers it."""
     pack = place.pack
-    if not repository or pack.root in pack.marketplace.values():
+    if not repository:
         return False
     if not pack.host and place.placement.parts[0] in ("template", "templates") and len(place.placement.parts) == 2:
         return True  # the form for a collection's next skill
-    return any(
-        name in _EXAMPLE_FOLDERS or _TEMPLATE_FOLDER.fullmatch(name) for name in _folders_between(repository, pack)
-    )
+    is_offered = pack.root in pack.marketplace.values()
+    folders = _folders_between(repository, pack.marketplace_root if is_offered else pack.root)
+    return any(name in _EXAMPLE_FOLDERS or _TEMPLATE_FOLDER.fullmatch(name) for name in folders)
 
 
-def _folders_between(top: str, pack: Pack) -> list[str]:
-    if not pack.root.startswith(top + os.sep):
+def _folders_between(top: str, folder: str) -> list[str]:
+    if not folder.startswith(top + os.sep):
         return []
-    return pack.root.removeprefix(top + os.sep).split(os.sep)
+    return folder.removeprefix(top + os.sep).split(os.sep)

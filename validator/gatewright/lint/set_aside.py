@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gatewright.hosts import DEFAULT_HOST
 from gatewright.lint.kinds import PROMPTS
+from gatewright.lint.packs import MARKETPLACE
 from gatewright.lint.rules.content import INVISIBLE, SECRET
 from gatewright.lint.rules.places import NEVER_READ
 from gatewright.lint.scaffolds import is_scaffold
@@ -40,7 +41,13 @@ def _is_set_aside(unit: Unit) -> bool:
         # Beside a set-up for Claude Code, another program's prompts are mostly copies of it.
         return unit.files.has(unit.folders_above[-1], ".claude")
     is_a_copy = _is_installed_copy(unit) or _is_plugin_among_skills(unit) or _is_inner_marketplace(unit)
-    return is_a_copy or is_scaffold(unit.place, unit.repository) or _is_put_away(unit)
+    return is_a_copy or is_scaffold(unit.place, unit.repository) or _is_put_away(unit) or _is_page_for_people(unit)
+
+
+def _is_page_for_people(unit: Unit) -> bool:
+    """Whether this is a file such as CATALOG.md among a collection's prompts, which nobody installs."""
+    stem = os.path.basename(unit.place.path).removesuffix(".md")
+    return unit.kind == "command" and not unit.pack.host and stem.isupper() and not unit.written_header
 
 
 def _is_put_away(unit: Unit) -> bool:
@@ -53,6 +60,8 @@ def _is_put_away(unit: Unit) -> bool:
     names = [os.path.basename(folder) for folder in folders]
     if any(name.startswith("_") for name in names):
         return True  # such as `_template` or `_test-build`
+    if unit.place.why_unread and any(name.startswith(".") for name in unit.place.placement.parts[:-1]):
+        return True
     if unit.kind == "skill":
         names = names[1:]  # its own folder is its name, as in `merge-main`
     return any(_FOLDER_SET_ASIDE.fullmatch(name) for name in names)
@@ -71,7 +80,7 @@ def _is_inner_marketplace(unit: Unit) -> bool:
     """Whether a marketplace lies below the one at the repository's top, which is the one that people add."""
     if not unit.place.path.endswith("marketplace.json") or unit.repository in (None, unit.pack.root):
         return False
-    return unit.files.exists(os.path.join(unit.folders_above[-1], ".claude-plugin", "marketplace.json"))
+    return unit.files.exists(os.path.join(unit.folders_above[-1], MARKETPLACE))
 
 
 def _is_installed_copy(unit: Unit) -> bool:

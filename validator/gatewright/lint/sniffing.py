@@ -9,7 +9,7 @@ from gatewright.text.patterns import lazy_pattern
 PROSE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".yaml", ".yml", ".toml")
 
 _LENGTH_OF_A_MANUAL = 3_000
-_README_STEMS = ("readme", "changelog", "license", "contributing", "claude", "agents")
+_README_STEMS = ("readme", "changelog", "license", "contributing", "claude", "agents", "copilot-instructions")
 _SIGN_OF_KIND = {
     "command": lazy_pattern(rb"(?m)^(?:description|allowed-tools|argument-hint):|\$ARGUMENTS"),
     "agent": lazy_pattern(rb"(?m)^(?:name|tools|description):"),

@@ -37,7 +37,7 @@ _UNREACHED_INDEX = 6
 _RARE_INDEX = 3
 
 _FIRST_ARGUMENT = lazy_pattern(r"\$0\b(?!\.\d)")
-_SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first|second|argument)")
+_SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first\b|second\b|argument)")
 
 # `[file]`, `<id>` or `--all`. An option in brackets may have a value, and so counts for each of its words.
 _SLOT_IN_A_HINT = lazy_pattern(r"\[[^-\]][^\]]*\]|<[^>]*>|[^\s\"']+")
@@ -241,9 +241,17 @@ def _check_numbering(unit: Unit, placeholders: list[re.Match[str]]) -> Iterator[
     is_only_in_code = all(unit.markdown.fence_at(match.start()) for match in placeholders)
     is_only_in_samples = all(_is_in_a_sample(unit, match) for match in placeholders)
     may_be_no_argument = is_only_in_code and not _expects_arguments(unit)
-    doubtful = not is_certain or is_only_in_code
+    doubtful = not is_certain or is_only_in_code or _only_describes_one_argument(unit, placeholders)
     minor = is_manual(unit.source.text) and (may_be_no_argument or is_only_in_samples)
     yield OFF_BY_ONE.at(unit.source, first.start(), message, help, doubtful=doubtful, minor=minor)
+
+
+def _only_describes_one_argument(unit: Unit, placeholders: list[re.Match[str]]) -> bool:
+    """Whether `$1` only heads an item in a list. With one word it stays as written, and that word is appended."""
+    if len(placeholders) > 1 or placeholders[0][0] != "$1":
+        return False
+    before, _ = unit.source.line_around(placeholders[0].start())
+    return before.strip() in ("- `", "* `")
 
 
 def _is_certain_accident(unit: Unit, match: re.Match[str]) -> bool:

@@ -8,6 +8,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill, skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.terminal import counted
 
 # A skill seldom ends with what matters most, so losing up to a third of one is not worth a warning.
 _TOLERATED_LOSS = 10_000
@@ -93,6 +94,7 @@ def _check_listing(unit: Unit) -> Iterator[Finding]:
     """Report a full listing once, on the last skill that does not fit."""
     overflow = unit.index.name_only
     if overflow and overflow[-1] == unit.place.path:
-        message = f"Claude Code's listing is full: the model sees about {len(overflow)} skills here by name alone."
+        skills = counted(len(overflow), "skill")
+        message = f"Claude Code's listing is full: the model sees about {skills} here by name alone."
         help = "Shorten descriptions, or set `disable-model-invocation: true` on those that only people start."
         yield LISTING_FULL.at(unit.source, unit.value_offset("description"), message, help)

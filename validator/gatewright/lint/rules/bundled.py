@@ -9,6 +9,7 @@ from gatewright.lint.asides import titles_above
 from gatewright.lint.claims import is_claimed, labels_a_fence
 from gatewright.lint.moved import moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
+from gatewright.lint.paths import files_below
 from gatewright.lint.sniffing import is_manual
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
@@ -218,6 +219,8 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
         return
     if not is_bundle_folder and _is_the_projects(page, offset, relative, has_folder=has_folder):
         return
+    if _is_copied_into_the_project(page, relative):
+        return
     if page.teaches_skills or page.is_ignored_by_skill(relative) or not is_claimed(page.markdown, offset, relative):
         return
     if page.unit.files.is_beyond_the_clone(os.path.join(page.unit.folder, relative)):
@@ -240,6 +243,12 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
     is_presented = folder == "references" or is_its_own or _is_introduced(page, offset, before, folder)
     is_script_in_a_guide = folder == "scripts" and not page.is_main
     yield _missing_file(page, offset, relative, doubtful=has_doubt or is_script_in_a_guide or not is_presented)
+
+
+def _is_copied_into_the_project(page: Page, relative: str) -> bool:
+    """Whether the skill keeps this path in a tree that it copies, as `assets/app/scripts/check.sh`."""
+    pattern = rf"(?:assets|templates?)/.+/{re.escape(relative.removeprefix('./'))}"
+    return any(re.fullmatch(pattern, file) for file in files_below(page.layout, page.unit.folder))
 
 
 def _may_be_an_illustration(page: Page, offset: int, relative: str) -> bool:
@@ -287,6 +296,8 @@ def _is_in_skill_named_nearby(page: Page, offset: int, path: str, relative: str)
         return False
     if f"`{owner}`" in page.source.text[max(0, offset - 200) : offset + 200]:
         return True
+    if f"{owner}/{relative}" in page.source.text:
+        return True  # the full path is given once, and this is short for it
     if any(owner in title for title in titles_above(page.source.text, offset)):
         return True
     if page.markdown.fence_at(offset):
@@ -451,8 +462,7 @@ def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> 
         return MISSING_FILE.at(page.source, offset, message, help, doubtful=doubtful, minor=minor, edits=edits)
 
     path, _ = found_above
-    folder = os.path.relpath(path.removesuffix(relative), unit.folder).replace(os.sep, "/")
-    message = f"`{relative}` is in `{folder}`, and this path looks for it in the skill's own folder."
+    message = f"The file is at `{path_from(unit.folder, path)}`, and `{relative}` starts from the skill's own folder."
     if unit.pack.plugin and path == os.path.join(unit.pack.root, relative):
         return MISSING_FILE.at(page.source, offset, message, f"Write `${{CLAUDE_PLUGIN_ROOT}}/{relative}`.")
     return MISSING_FILE.at(page.source, offset, message, "Move it, unless an installer does.", doubtful=True)

@@ -91,7 +91,7 @@ _SUBAGENT_TYPE = lazy_pattern(
     rf"({NAME}(?:::[\w-]+)?)"
     r"(?![\w<{$(\[/-]|\.\w)"  # not a placeholder, a call or a path
     # Not a word that begins a phrase, as in "the agent's name" or "Match to the work".
-    r"(?:(?<=[a-z]{4})(?<! from)(?<! same)(?! (?:to|the|a|an|by|on)\b)|(?! \w))"
+    r"""(?:(?<=[a-z]{4})(?<! from)(?<! same)(?! (?:to|the|a|an|by|on)\b)|(?! ["'`]?\w))"""
 )
 _SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _SKILL_CALLS = (
@@ -234,7 +234,7 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
     if index is None:
         yield from _check_agent_prefix(page, offset, name)
         return
-    if name in known.AGENTS or is_stand_in(name):
+    if name in known.AGENTS or is_stand_in(name) or name.endswith("-"):  # as in `test-*`
         return
     if local_name in index.agents:
         if unit.pack.plugin and name == local_name:
@@ -310,7 +310,7 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     else:
         meant = index.near_miss(name)
         is_reference = is_bare_reference(page, offset, name, meant, is_call=is_call)
-    if not is_reference or _is_renamed_by_host(page.unit, local_name):
+    if not is_reference or _is_renamed_by_host(page.unit, local_name) or index.has_namesake_elsewhere:
         return
     if is_aside(page.markdown, offset) or is_said_to_be_optional(page.source.text, offset + len(name)):
         return

@@ -288,6 +288,8 @@ def _is_read_as_meant(entry: Entry, value: Any) -> bool:
     written = entry.written
     if not written or value == written or written.startswith(('"', "'", "|", ">")):
         return True
+    if isinstance(value, list | dict) and written.startswith("\n"):
+        return True  # a list or a table on lines of its own, whose comments are comments
     if as_text(value).split() == entry.intended_value.split():
         return True
     return entry.key == "argument-hint" and isinstance(value, list)

@@ -67,7 +67,12 @@ _CATALOGUE_KEYS = frozenset([
 ])  # fmt: skip
 _LABELS_OF_OTHER_KINDS = ("color", "license", "metadata", "compatibility", "argument-hint")
 # Misspelt keys, squashed, with the value that asks for what happens anyway.
-_HARMLESS_SLIPS = (("userinvocable", True), ("userinvokable", True), ("disablemodelinvocation", False))
+_HARMLESS_SLIPS = (
+    ("userinvocable", True),
+    ("userinvokable", True),
+    ("invocable", True),
+    ("disablemodelinvocation", False),
+)
 _ASK_FOR_NOTHING: tuple[tuple[str, object], ...] = (("alwaysApply", False), ("tools", []), ("agent", True))
 # For a squashed key of one kind of file, the key that does its work in another.
 _COUNTERPARTS = {"allowedtools": "tools", "tools": "allowed-tools", "whentouse": "description"}
@@ -156,7 +161,8 @@ def _is_house_label(unit: Unit, key: str) -> bool:
     if key == "tools" or _ONLY_DESCRIBES.search(key):
         return True
     if _PROMISES_AN_EFFECT.search(key):
-        return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_SETTING
+        fewest_files = _FILES_FOR_A_HOUSE_LABEL if follows_a_scheme else _FILES_FOR_A_HOUSE_SETTING
+        return unit.index.key_counts[key] >= fewest_files
     if key not in _WAYS_TO_CALL and (follows_a_scheme or _pack_has_labels(unit)):
         return True
     return unit.index.key_counts[key] >= _FILES_FOR_A_HOUSE_LABEL

@@ -147,7 +147,7 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
             return None
         message = f"{shown} lies beside the real file, and is not found through this symbolic link."
         help = "Give a path that works from both places, or link the whole folder."
-        return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=True)
+        return BROKEN_LINK.at(page.source, link.offset, message, help, doubtful=True, minor=_is_a_picture(relative))
 
     suggestion = page.suggestion(relative)
     if not suggestion and _is_example_or_output(page, relative):
@@ -180,6 +180,10 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
     return BROKEN_LINK.at(
         page.source, link.offset, message, help, doubtful=may_mean_the_project, minor=minor, edits=edits
     )
+
+
+def _is_a_picture(relative: str) -> bool:
+    return relative.lower().endswith((".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"))
 
 
 def _does_little_harm(page: Page, link: Link, relative: str) -> bool:

@@ -75,7 +75,8 @@ def _is_documentation(unit: Unit) -> bool:
     if "description" in unit.claude.fields or "$ARGUMENTS" in unit.source.text:
         return False
     stem = os.path.splitext(file_name)[0]
-    return stem.isupper() or unit.claude.name.endswith("readme")
+    # A command that writes a README begins with an order, and a README with a title.
+    return stem.isupper() or (unit.claude.name.endswith("readme") and unit.source.text.startswith("#"))
 
 
 def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:

@@ -91,8 +91,10 @@ def _is_not_meant_to_load(unit: Unit) -> bool:
         category = os.path.dirname(unit.folder) + os.sep
         listed = [path for path, kind in unit.pack.declared.items() if kind == "skill"]
         return len(listed) > 1 and not any(path.startswith(category) for path in listed)
-    # Data that a prompt names.
-    return unit.kind in PROMPTS and name.endswith((".yaml", ".yml")) and name in unit.index.text_that_loads
+    if unit.kind not in PROMPTS or not name.endswith((".yaml", ".yml")):
+        return False
+    # Data that a prompt names, or that is kept in a folder of its own.
+    return name in unit.index.text_that_loads or (unit.kind != "skill" and len(unit.place.placement.parts) > 1)
 
 
 def _is_part_of_a_command(unit: Unit) -> bool:
@@ -103,10 +105,14 @@ def _is_part_of_a_command(unit: Unit) -> bool:
 
 
 def _has_copy_that_loads(unit: Unit) -> bool:
-    """Whether `skills/NAME.md` lies beside `skills/NAME/SKILL.md`."""
-    if unit.kind != "skill" or len(unit.place.placement.parts) != 1:
+    """Whether this is `skills/NAME.md`, or a snapshot in a folder of another name, and the skill NAME loads."""
+    parts = unit.place.placement.parts
+    if unit.kind != "skill":
         return False
-    return unit.files.has(unit.place.path.removesuffix(".md"), "SKILL.md")
+    if len(parts) == 1:
+        return unit.files.has(unit.place.path.removesuffix(".md"), "SKILL.md")
+    name = unit.claude.declared_name
+    return len(parts) > 2 and name != parts[-2] and name in unit.index.callable
 
 
 def _is_flat_on_purpose(unit: Unit) -> bool:

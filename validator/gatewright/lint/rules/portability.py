@@ -155,7 +155,8 @@ def _check_gemini_arguments(unit: Unit) -> Iterator[Finding]:
     offset = unit.source.text.find("$ARGUMENTS")
     if offset >= 0:
         message = "Gemini CLI leaves `$ARGUMENTS` as written."
-        yield NOT_EXPANDED.at(unit.source, offset, message, "Write `{{args}}`.", doubtful=True)
+        minor = "{{args}}" in unit.source.text  # the model gets them all the same
+        yield NOT_EXPANDED.at(unit.source, offset, message, "Write `{{args}}`.", doubtful=True, minor=minor)
 
 
 def _check_opencode_agent(unit: Unit) -> Iterator[Finding]:

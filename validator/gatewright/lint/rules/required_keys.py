@@ -9,6 +9,7 @@ from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.terminal import clipped
+from gatewright.text.validation import schema
 from gatewright.text.yaml_values import as_text
 
 _PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}\n'}
@@ -59,10 +60,23 @@ def _is_a_page(unit: Unit) -> bool:
 
 
 def _is_folder_of_notes(unit: Unit) -> bool:
-    """Whether this file's folder is a skill's or is set apart, or no agent loads from it though some do elsewhere."""
-    if unit.files.has(unit.folder, "SKILL.md") or os.path.basename(unit.folder).startswith("_"):
+    """Whether this file's folder is a prompt's or is set apart, or no agent loads from it though some do elsewhere."""
+    if os.path.basename(unit.folder).startswith("_") or _is_bundled_with_a_prompt(unit):
         return True
     return not unit.index.has_agent_in(unit.folder) and unit.index.has_agent_in(unit.pack.root)
+
+
+def _is_bundled_with_a_prompt(unit: Unit) -> bool:
+    """Whether a folder between the file and `agents/` has another file as its SKILL.md or AGENT.md."""
+    own_folders = unit.folders_above[: len(unit.place.placement.parts) - 1]
+    main_files = [os.path.join(folder, name) for folder in own_folders for name in ("SKILL.md", "AGENT.md")]
+    return any(path != unit.place.path and unit.files.exists(path) for path in main_files)
+
+
+def _has_an_agents_key(unit: Unit) -> bool:
+    """A note may have a header too, with a date or a title in it."""
+    entries = unit.written_header.entries if unit.written_header else []
+    return any(entry.key in schema("agent")["properties"] for entry in entries)
 
 
 def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Finding]:
@@ -72,7 +86,7 @@ def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Findin
     if is_note and (is_named_like_a_document or not unit.index.has_agent_in(unit.folder)):
         return
     is_in_subfolder = len(unit.place.placement.parts) > 1
-    if not unit.written_header and is_in_subfolder and _is_folder_of_notes(unit):
+    if not _has_an_agents_key(unit) and is_in_subfolder and _is_folder_of_notes(unit):
         return
     help = f"Give it a plain text `{key}`."
     if key == "hooks":

@@ -129,7 +129,8 @@ def _is_meant_literally(unit: Unit, match: re.Match[str]) -> bool:
         return True
     has_default = f"${{{match['name']}:" in unit.source.text[max(0, match.start() - _NEARBY) : match.end() + _NEARBY]
     is_echoed = before.endswith("echo ") and not match["brace"]
-    if has_default or is_echoed or _IF_SET.search(after):
+    is_tested = before.endswith(('-z "', '-n "')) and not after.startswith("/", len(match[0]))
+    if has_default or is_echoed or is_tested or _IF_SET.search(after):
         return True
 
     fence = unit.markdown.fence_at(match.start())

@@ -25,8 +25,8 @@ NEVER_RUNS = Rule(
     "hook-never-runs",
     "error",
     "A hook has an unknown event, a wrong shape, a matcher or an `if` that fits nothing, or a script that is not "
-    "there or cannot start. Claude Code carries on without it. A malformed PreToolUse or PermissionRequest hook "
-    "also voids its whole settings file or plugin.",
+    "there or cannot start, or it is in a skill with `context: fork`. Claude Code carries on without it. A malformed "
+    "PreToolUse or PermissionRequest hook also voids its whole settings file or plugin.",
     bad=settings_with(matcher="edit|write"),
     good=settings_with(matcher="Edit|mcp__files__.*"),
 )

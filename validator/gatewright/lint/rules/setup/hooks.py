@@ -44,6 +44,11 @@ def check_header(unit: Unit) -> Iterator[Finding]:
         return
     if unit.claude.agent_fault or (unit.kind == "agent" and unit.pack.plugin):
         return  # other rules say that the agent is dropped, or that its hooks are ignored
+    if hooks and unit.kind != "agent" and unit.claude.fields.get("context") == "fork":
+        message = f"With `context: fork`, Claude Code runs none of this {unit.kind}'s hooks."
+        help = "Move them to settings or a plugin, or remove `context`."
+        yield NEVER_RUNS.at(unit.source, unit.key_offset("hooks"), message, help)
+        return
     findings = list(check_table(header_tree(unit).below("hooks")))
     yield from findings
     is_broken_anyway = any(finding.message.startswith(_NEVER_RUN) for finding in findings)

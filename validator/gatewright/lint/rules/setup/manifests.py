@@ -149,7 +149,7 @@ def _check_component_paths(tree: Tree, root: str | None, consequence: str) -> It
             fault = _component_path_fault(key, path)
             if fault:
                 yield tree.failing(INVALID_MANIFEST, consequence, fault, key_path)
-            elif root and not tree.unit.files.exists(os.path.join(root, path)):
+            elif root and tree.unit.files.is_missing(os.path.join(root, path)):
                 message = f"`{clipped(path)}` does not exist, so Claude Code loads no {key} from it."
                 yield tree.at(INVALID_MANIFEST, key_path, message, "Correct the path.")
             elif key == "skills" and path.endswith(".md"):
@@ -263,7 +263,8 @@ def _local_source_fault(tree: Tree, source: str) -> HostFault | None:
     has_plugin_root = isinstance(metadata, dict) and metadata.get("pluginRoot")
     if source != "." and not source.startswith("./") and not has_plugin_root:
         return HostFault(f"`{shown}` does not begin with `./`", f"Write `./{shown}`.")
-    if not tree.unit.files.is_folder(plugin_folder(tree.unit.pack.root, tree.value, source)):
+    folder = plugin_folder(tree.unit.pack.root, tree.value, source)
+    if not tree.unit.files.is_folder(folder) and not tree.unit.files.is_beyond_the_clone(folder):
         return HostFault(f"`{shown}` does not exist", "Correct the path.")
     return None
 

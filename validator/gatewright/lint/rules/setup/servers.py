@@ -38,6 +38,7 @@ _PROGRAM_WITH_ARGUMENTS = lazy_pattern(r"[\w.-]+ ")
 _PROJECT_SCRIPT = lazy_pattern(r"\./[\w./-]*\.(?:[cm]?[jt]s|py|sh)")
 _PLUGIN_SCRIPT = lazy_pattern(r"(?:\$\{CLAUDE_PLUGIN_ROOT\}/)?[\w.][\w./-]*\.(?:[cm]?[jt]s|py|sh)")
 _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}/"
+_OPTIONS_FOR_A_FOLDER = ("--cwd", "--directory", "--dir", "--prefix", "--chdir", "-C")
 _PARTS_OF_A_PLUGIN = {"skills", "commands", "agents", "hooks", "plugin.json", ".codex-plugin", ".cursor-plugin"}
 
 
@@ -105,14 +106,20 @@ def _command_fault(unit: Unit, server: dict[str, Any]) -> HostFault | None:
     words: dict[KeyPath, str] = {("command",): command}
     for number, argument in enumerate(server.get("args", ())):
         words["args", number] = argument
+    may_start_elsewhere = _may_change_folder(server)
     for path, word in words.items():
-        fault = _word_fault(unit, word)
+        fault = _word_fault(unit, word, may_start_elsewhere=may_start_elsewhere)
         if fault:
             return fault._replace(path=path)
     return None
 
 
-def _word_fault(unit: Unit, word: str) -> HostFault | None:
+def _may_change_folder(server: dict[str, Any]) -> bool:
+    """Whether the runner is told where to work, as in `bun --cwd FOLDER server.ts`."""
+    return any(argument.partition("=")[0] in _OPTIONS_FOR_A_FOLDER for argument in server.get("args", ()))
+
+
+def _word_fault(unit: Unit, word: str, *, may_start_elsewhere: bool) -> HostFault | None:
     """What is wrong with the server's command, or with one of its arguments."""
     variable = _UNSET_VARIABLE.search(word)
     if variable and not (variable["name"].startswith("CLAUDE") and _may_be_in_plugin(unit)):
@@ -122,6 +129,8 @@ def _word_fault(unit: Unit, word: str) -> HostFault | None:
     fault = why_private(unit, word)
     if fault:
         return fault
+    if may_start_elsewhere and not word.startswith(_PLUGIN_ROOT):
+        return None
     if unit.pack.plugin:
         return _plugin_script_fault(unit, word)
     return _project_script_fault(unit, word)
@@ -130,8 +139,7 @@ def _word_fault(unit: Unit, word: str) -> HostFault | None:
 def _project_script_fault(unit: Unit, word: str) -> HostFault | None:
     if unit.repository != unit.folder or not _PROJECT_SCRIPT.fullmatch(word):
         return None
-    may_start_elsewhere = "cwd" in unit.source.text or "--directory" in unit.source.text
-    if may_start_elsewhere or not _is_missing(unit, os.path.join(unit.folder, word)):
+    if "cwd" in unit.source.text or not _is_missing(unit, os.path.join(unit.folder, word)):
         return None
     return HostFault(f"`{word}` does not exist", "Correct the path.")
 

@@ -1,0 +1,153 @@
+"""Pairs of files that look alike. The first fails in the host, and the second works or was never meant for it."""
+
+import json
+
+import pytest
+
+from gatewright import api
+from support.files import commit, git, write
+from support.linting import SKILL, findings, skill
+
+DEAD_LINK = skill("See [the order](order.md).")
+AGENT = "---\nname: checker\ndescription: Checks a patch.\n---\nCheck it.\n"
+COMMAND = "---\ndescription: Drafts.\n---\nDraft it.\n"
+
+
+def shop(folder="", **entry):
+    entries = [{"name": "kit", "source": "./kit"} | entry]
+    listing = json.dumps({"name": "shop", "owner": {"name": "K"}, "plugins": entries})
+    return {f"{folder}.claude-plugin/marketplace.json": listing}
+
+
+def with_server(*arguments):
+    servers = json.dumps({"mcpServers": {"notes": {"command": "bun", "args": arguments}}})
+    return shop() | {"kit/.mcp.json": servers, "kit/server.ts": ""}
+
+
+def with_note(header):
+    return {".claude/agents/checker/AGENT.md": AGENT, ".claude/agents/checker/notes/zones.md": f"---\n{header}\n---\n"}
+
+
+def with_header(keys):
+    return {SKILL: skill(header=f"description: Tidies.\n{keys}")}
+
+
+def plugin_at(folder):
+    return {f"{folder}/.claude-plugin/plugin.json": '{"name": "kit"}', f"{folder}/skills/tidy/SKILL.md": DEAD_LINK}
+
+
+def gemini_command(prompt):
+    return {".gemini/commands/draft.toml": f'description = "Drafts."\nprompt = "{prompt}"\n'}
+
+
+def nested(name):
+    return {SKILL: skill(), ".claude/skills/trials/snapshot/SKILL.md": skill(name=name)}
+
+
+def with_scheme(other_keys):
+    header = "description: Job {}.\nclaude_tools: Read\n" + other_keys
+    return {f".claude/skills/s{n}/SKILL.md": skill(header=header.format(n), name=f"s{n}") for n in range(2)}
+
+
+PAIRS = {
+    "server that is told its folder": (
+        "server-never-starts",
+        with_server("server.ts"),
+        with_server("--cwd", "${CLAUDE_PLUGIN_ROOT}", "server.ts"),
+    ),
+    "comment in a list": (
+        "value-cut-by-comment",
+        with_header("when_to_use: After a post to #releases"),
+        with_header("compatibility:\n  tools:\n    - think  # for plans\n    - search"),
+    ),
+    "note beside an agent": ("agent-dropped", with_note("description: Zones."), with_note("updated: today")),
+    "data in a folder among the agents": (
+        "file-never-read",
+        {".claude/agents/cases.yaml": "description: Cases.\n"},
+        {".claude/agents/eval/cases.yaml": "description: Cases.\n"},
+    ),
+    "snapshot of a skill": ("file-never-read", nested("sort"), nested("tidy")),
+    "hidden folder of skills": (
+        "file-never-read",
+        {".claude/skills/sort/sort.md": skill(name="sort")},
+        {".claude/skills/.migrated/sort.md": skill(name="sort")},
+    ),
+    "plugin that the host fetched": (
+        "broken-link",
+        plugin_at("plugins/cache/shop/kit") | shop(source="./plugins/cache/shop/kit"),
+        plugin_at("plugins/cache/shop/kit") | {SKILL: skill()},
+    ),
+    "marketplace among examples": (
+        "broken-link",
+        shop(source="./examples/kit") | plugin_at("examples/kit"),
+        shop("examples/") | plugin_at("examples/kit"),
+    ),
+    "form at a marketplace's top": (
+        "broken-link",
+        shop(source="./") | {"tidy/SKILL.md": DEAD_LINK},
+        shop(source="./") | {"template/SKILL.md": DEAD_LINK},
+    ),
+    "catalogue of a collection": (
+        "broken-link",
+        {"commands/draft.md": COMMAND, "commands/list.md": "See [it](./gone.md).\n"},
+        {"commands/draft.md": COMMAND, "commands/CATALOG.md": "See [it](./gone.md).\n"},
+    ),
+    "Spec Kit's instructions": (
+        "host-drops-file",
+        {".github/agents/checker.md": "# Checker\n"},
+        {".github/agents/checker.md": AGENT, ".github/agents/copilot-instructions.md": "# Guidelines\n"},
+    ),
+    "command that writes a README": (
+        "accidental-command",
+        {".claude/commands/readme.md": "# Our commands\n"},
+        {".claude/commands/readme.md": "Update the README.\n"},
+    ),
+    "arguments in both spellings": (
+        "variable-not-expanded",
+        gemini_command("Draft $ARGUMENTS."),
+        gemini_command("Draft $ARGUMENTS. They are: {{args}}"),
+    ),
+    "test of whether a variable is set": (
+        "variable-not-expanded",
+        {SKILL: skill('```sh\ncd "$CLAUDE_SKILL_DIR"\n```')},
+        {SKILL: skill('```sh\n[ -z "$CLAUDE_SKILL_DIR" ] && cd\n```')},
+    ),
+    "key that asks for the default": ("unknown-key", with_header("invocable: false"), with_header("invocable: true")),
+    "key of a scheme": ("unknown-key", with_scheme(""), with_scheme("version: 1\nauthor: K")),
+}
+
+
+@pytest.mark.parametrize(("rule", "fault", "look_alike"), PAIRS.values(), ids=PAIRS)
+def test_pair(project, rule, fault, look_alike):
+    for name in ("fault", "look-alike"):
+        git(project, "init", "-q", name)
+    assert {finding.rule for finding in findings(project / "fault", fault)} == {rule}
+    assert findings(project / "look-alike", look_alike) == []
+
+
+@pytest.mark.parametrize("entry", [{"skills": ["./skills/tidy"]}, {"source": "./kit/plugin"}])
+def test_a_manifest_may_name_what_is_in_a_submodule_that_is_not_checked_out(project, entry):
+    commit(write(project, shop(**entry)))
+    (project / "kit").mkdir()
+    assert [finding.rule for finding in api.lint().findings] == ["invalid-manifest"]
+    git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},kit")
+    assert api.lint(pedantic=True).findings == []
+
+
+def test_a_picture_that_a_symbolic_link_loses_is_minor(project):
+    write(project, {"kit/tidy/SKILL.md": skill("![Steps](steps.svg) [Order](order.md)")})
+    write(project, {"kit/tidy/steps.svg": "", "kit/tidy/order.md": ""})
+    (project / SKILL).parent.mkdir(parents=True)
+    (project / SKILL).symlink_to(project / "kit/tidy/SKILL.md")
+    assert [finding.minor for finding in api.lint(SKILL, pedantic=True).findings] == [True, False]
+
+
+@pytest.mark.parametrize(("body", "severity"), [("Study $1.", "error"), ("- `$1`: the path", "warning")])
+def test_an_argument_that_is_only_described_is_a_warning(project, body, severity):
+    [finding] = findings(project, {".claude/commands/draft.md": body})
+    assert (finding.rule, finding.severity) == ("argument-off-by-one", severity)
+
+
+def test_seconds_are_no_second_argument(project):
+    [finding] = findings(project, {SKILL: skill("$2  Delay in seconds")})
+    assert finding.rule == "argument-replaced-by-accident"

@@ -1,0 +1,110 @@
+"""Pairs of texts that name something which is not there. The first sends the agent to it, and the second does not."""
+
+import json
+
+import pytest
+
+from support.files import git
+from support.linting import SKILL, findings, skill
+
+FOLDER = SKILL.removesuffix("SKILL.md")
+OTHER_SKILL = {
+    ".claude/skills/date-order/SKILL.md": skill(name="date-order"),
+    ".claude/skills/date-order/references/zones.md": "Zones.\n",
+}
+AGENT = {".claude/agents/checker.md": "---\nname: checker\ndescription: Checks a patch.\n---\nCheck it.\n"}
+FAR_APART = "\n\nSort the entries.\n" * 20
+TABLE = "| Kind | {} |\n|---|---|\n| Zones | `references/zones.md` |"
+LIST = "{}\n\n- `references/zones.md`"
+
+
+def saying(body):
+    return {SKILL: skill(body)}
+
+
+def in_marketplace(body):
+    shop = {"name": "shop", "owner": {"name": "K"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    return {".claude-plugin/marketplace.json": json.dumps(shop), "kit/skills/tidy/SKILL.md": skill(body)}
+
+
+def with_script(path):
+    return saying("Run `bash scripts/check.sh`.") | {f"{FOLDER}scripts/sort.sh": "", f"{FOLDER}{path}": ""}
+
+
+def importing(beside):
+    return {"CLAUDE.md": "Follow @./team.md\n", beside: ""}
+
+
+def instructions(text):
+    return {"CLAUDE.md": text, "src/store.py": ""}
+
+
+PAIRS = {
+    "another skill's, by a pronoun": (
+        "missing-file",
+        saying("Ask the calendar, and see `references/zones.md`."),
+        saying("Ask the calendar, and see its `references/zones.md`."),
+    ),
+    "short for a path given in full": (
+        "missing-file",
+        saying(f"{FAR_APART}See `references/zones.md`.") | OTHER_SKILL,
+        saying(f"Read `../date-order/references/zones.md`.{FAR_APART}See `references/zones.md`.") | OTHER_SKILL,
+    ),
+    "said not to be bundled": (
+        "missing-file",
+        saying("Read `references/zones.md` (long, but needed)."),
+        saying("Read `references/zones.md` (not bundled here)."),
+    ),
+    "list of files to fetch": (
+        "missing-file",
+        saying(LIST.format("Read these:")),
+        saying(LIST.format("If not present, fetch these:")),
+    ),
+    "list of files to delete": (
+        "stale-path",
+        instructions("Create the report from these:\n- `src/draft.py`\n"),
+        instructions("First, delete the leftovers in `src`:\n- `src/draft.py`\n"),
+    ),
+    "column of examples": ("missing-file", saying(TABLE.format("Guide")), saying(TABLE.format("Example"))),
+    "script of a tree that is copied": (
+        "missing-file",
+        with_script("tools/check.sh"),
+        with_script("assets/app/scripts/check.sh"),
+    ),
+    "import that is made from a template": ("broken-import", importing("team.txt"), importing("team.md.tmpl")),
+    "start of several agents' names": (
+        "unknown-agent",
+        saying("Use `subagent_type: qa-lead`.") | AGENT,
+        saying("Use `subagent_type: qa-\u2026`.") | AGENT,
+    ),
+    "word before an agent's name": (
+        "unknown-agent",
+        saying('- `subagent_type`: "Ops"') | AGENT,
+        saying('- `subagent_type`: Use "checker"') | AGENT,
+    ),
+    "spellings that are compared": (
+        "unknown-command",
+        saying("Write `/date_order`.") | OTHER_SKILL,
+        saying("Write `/date-order`, and never `/date_order`.") | OTHER_SKILL,
+    ),
+    "namesake in another marketplace": (
+        "unknown-command",
+        in_marketplace("Install `kit@shop`. Run `/kit:spike`."),
+        in_marketplace("Install `kit@makers`. Run `/kit:spike`."),
+    ),
+}
+
+
+@pytest.mark.parametrize(("rule", "fault", "look_alike"), PAIRS.values(), ids=PAIRS)
+def test_pair(project, rule, fault, look_alike):
+    for name in ("fault", "look-alike"):
+        git(project, "init", "-q", name)
+    assert [finding.rule for finding in findings(project / "fault", fault)] == [rule]
+    assert findings(project / "look-alike", look_alike) == []
+
+
+def test_a_file_above_the_skill_is_named_by_its_path_from_there(project):
+    git(project, "init", "-q")
+    files = {"skills/tidy/SKILL.md": skill("See `../references/zones.md`."), "references/zones.md": ""}
+    [finding] = findings(project, files)
+    assert "at `../../references/zones.md`" in finding.message
