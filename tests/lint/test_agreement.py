@@ -10,6 +10,7 @@ from gatewright import api
 from support import client_rig as rig
 from support.files import DATA, write
 from support.header_lines import DESCRIPTIONS, OTHER_LINES
+from support.linting import skill
 from support.loader_cases import lay_out
 from support.matrix import slow_except
 
@@ -103,6 +104,7 @@ def test_a_plugins_command_answers_to_its_name(home, project, typed, works):
         ({"commands": {"job": {"source": "./more/work.md"}}}, "more/work.md", "job"),
         ({"commands": "./.claude/commands"}, ".claude/commands/job.md", "job"),
         ({}, "SKILL.md", "job"),
+        ({"commands": ["./skills/job/"]}, "skills/job/SKILL.md", "job"),
     ],
 )
 def test_the_name_that_a_manifest_gives(home, project, manifest, path, name):
@@ -121,6 +123,26 @@ def test_a_manifest_lists_a_skill_by_its_folder(home, project, listed, works):
     run = rig.run(home, project, "Hello", None, "--plugin-dir", str(project))
     assert ("kit:job" in run.init["slash_commands"]) == works
     assert [finding.rule for finding in api.lint().findings] == ([] if works else ["invalid-manifest"])
+
+
+@pytest.mark.parametrize("is_plugin", [False, True])
+def test_a_skill_among_commands_hides_its_other_files(home, project, is_plugin):
+    top, prefix = ("", "kit:") if is_plugin else (".claude/", "")
+    names = ["job", "job:beside", "job:more:below"]
+    files = {f"{top}commands/job/{path}": "Work.\n" for path in ("SKILL.md", "beside.md", "more/below.md")}
+    caller = "".join(f'Call Skill("{prefix}{name}").\n' for name in names)
+    write(project, files | {f"{top}commands/a.md": caller} | (PLUGIN if is_plugin else {}))
+    run = rig.run(home, project, "Hello", None, *(["--plugin-dir", str(project)] if is_plugin else []))
+    missing = [line for line, name in enumerate(names, 1) if prefix + name not in run.init["slash_commands"]]
+    assert [finding.line for finding in api.lint().findings] == missing == ([2, 3] if is_plugin else [2])
+
+
+def test_a_manifest_may_list_the_skill_of_a_plugin_inside_it(home, project):
+    manifest = json.dumps({"name": "kit", "skills": ["./inner/skills/job"]})
+    inner = {"inner/.claude-plugin/plugin.json": '{"name": "inner"}', "inner/skills/job/SKILL.md": skill(name="job")}
+    write(project, inner | {".claude-plugin/plugin.json": manifest, "commands/a.md": "Run `/kit:job`.\n"})
+    assert "kit:job" in rig.run(home, project, "Hello", None, "--plugin-dir", str(project)).init["slash_commands"]
+    assert api.lint().findings == []
 
 
 @pytest.mark.parametrize(("called", "works"), [("Code_Checker", True), ("code-chekcer", False)])

@@ -9,6 +9,7 @@ from support.files import commit, git, write
 from support.linting import SKILL, findings, skill
 
 DEAD_LINK = skill("See [the order](order.md).")
+LONG_BODY = "Sort the entries.\n" * 20
 AGENT = "---\nname: checker\ndescription: Checks a patch.\n---\nCheck it.\n"
 COMMAND = "---\ndescription: Drafts.\n---\nDraft it.\n"
 
@@ -42,6 +43,14 @@ def gemini_command(prompt):
 
 def nested(name):
     return {SKILL: skill(), ".claude/skills/trials/snapshot/SKILL.md": skill(name=name)}
+
+
+def agent_with_hook(event):
+    return {".claude/agents/checker.md": AGENT.replace("patch.\n", f"patch.\nhooks:\n  {event}: [echo ready]\n")}
+
+
+def twins(second_body):
+    return {"skills/work/tidy/SKILL.md": skill(LONG_BODY), "skills/home/tidy/SKILL.md": skill(second_body)}
 
 
 def with_scheme(other_keys):
@@ -113,6 +122,18 @@ PAIRS = {
         {SKILL: skill('```sh\n[ -z "$CLAUDE_SKILL_DIR" ] && cd\n```')},
     ),
     "key that asks for the default": ("unknown-key", with_header("invocable: false"), with_header("invocable: true")),
+    "playbook among agents": (
+        "host-drops-file",
+        {".github/agents/playbook.md": "# Playbook\n"},
+        {".github/agents/PLAYBOOK.md": "# Playbook\n"},
+    ),
+    "index of a group of commands": (
+        "accidental-command",
+        {".claude/commands/README.md": "# Commands\n"},
+        {".claude/commands/git/README.md": "# Commands\n"},
+    ),
+    "hooks for another program": ("hook-never-runs", agent_with_hook("before"), agent_with_hook("pre")),
+    "copy of a skill": ("duplicate-name", twins("Merge the entries.\n" * 20), twins(LONG_BODY)),
     "key of a scheme": ("unknown-key", with_scheme(""), with_scheme("version: 1\nauthor: K")),
 }
 
@@ -148,6 +169,14 @@ def test_an_argument_that_is_only_described_is_a_warning(project, body, severity
     assert (finding.rule, finding.severity) == ("argument-off-by-one", severity)
 
 
-def test_seconds_are_no_second_argument(project):
-    [finding] = findings(project, {SKILL: skill("$2  Delay in seconds")})
+@pytest.mark.parametrize("body", ["$2  Delay in seconds", "PostgreSQL takes its arguments as `$1, $2`, or $1."])
+def test_another_programs_parameters_are_not_to_be_renumbered(project, body):
+    [finding] = findings(project, {SKILL: skill(body)})
     assert finding.rule == "argument-replaced-by-accident"
+
+
+def test_a_link_that_dangles_is_nobodys_namesake(project):
+    write(project, {".gemini/skills/sort/SKILL.md": skill()})
+    (project / ".gemini/skills/tidy").mkdir()
+    (project / ".gemini/skills/tidy/SKILL.md").symlink_to("gone.md")
+    assert [finding.rule for finding in api.lint().findings] == ["file-unreadable"]

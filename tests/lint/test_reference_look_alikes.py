@@ -13,6 +13,8 @@ OTHER_SKILL = {
     ".claude/skills/date-order/references/zones.md": "Zones.\n",
 }
 AGENT = {".claude/agents/checker.md": "---\nname: checker\ndescription: Checks a patch.\n---\nCheck it.\n"}
+MAKEFILE = {"Makefile": "test:\n\ttrue\n"}
+SHIP = {".claude/commands/ship.md": "---\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n"}
 FAR_APART = "\n\nSort the entries.\n" * 20
 TABLE = "| Kind | {} |\n|---|---|\n| Zones | `references/zones.md` |"
 LIST = "{}\n\n- `references/zones.md`"
@@ -29,6 +31,14 @@ def in_marketplace(body):
 
 def with_script(path):
     return saying("Run `bash scripts/check.sh`.") | {f"{FOLDER}scripts/sort.sh": "", f"{FOLDER}{path}": ""}
+
+
+def with_part(folder):
+    page = {
+        f"{FOLDER}time/pages/zones.md": "Read `references/order.md`.\n",
+        f"{FOLDER}{folder}/references/order.md": "",
+    }
+    return saying("Read [this](time/pages/zones.md).") | page
 
 
 def importing(beside):
@@ -87,6 +97,47 @@ PAIRS = {
         saying("Write `/date_order`.") | OTHER_SKILL,
         saying("Write `/date-order`, and never `/date_order`.") | OTHER_SKILL,
     ),
+    "another project's, by its name": (
+        "missing-file",
+        saying("This skill's `references/zones.md` has them."),
+        saying("The calendar app's `references/zones.md` has them."),
+    ),
+    "any file of a folder": (
+        "missing-file",
+        saying("Read `references/zones.md`."),
+        saying("Read `references/filename.md`."),
+    ),
+    "from a part of a large skill": ("missing-file", with_part("other"), with_part("time")),
+    "advice on links": (
+        "broken-link",
+        saying("For buttons: [Button](button.md)"),
+        saying("Use relative links: [Button](button.md)"),
+    ),
+    "sentence to write": (
+        "broken-link",
+        saying("End here: see the [log](log.md)"),
+        saying('End with: "See the [log](log.md)"'),
+    ),
+    "start of several targets": (
+        "unknown-script",
+        instructions("Run `make update-docs`.\n") | MAKEFILE,
+        instructions("Run `make update-<name>`.\n") | MAKEFILE,
+    ),
+    "form that nobody filled in": (
+        "unknown-script",
+        instructions("```sh\n# Commands\nmake seed\n```\n") | MAKEFILE,
+        instructions("```sh\n# Examples (replace with your own)\nmake seed\n```\n") | MAKEFILE,
+    ),
+    "example that is near a name": (
+        "unknown-command",
+        in_marketplace("Needs `kit:tidu`."),
+        in_marketplace("Example: `kit:tidu`."),
+    ),
+    "message to print": (
+        "skill-not-callable",
+        saying("It is stale. Invoke /ship again.") | SHIP,
+        saying("Print `It is stale. Invoke /ship again.`") | SHIP,
+    ),
     "namesake in another marketplace": (
         "unknown-command",
         in_marketplace("Install `kit@shop`. Run `/kit:spike`."),
@@ -108,3 +159,16 @@ def test_a_file_above_the_skill_is_named_by_its_path_from_there(project):
     files = {"skills/tidy/SKILL.md": skill("See `../references/zones.md`."), "references/zones.md": ""}
     [finding] = findings(project, files)
     assert "at `../../references/zones.md`" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("call", "path", "text"),
+    [
+        ('Use subagent_type: "checker".', "agents/checker.md", "Check it.\n"),
+        ('Call Skill("sort").', "skills/sort.md", skill(name="sort")),
+    ],
+)
+def test_a_call_of_a_file_that_does_not_load_names_that_file(project, call, path, text):
+    found = findings(project, saying(call) | {f".claude/{path}": text})
+    [message] = [finding.message for finding in found if finding.path == SKILL]
+    assert f"does not load `{path}`" in message

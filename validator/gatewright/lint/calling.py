@@ -64,10 +64,10 @@ def is_prefixed_reference(
         return False  # a marker, quoted in a code span
     if local_name in ("latest", "start", "end") or _TASK_RUNNER_BEFORE.search(before):
         return False
-    if meant:
-        return True
     if not is_invoked and _EXAMPLE_BEFORE.search(before):
         return False
+    if meant:
+        return True
     if not is_invoked and not _is_called_a_prompt(page, offset) and _is_prefix_of_other_things(page, name):
         return False
     if _LABEL_BEFORE.search(before) or (not is_invoked and _OTHER_KIND_AFTER.match(after)):
@@ -153,6 +153,8 @@ def is_script_or_label(before: str) -> bool:
 def is_order_to_model(page: Page, offset: int) -> bool:
     """Whether the sentence tells the model, and not the person, to start what is named at this offset."""
     before, after = page.source.line_around(offset)
+    if before.count("`") % 2 == 1 and ". " in before.rpartition("`")[2]:
+        return False  # whole sentences in a code span are a message to print
     sentence = re.split(r"[.!?] ", before)[-1]
     if before.count('"') % 2 == 1:
         sentence = before  # words in quotes are often for the person, as what introduces them says

@@ -12,7 +12,7 @@ _HEDGED_BEFORE = lazy_pattern(
     r"|\b(?:if|when)\b[^.]*\bexists?\b"
     r"|\b(?:name files|naming)\b"
     r"|\b(?:(?:required|expected)\b.*\b(?:locations|structure)|outputs?|deliverables?)[*_]*:"
-    r"|(?<!this )(?<!the )\b(?:skill|plugin)'s\W*$"  # "the audit skill's `a.md`"
+    r"|(?<!this )(?<!the )\b(?!here'|it'|that')\w+'s\W*$"  # "the audit skill's `a.md`"
     r"|\b(?:its|their)\W*$"
     r"|\b(?:such as|optional(?:ly)?|would|might|could|instead of|no longer)\b"
     r"|\b(?:like|your(?: own)?|whether|look(?:s|ing)? for|check for|if(?: an?| the)?|if .* (?:has|have|is) an?)\W*$"
@@ -44,6 +44,9 @@ _IN_THE_USERS_PROJECT = lazy_pattern(
     r"(?i)\b(?:in|from|at|inside|of) (?:the|your|their) (?:target |user's |current )?(?:project|repo|app\b|codebase)"
     r"|\b(?:project|repo|repository|user)'s\b"
 )
+
+# A form that nobody has filled in: "# Examples (replace with your own)"
+_BEGINS_AS_AN_EXAMPLE = lazy_pattern(r"(?i)\s*#[^\n]*\breplace with your\b")
 
 _WRITING_VERB = (
     r"\b(?:creat|writ|sav|generat|stor|plac|produc|scaffold|output|add|put|export|mov|renam|delet|remov|emit|past"
@@ -83,7 +86,7 @@ def is_claimed(markdown: Markdown, offset: int, path: str) -> bool:
 
     fence = markdown.fence_at(offset)
     if fence:
-        if fence.language in ("markdown", "md"):
+        if fence.language in ("markdown", "md") or _BEGINS_AS_AN_EXAMPLE.match(fence.content):
             return False
         before = _lead_in(text, fence.start)
     else:

@@ -98,8 +98,10 @@ def members(pack: Pack, layout: Layout) -> list[PackFile]:
         place = layout.place(path)
         if not place or place.kind not in PROMPTS or not place.is_markdown:
             continue
-        # A manifest may also name the folders of a project's `.claude`.
-        if place.pack is pack or (place.pack.project and path.startswith(tuple(pack.declared))):
+        # A manifest may also name the folders of a project's `.claude`, or the skills of a plugin inside its own.
+        is_in_listed_folder = place.pack.project and path.startswith(tuple(pack.declared))
+        is_listed_skill = place.kind == "skill" and os.path.dirname(path) in pack.declared
+        if place.pack is pack or is_in_listed_folder or is_listed_skill:
             places.append(place)
     return places
 

@@ -88,6 +88,8 @@ class Member:
     def loads(self) -> bool:
         if self.place.pack.host == "claude-code" and self.place.why_unread:
             return False
+        if self.place.placement.is_symlink and not self._files.exists(self.place.path):
+            return False
         if self.place.kind == "agent":
             return not self._loaded.agent_fault
         return True
@@ -146,6 +148,14 @@ class PackIndex:
     @cached_property
     def agents(self) -> dict[str, Member]:
         return _by_name(self._of_kind("agent"))
+
+    def unloaded_file(self, name: str) -> str | None:
+        """The path in the pack of a file that is named so, and that the host does not load."""
+        for place in self.places:
+            own_name = place.path.removesuffix(".md").removesuffix(os.sep + "SKILL")
+            if os.path.basename(own_name) == name and not self._member(place).loads:
+                return os.path.relpath(place.path, self.pack.root).replace(os.sep, "/")
+        return None
 
     def has_agent_in(self, folder: str) -> bool:
         """Whether an agent below this folder loads. Unlike `agents`, this parses no more of them than it must."""

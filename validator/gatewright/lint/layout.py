@@ -279,6 +279,8 @@ class Layout:
         return usual is not None and self.files.exists(os.path.join(pack.root, usual))
 
     def _is_command_or_agent(self, path: str, name: str, pack_folder: PackFolder) -> bool:
+        if pack_folder.kind == "command" and _is_bundled_among_commands(path, pack_folder):
+            return False
         if is_readme(name):
             if not name.endswith(".md"):
                 return False
@@ -318,6 +320,17 @@ class Layout:
 
         max_depth = 1 if pack_folder.pack.host else 0
         return depth <= max_depth and name.endswith(".md") and has_header(self.files.head(path))
+
+
+def _is_bundled_among_commands(path: str, pack_folder: PackFolder) -> bool:
+    """Among commands, a SKILL.md hides the files beside it from Claude Code, and in a plugin those below it too."""
+    folder, name = os.path.split(path)
+    pack = pack_folder.pack
+    if pack.host != "claude-code" or not pack_folder.parts or pack_folder.skill in ("", pack.root):
+        return False
+    if folder == pack_folder.skill:
+        return name != "SKILL.md"
+    return bool(pack.plugin) and pack_folder.skill.startswith(pack.root + os.sep)
 
 
 def _kind_of_folder(name: str, host: str) -> Kind | None:

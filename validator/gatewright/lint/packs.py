@@ -140,7 +140,7 @@ def pack_at(folder: str, around: Pack, files: Files) -> Pack | None:
     pack = Pack(folder, "claude-code", _plugin_name(folder, declarations), marketplace, entries, marketplace_root)
     pack.has_one_skill = files.exists(os.path.join(folder, "skills", "SKILL.md"))
     for declaration in declarations:
-        pack.declared.update(_declared_kinds(folder, declaration))
+        pack.declared.update(_declared_kinds(folder, declaration, files))
     for key in ("commands", "agents"):
         if declared_paths(manifest, key):
             pack.replaced.add(KIND_FOLDERS[key])
@@ -164,12 +164,15 @@ def _plugin_name(folder: str, declarations: list[dict[str, Any]]) -> str:
     return os.path.basename(folder)
 
 
-def _declared_kinds(folder: str, declaration: dict[str, Any]) -> dict[str, Kind]:
+def _declared_kinds(folder: str, declaration: dict[str, Any], files: Files) -> dict[str, Kind]:
     """The kind of each full path that a manifest or a marketplace's entry names."""
     kinds = {}
     for key, kind in _KIND_BY_MANIFEST_KEY.items():
         for path in declared_paths(declaration, key):
-            kinds[os.path.normpath(os.path.join(folder, path))] = kind
+            full_path = os.path.normpath(os.path.join(folder, path))
+            # Claude Code loads a skill's folder as a skill, even if it is listed among the commands.
+            is_a_skill = kind == "command" and files.exists(os.path.join(full_path, "SKILL.md"))
+            kinds[full_path] = "skill" if is_a_skill else kind
     return kinds
 
 

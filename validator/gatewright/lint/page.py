@@ -94,6 +94,16 @@ class Page:
             return False
         return bool(_ABOUT_WRITING_SKILLS.search(self.unit.claude.description))
 
+    @cached_property
+    def folders_in_skill(self) -> list[str]:
+        """The skill's folder, this page's, and those between, from which a part of a large skill starts its paths."""
+        folders = [self.unit.folder]
+        folder = self.folder
+        while folder.startswith(self.unit.folder + os.sep):
+            folders.append(folder)
+            folder = os.path.dirname(folder)
+        return folders
+
     def is_outside_clone(self, relative: str) -> bool:
         """Whether a path is outside the repository, ignored by it or made from a template, so that a clone lacks it."""
         if not self.unit.repository:

@@ -45,9 +45,10 @@ def _is_set_aside(unit: Unit) -> bool:
 
 
 def _is_page_for_people(unit: Unit) -> bool:
-    """Whether this is a file such as CATALOG.md among a collection's prompts, which nobody installs."""
+    """Whether this is a file such as CATALOG.md among prompts, where it does no harm that it is none."""
     stem = os.path.basename(unit.place.path).removesuffix(".md")
-    return unit.kind == "command" and not unit.pack.host and stem.isupper() and not unit.written_header
+    is_harmless = unit.kind == "agent" or (unit.kind == "command" and not unit.pack.host)
+    return is_harmless and not unit.pack.plugin and stem.isupper() and stem != "AGENT" and not unit.written_header
 
 
 def _is_put_away(unit: Unit) -> bool:

@@ -62,6 +62,7 @@ _CODE_BEFORE = lazy_pattern(
     r"|\bset \w+ = "  # SET name = $1
     r"|\w (?:[<>]=?|<>|!=) $"  # age > $1
 )
+_NAMES_SQL = lazy_pattern(r"(?i)sql|postgres")
 _SHELL_PARAMETER_BEFORE = lazy_pattern(
     r"""^\s*\w+=["']?$"""  # name="$1"
     r'|\bcase "?$'  # case "$1"
@@ -275,9 +276,14 @@ def _is_among_prices(unit: Unit, match: re.Match[str]) -> bool:
     return bool(_SUM_OF_MONEY.search(unit.source.text, max(0, match.start() - 80), match.end() + 80))
 
 
+def _is_among_sql_parameters(unit: Unit, match: re.Match[str]) -> bool:
+    line = "".join(unit.source.line_around(match.start()))
+    return "$1, $2" in line and bool(_NAMES_SQL.search(line))
+
+
 def _is_accident(unit: Unit, match: re.Match[str]) -> bool:
     """Whether the author probably did not mean this placeholder as an argument."""
-    if _is_certain_accident(unit, match):
+    if _is_certain_accident(unit, match) or _is_among_sql_parameters(unit, match):
         return True
     fence = unit.markdown.fence_at(match.start())
     if fence and (fence.language not in _PROMPT_LANGUAGES or _HAS_OWN_ARGUMENTS.search(fence.content)):

@@ -178,7 +178,7 @@ def _check_paths_in_folders(page: Page) -> Iterator[Finding]:
             continue
 
         relative = text[start : name.end()]
-        found = page.find(relative, [page.unit.folder, page.folder])
+        found = page.find(relative, page.folders_in_skill)
         if not found:
             yield from _check_absent_path(page, start, relative, folder, has_folder=folder in own_folders)
             continue
@@ -270,7 +270,7 @@ def _is_among_a_projects_commands(page: Page, offset: int) -> bool:
 
 def _is_named_or_run(page: Page, offset: int, relative: str, folder: str) -> bool:
     """Whether a real file's path is a code span of its own, or the script of a command."""
-    if is_stand_in(relative) or _BUILD_OUTPUT.search(relative):
+    if is_stand_in(relative) or is_generic(os.path.basename(relative)) or _BUILD_OUTPUT.search(relative):
         return False
     before, after = page.source.line_around(offset)
     if _is_in_backticks(page, offset, relative) and _is_code_span(page, offset, after):
@@ -341,7 +341,7 @@ def _is_the_projects(page: Page, offset: int, relative: str, *, has_folder: bool
 def _check_markdown_names(page: Page) -> Iterator[Finding]:
     """Check names such as `forms.md`. A bare name is often the project's, such as README.md."""
     for offset, relative in _markdown_names(page.source.text):
-        found = page.find(relative, [page.folder, page.unit.folder])
+        found = page.find(relative, [page.folder, *page.folders_in_skill])
         if found and found.spelling == relative:
             page.follow(found.path)
             continue

@@ -82,6 +82,7 @@ REMOVED_NAME = Rule(
     depends_on_installation=True,
 )
 
+_MEND_THAT_FILE = "Lint that file to see why."
 _CATALOGUE_SIZE = 100
 # `plugin:name` is found by its colon, which is quicker, and the prefix is then read backwards.
 _NAME_AFTER_PREFIX = lazy_pattern(r":(?<=[a-z\d]:)[a-z][\w-]*(?::[\w-]+)*(?![\w/<{*:-]|\.\w)", re.ASCII)
@@ -259,6 +260,10 @@ def _check_agent(page: Page, offset: int, name: str, effect: str) -> Iterator[Fi
     help = "Add the agent, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
+    unloaded = index.unloaded_file(local_name)
+    if unloaded:
+        message = f"Claude Code does not load `{unloaded}`, so {effect}."
+        help = _MEND_THAT_FILE
     yield UNKNOWN_AGENT.at(page.source, offset, message, help, doubtful=not is_certain)
 
 
@@ -320,12 +325,16 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
 
 
 def _unknown_name(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> Finding:
-    _, local_name = resolve(page.unit, name)
+    index, local_name = resolve(page.unit, name)
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
     message = f"This pack has no skill, command or agent `{name}`, so calling it fails."
     help = "Add it, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
+    unloaded = index.unloaded_file(local_name) if index else None
+    if unloaded:
+        message = f"Claude Code does not load `{unloaded}`, so calling `{name}` fails."
+        help = _MEND_THAT_FILE
     is_certain = ":" in name and (is_call or bool(meant) or is_presented_as_callable(page, offset))
     # A tool that generates a folder of commands may have been asked for only some of them.
     is_in_folder_of_commands = ":" in name and local_name == name

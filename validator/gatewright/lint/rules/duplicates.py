@@ -122,7 +122,9 @@ def _check_namesakes(unit: Unit) -> Iterator[Finding]:
         are_installed_together = bool(unit.pack.host) or os.path.dirname(other.path) == unit.folder
         is_certain = "claude-code" in unit.hosts and are_installed_together
     message = f"{_path_in_pack(unit, other)} is also called `{name}`. {effect}."
-    yield DUPLICATE_NAME.at(unit.source, unit.value_offset("name"), message, "Rename one.", doubtful=not is_certain)
+    minor = unit.kind == "skill" and _is_copy_of(unit, other)
+    offset = unit.value_offset("name")
+    yield DUPLICATE_NAME.at(unit.source, offset, message, "Rename one.", doubtful=not is_certain, minor=minor)
 
 
 def _find_namesake(unit: Unit, name: str) -> PackFile | None:

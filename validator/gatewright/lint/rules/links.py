@@ -55,6 +55,8 @@ _USUAL_DOCUMENT = lazy_pattern(
 # `[![Coverage](https://...)](`, whose target is for people who click on it.
 _BADGE_BEFORE = lazy_pattern(r"\[!\[[^\]]*\]\(https?:[^\s]*\)\]\($")
 _QUOTED_EXAMPLE_BEFORE = lazy_pattern(r'(?i)(?:\be\.g\.|\bexample|\bsuch as|\blike)[,:]? ["\u201c][^"\u201d]*$')
+# "Use relative links: [a](", or a sentence in quotes after a colon, for the agent to write.
+_SHOWS_HOW_TO_LINK = lazy_pattern(r'(?i)\b(?:relative|absolute) links?\b[^.]*: \[|: ["\u201c][^"\u201d]*$')
 _SAMPLE_IMAGE = lazy_pattern(r"(?i)(?:example|placeholder)\.(?:png|jpe?g|gif|svg)$")
 _READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load|consult|refer to|per|\w+ed in)\b[^.]{0,80}\]\($")
 _BACKSLASH_ESCAPE = lazy_pattern(r"\\(\W)")
@@ -80,6 +82,8 @@ def check(page: Page) -> Iterator[Finding]:
 def _is_sample(page: Page, link: Link, before: str) -> bool:
     """Whether the link only shows what to write: in a quoted example, in a sample document, or by its name."""
     if _QUOTED_EXAMPLE_BEFORE.search(before) or _SAMPLE_IMAGE.search(link.target):
+        return True
+    if _SHOWS_HOW_TO_LINK.search(before):
         return True
     return is_in_nested_sample(page.markdown, link.offset)
 

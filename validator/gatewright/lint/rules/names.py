@@ -53,7 +53,9 @@ def check(unit: Unit) -> Iterator[Finding]:
     name = unit.claude.name
     if unit.kind == "command" and _is_documentation(unit):
         message = f"Claude Code makes this file the command `/{unit.claude.full_name}` and lists it to the model."
-        yield ACCIDENTAL_COMMAND.at(unit.source, 0, message, "Move it out of the commands folder.")
+        is_index_of_a_group = len(unit.place.placement.parts) > 1
+        help = "Move it out of the commands folder."
+        yield ACCIDENTAL_COMMAND.at(unit.source, 0, message, help, minor=is_index_of_a_group)
     if unit.kind != "agent" and " " in name and unit.claude.person_may_call:
         words = name.split() or [""]
         message = f"Typing `/{name}` in Claude Code looks for `/{words[0]}`."

@@ -45,7 +45,7 @@ _PATH = lazy_pattern(
     r"(?m)(?:`|(?:`|^[ \t]*)(?:bash|sh|node|python3?) |^[ \t]*(?=\./))"
     r"(?P<path>(?:\./)?[\w.-]+(?:/[\w.@-]+)+\.[A-Za-z]{1,5})(?=[`:\s])"
 )
-_SCRIPT_NAME = lazy_pattern(r"[a-z][\w-]*(?::[\w-]+)*")
+_SCRIPT_NAME = lazy_pattern(r"[a-z][\w-]*(?::[\w-]+)*(?<![-_])")  # a shell reads `test-<name>` as `test-`
 _SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console")
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
 _JUSTFILES = ("justfile", "Justfile", ".justfile")

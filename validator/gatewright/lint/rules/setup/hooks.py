@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gatewright.hosts.claude import known, matchers, permissions
 from gatewright.hosts.claude.hooks import GUARD_EVENTS, Hook, read_hooks
@@ -35,6 +36,8 @@ LOST_ON_RESUME = Rule(
     good=skill_with("hooks:\n  PostToolUse:\n    - hooks: [{type: command, command: date}]"),
 )
 
+# That program generates agents with these, and reads them itself.
+_EVENTS_OF_CLAUDE_FLOW = {"pre", "post", "pre_execution", "post_execution", "on_error"}
 _NEVER_RUN = "Claude Code never runs this hook"
 
 
@@ -50,6 +53,8 @@ def check_header(unit: Unit) -> Iterator[Finding]:
         yield NEVER_RUNS.at(unit.source, unit.key_offset("hooks"), message, help)
         return
     findings = list(check_table(header_tree(unit).below("hooks")))
+    if hooks.keys() <= _EVENTS_OF_CLAUDE_FLOW:
+        findings = [replace(finding, severity="warning", minor=True) for finding in findings]
     yield from findings
     is_broken_anyway = any(finding.message.startswith(_NEVER_RUN) for finding in findings)
     if unit.kind != "agent" and "PreToolUse" in hooks and not is_broken_anyway:
