@@ -176,6 +176,16 @@ def test_a_plugins_folder_of_skills_may_be_one_skill(home, project, others):
     assert [(finding.path, finding.severity) for finding in api.lint().findings] == [(path, "error") for path in others]
 
 
+@pytest.mark.parametrize(
+    ("joint", "ending", "works"), [("&&", "", True), ("&&", ":*", True), ("&&", " *", False), ("|", "", False)]
+)
+def test_a_rule_may_spell_out_a_list_of_commands(home, project, joint, ending, works):
+    line = f"python3 -c 1 {joint} python3 -c 2"
+    write(project, {".claude/commands/a.md": f"---\nallowed-tools: Bash({line}{ending})\n---\nPROMPT !`{line}`\n"})
+    assert ("PROMPT" in "".join(rig.run(home, project, "/a").texts)) == works
+    assert ("shell-aborts-skill" not in [finding.rule for finding in api.lint().findings]) == works
+
+
 @pytest.mark.parametrize(("command", "works"), [("git remote -v", True), ("git remote get-url origin", False)])
 def test_only_the_list_of_remotes_is_read_only(home, project, command, works):
     write(project, {".claude/commands/a.md": f"COMMAND PROMPT !`{command} || true`\n"})

@@ -53,6 +53,10 @@ def twins(second_body):
     return {"skills/work/tidy/SKILL.md": skill(LONG_BODY), "skills/home/tidy/SKILL.md": skill(second_body)}
 
 
+def guarded(command):
+    return with_header("hooks: " + json.dumps({"PreToolUse": [{"hooks": [{"type": "command", "command": command}]}]}))
+
+
 def with_scheme(other_keys):
     header = "description: Job {}.\nclaude_tools: Read\n" + other_keys
     return {f".claude/skills/s{n}/SKILL.md": skill(header=header.format(n), name=f"s{n}") for n in range(2)}
@@ -134,6 +138,18 @@ PAIRS = {
     ),
     "hooks for another program": ("hook-never-runs", agent_with_hook("before"), agent_with_hook("pre")),
     "copy of a skill": ("duplicate-name", twins("Merge the entries.\n" * 20), twins(LONG_BODY)),
+    "dashes after the last value": (
+        "header-ends-early",
+        {SKILL: "---\ndescription: Tidies.---\nversion: 1\n---\nSort.\n"},
+        {SKILL: "---\ndescription: Tidies.\nversion: 1---\n\nSort.\n"},
+    ),
+    "report that an agent wrote": (
+        "agent-dropped",
+        {".claude/agents/audit/june.md": "# June\n"},
+        {".claude/agents/reports/june.md": "# June\n"},
+    ),
+    "home that was not expanded": ("broken-link", {f"app/{SKILL}": DEAD_LINK}, {f"~/{SKILL}": DEAD_LINK}),
+    "reminder that is lost on resume": ("hook-lost-on-resume", guarded("exit 2"), guarded("echo Sort first >&2")),
     "key of a scheme": ("unknown-key", with_scheme(""), with_scheme("version: 1\nauthor: K")),
 }
 

@@ -1,10 +1,12 @@
 """Pairs of texts that name something which is not there. The first sends the agent to it, and the second does not."""
 
 import json
+import shutil
 
 import pytest
 
-from support.files import git
+from gatewright import api
+from support.files import commit, git, write
 from support.linting import SKILL, findings, skill
 
 FOLDER = SKILL.removesuffix("SKILL.md")
@@ -138,6 +140,21 @@ PAIRS = {
         saying("It is stale. Invoke /ship again.") | SHIP,
         saying("Print `It is stale. Invoke /ship again.`") | SHIP,
     ),
+    "program that is built": (
+        "missing-file",
+        saying("Run `${CLAUDE_SKILL_DIR}/bin/sort`.") | {".gitignore": "tmp/\n"},
+        saying("Run `${CLAUDE_SKILL_DIR}/bin/sort`.") | {".gitignore": "bin/\n"},
+    ),
+    "call that is shown to fail": (
+        "unknown-agent",
+        saying('Task(subagent_type="ops")'),
+        saying('Task(subagent_type="ops")  <- this will fail'),
+    ),
+    "caller of this skill": (
+        "skill-not-callable",
+        saying("Use the Skill tool with `/ship`.") | SHIP,
+        saying("This is started through the Skill tool by `/ship`.") | SHIP,
+    ),
     "namesake in another marketplace": (
         "unknown-command",
         in_marketplace("Install `kit@shop`. Run `/kit:spike`."),
@@ -172,3 +189,10 @@ def test_a_call_of_a_file_that_does_not_load_names_that_file(project, call, path
     found = findings(project, saying(call) | {f".claude/{path}": text})
     [message] = [finding.message for finding in found if finding.path == SKILL]
     assert f"does not load `{path}`" in message
+
+
+def test_a_script_is_missed_before_its_deletion_is_staged(project):
+    commit(write(project, saying("Run `python scripts/sort.py`.") | {f"{FOLDER}scripts/sort.py": ""}))
+    assert api.lint().findings == []
+    shutil.rmtree(project / FOLDER / "scripts")
+    assert [finding.rule for finding in api.lint().findings] == ["missing-file"]

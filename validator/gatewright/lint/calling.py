@@ -28,6 +28,8 @@ _KIND_BEFORE = lazy_pattern(r"(?i)(?:skill|agent|command)s?(?:_type| tool with| 
 _KIND_AFTER = lazy_pattern(r"(?i)[\w:-]+\W+(?:slash |sub-?)?(?:skill|agent|command)")
 # "the `kit:default` workflow"
 _OTHER_KIND_AFTER = lazy_pattern(r"(?i)[\w:-]+\W+(?:workflow|preset|profile|template|config|label|event|id|key|tag)\b")
+# "This is invoked through the Skill tool by `kit:start`"
+_NAMES_THE_CALLER = lazy_pattern(r"\bby (?:[`*/]|$)")
 _FOR_A_PERSON = lazy_pattern(
     r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b"
 )
@@ -159,7 +161,7 @@ def is_order_to_model(page: Page, offset: int) -> bool:
     if before.count('"') % 2 == 1:
         sentence = before  # words in quotes are often for the person, as what introduces them says
 
-    if _FOR_A_PERSON.search(sentence.replace("tool to", "")):
+    if _FOR_A_PERSON.search(sentence.replace("tool to", "")) or _NAMES_THE_CALLER.search(sentence):
         return False
     if "Skill tool" not in sentence + after:
         if not _ORDER_BEFORE.search(sentence):

@@ -127,7 +127,9 @@ class Page:
         if self.unit.kind in PROMPTS and not self.unit.pack.project:
             return False
         ending = os.sep + os.path.normpath(relative)
-        return any(path.endswith(ending) for path in self.project_files(os.path.basename(relative)))
+        paths = self.project_files(os.path.basename(relative))
+        # Git still lists a file whose deletion is not staged.
+        return any(path.endswith(ending) and self.unit.files.exists(path) for path in paths)
 
     def is_ignored_by_skill(self, relative: str) -> bool:
         """Whether the skill's own .gitignore leaves this file out."""

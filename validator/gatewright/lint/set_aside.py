@@ -18,8 +18,9 @@ from gatewright.text.patterns import lazy_pattern
 _SKILLS_LOCK = "skills-lock.json"
 # These matter whoever wrote the file, and wherever it lies.
 _NEVER_SET_ASIDE = (INVISIBLE.id, SECRET.id, UNREADABLE.id)
-# What a download from GitHub unpacks to, and what is kept for its history or written by a program.
-_FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|legacy|deprecated|generated(?:-.+)?")
+# What a download from GitHub unpacks to, what is kept for its history or written by a program, and a home
+# that a shell did not expand.
+_FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|legacy|deprecated|generated(?:-.+)?|~")
 _SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete)\b(?:\W{2}|:)")
 
 

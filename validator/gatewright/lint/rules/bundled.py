@@ -92,7 +92,8 @@ _WORKS_ELSEWHERE = (
 _WORKS_ON_A_PROJECT = lazy_pattern(
     r"(?m)^\s*(?:docker (?:build|compose)|docker-compose|kubectl|helm|(?:python3? -m )?pytest|npm (?:run|test))\b"
 )
-_BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|node_modules|\.venv)(?:/|$)")
+_BUILD_OUTPUT = lazy_pattern(r"(?:^|/)(?:dist|node_modules|\.venv|target/(?:debug|release))(?:/|$)")
+_WRITTEN_BY_HAND = (".md", ".py", ".sh")
 _PIP_INSTALL = lazy_pattern(r"pip3? install (.*)")
 _SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "terminal")
 
@@ -135,9 +136,15 @@ def _should_be_there(page: Page, match: re.Match[str], root: str, relative: str)
         return False  # a folder may be made when it is first needed, and git keeps no empty one
     if "baseDir" in match[0] and not _looks_bundled(page, relative):
         return False  # no host defines this variable, and authors also use it for the user's project
-    if page.unit.files.is_beyond_the_clone(os.path.join(root, relative)):
-        return False
-    return is_claimed(page.markdown, offset, relative)
+    return is_claimed(page.markdown, offset, relative) and not _comes_later(page, os.path.join(root, relative))
+
+
+def _comes_later(page: Page, path: str) -> bool:
+    """Whether a missing file is in a submodule, or is a program or data that git ignores because it is made."""
+    files = page.unit.files
+    # Asking git is slow, and what people write by hand is seldom made.
+    may_be_made = bool(page.unit.repository) and not path.endswith(_WRITTEN_BY_HAND)
+    return files.is_beyond_the_clone(path) or (may_be_made and files.is_absent_by_design(path))
 
 
 def _may_be_sample_output(page: Page, offset: int) -> bool:
@@ -223,7 +230,7 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
         return
     if page.teaches_skills or page.is_ignored_by_skill(relative) or not is_claimed(page.markdown, offset, relative):
         return
-    if page.unit.files.is_beyond_the_clone(os.path.join(page.unit.folder, relative)):
+    if _comes_later(page, os.path.join(page.unit.folder, relative)):
         return
     namesakes = _namesakes_outside_skill(page, relative)
     if any(_is_in_skill_named_nearby(page, offset, path, relative) for path in namesakes):

@@ -109,7 +109,7 @@ _ORDINARY_WORD = lazy_pattern(
     r"|time|tools?|users?|view|work"
 )
 
-_MARKED_AS_WRONG = lazy_pattern(r"(?i)[\u274c\u2717]|\b(?:wrong|incorrect)\b")
+_MARKED_AS_WRONG = lazy_pattern(r"(?i)[\u274c\u2717]|\b(?:wrong|incorrect|will fail)\b")
 _PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
 
 
@@ -186,8 +186,8 @@ def _check_agent_calls(page: Page) -> Iterator[Finding]:
     text = page.source.text
     for match in _SUBAGENT_TYPE.finditer(text, page.markdown.body):
         name = match[1]
-        before, _ = page.source.line_around(match.start())
-        if text.startswith(":", match.end(1)) or _PROHIBITION_BEFORE.search(before):
+        before, after = page.source.line_around(match.start())
+        if text.startswith(":", match.end(1)) or _PROHIBITION_BEFORE.search(before) or _MARKED_AS_WRONG.search(after):
             continue
         if not is_generic(name) or near_miss(name, page.unit.index.agents):
             yield from _check_agent(page, match.start(1), name, "the call fails")

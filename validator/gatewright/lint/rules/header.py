@@ -88,7 +88,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         return
     if not claude.bounds:
         yield _not_found(unit, header)
-    elif claude.bounds.end < _intended_end(header):
+    elif claude.bounds.end < _intended_end(header) and not _is_closed_on_last_line(unit, header, claude.bounds.end):
         yield _ends_early(unit, header, claude.bounds.end)
     elif claude.outcome.failed or not claude.fields:
         yield from _explain_parse_failure(unit, header)
@@ -109,6 +109,11 @@ def _intended_end(header: Header) -> int:
     if header.close is None:
         return header.body
     return header.close
+
+
+def _is_closed_on_last_line(unit: Unit, header: Header, end: int) -> bool:
+    """Whether the only closing dashes follow the last value without a line break, so that nothing is lost."""
+    return header.close is None and unit.source.text[end : header.body].strip() == "---"
 
 
 def _consequence(unit: Unit) -> str:
@@ -152,13 +157,14 @@ def _not_found(unit: Unit, header: Header) -> Finding:
 
 
 def _ends_early(unit: Unit, header: Header, end: int) -> Finding:
-    if unit.claude.outcome.failed or unit.claude.agent_fault:
+    lost = [entry.key for entry in header.entries if entry.start > end]
+    missed_key = unit.claude.agent_fault[0] if unit.claude.agent_fault else None
+    if unit.claude.outcome.failed or missed_key in lost:
         consequence = _consequence(unit)
     else:
         consequence = "the rest spills into the body"
-        lost = [f"`{entry.key}`" for entry in header.entries if entry.start > end]
         if lost:
-            consequence += f" and it loses {', '.join(lost)}"
+            consequence += " and it loses " + ", ".join(f"`{key}`" for key in lost)
     message = f"Claude Code ends the header at these dashes, so {consequence}."
     return HEADER_ENDS_EARLY.at(unit.source, end, message, "Use other punctuation. Quotes do not protect them.")
 

@@ -8,11 +8,13 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 from gatewright.text.terminal import clipped
 from gatewright.text.validation import schema
 from gatewright.text.yaml_values import as_text
 
 _PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}\n'}
+_FOLDER_OF_NOTES = lazy_pattern(r"_.*|knowledge|logs|memory|notes|outputs?|reports")
 MISSING_DESCRIPTION = Rule(
     "missing-description",
     "warning",
@@ -61,7 +63,7 @@ def _is_a_page(unit: Unit) -> bool:
 
 def _is_folder_of_notes(unit: Unit) -> bool:
     """Whether this file's folder is a prompt's or is set apart, or no agent loads from it though some do elsewhere."""
-    if os.path.basename(unit.folder).startswith("_") or _is_bundled_with_a_prompt(unit):
+    if _FOLDER_OF_NOTES.fullmatch(os.path.basename(unit.folder)) or _is_bundled_with_a_prompt(unit):
         return True
     return not unit.index.has_agent_in(unit.folder) and unit.index.has_agent_in(unit.pack.root)
 

@@ -146,6 +146,9 @@ def _allow_rules_of_project(unit: Unit) -> list[str]:
 def _first_unapproved(shell: ShellCommand, commands: list[Command], allowed: list[str]) -> Command | None:
     if len(commands) == 1 and is_approved(shell.command, allowed):
         return None
+    is_spelt_out = f"Bash({shell.command})" in allowed or f"Bash({shell.command}:*)" in allowed
+    if is_spelt_out and all(command.then != "|" for command in commands):
+        return None
     for command in commands:
         if not is_read_only(command) and not is_approved(" ".join(command.words), allowed):
             return command

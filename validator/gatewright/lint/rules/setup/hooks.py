@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gatewright.hosts.claude import known, matchers, permissions
-from gatewright.hosts.claude.hooks import GUARD_EVENTS, Hook, read_hooks
+from gatewright.hosts.claude.hooks import GUARD_EVENTS, Hook, only_prints, read_hooks
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.rules.setup import hook_commands, hook_keys
 from gatewright.lint.rules.setup.examples import settings_with
@@ -31,7 +31,8 @@ MATCHES_EVERYTHING = Rule(
 LOST_ON_RESUME = Rule(
     "hook-lost-on-resume",
     "warning",
-    "A guard in the header of a skill or command is gone after `--resume`. Hooks in settings or a plugin stay.",
+    "A guard in the header of a skill or command is gone after `--resume`. Hooks in settings or a plugin stay. "
+    "It is minor if the hook only prints a reminder.",
     bad=skill_with("hooks:\n  PreToolUse:\n    - hooks: [{type: command, command: exit 2}]"),
     good=skill_with("hooks:\n  PostToolUse:\n    - hooks: [{type: command, command: date}]"),
 )
@@ -59,7 +60,9 @@ def check_header(unit: Unit) -> Iterator[Finding]:
     is_broken_anyway = any(finding.message.startswith(_NEVER_RUN) for finding in findings)
     if unit.kind != "agent" and "PreToolUse" in hooks and not is_broken_anyway:
         message = "After `--resume`, Claude Code no longer runs these hooks, so they stop guarding."
-        yield LOST_ON_RESUME.at(unit.source, unit.key_offset("hooks"), message, "Move them to settings or a plugin.")
+        help = "Move them to settings or a plugin."
+        minor = only_prints({"PreToolUse": hooks["PreToolUse"]})
+        yield LOST_ON_RESUME.at(unit.source, unit.key_offset("hooks"), message, help, minor=minor)
 
 
 def check_table(tree: Tree, at_stake: str | None = None) -> Iterator[Finding]:
