@@ -57,6 +57,15 @@ def guarded(command):
     return with_header("hooks: " + json.dumps({"PreToolUse": [{"hooks": [{"type": "command", "command": command}]}]}))
 
 
+def with_persona(mention):
+    return {SKILL: skill(f"Read {mention}."), ".claude/skills/cast/critic.md": skill(name="critic")}
+
+
+def home_allowing(rule):
+    settings = json.dumps({"permissions": {"allow": [rule]}})
+    return {"commands/draft.md": COMMAND + "!`python3 -c 1`\n", "settings.json": settings}
+
+
 def with_scheme(other_keys):
     header = "description: Job {}.\nclaude_tools: Read\n" + other_keys
     return {f".claude/skills/s{n}/SKILL.md": skill(header=header.format(n), name=f"s{n}") for n in range(2)}
@@ -150,6 +159,33 @@ PAIRS = {
     ),
     "home that was not expanded": ("broken-link", {f"app/{SKILL}": DEAD_LINK}, {f"~/{SKILL}": DEAD_LINK}),
     "reminder that is lost on resume": ("hook-lost-on-resume", guarded("exit 2"), guarded("echo Sort first >&2")),
+    "page that a skill names": ("file-never-read", with_persona("the critic"), with_persona("`../cast/critic.md`")),
+    "settings of a home": ("shell-aborts-skill", home_allowing("Bash(make *)"), home_allowing("Bash(python3 *)")),
+    "instructions among templates": (
+        "broken-import",
+        {"apps/web/CLAUDE.md": "Follow @style.md\n"},
+        {"app-templates/web/CLAUDE.md": "Follow @style.md\n"},
+    ),
+    "project kept for reading": (
+        "broken-link",
+        {f"apps/kit/{SKILL}": DEAD_LINK},
+        {f"reference/kit/{SKILL}": DEAD_LINK},
+    ),
+    "snapshot far from the skills": (
+        "broken-link",
+        {"skills/sort/SKILL.md": skill(name="sort"), "tools/a/skills/tidy/SKILL.md": DEAD_LINK},
+        {"skills/sort/SKILL.md": skill(name="sort"), "tools/a/trials/tidy/SKILL.md": DEAD_LINK},
+    ),
+    "copy for another vendor": (
+        "unknown-model",
+        {"public/ours/agents/checker.md": AGENT.replace("patch.\n", "patch.\nmodel: gpt-4o\n")},
+        {"public/openai/agents/checker.md": AGENT.replace("patch.\n", "patch.\nmodel: gpt-4o\n")},
+    ),
+    "parameters of any script": (
+        "argument-off-by-one",
+        {".claude/commands/draft.md": "Study $ARGUMENTS. Use: `$1`, `$2`.\n"},
+        {".claude/commands/draft.md": "Study $ARGUMENTS. Use: `$1`, `$2`, etc.\n"},
+    ),
     "key of a scheme": ("unknown-key", with_scheme(""), with_scheme("version: 1\nauthor: K")),
 }
 
@@ -169,6 +205,15 @@ def test_a_manifest_may_name_what_is_in_a_submodule_that_is_not_checked_out(proj
     assert [finding.rule for finding in api.lint().findings] == ["invalid-manifest"]
     git(project, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},kit")
     assert api.lint(pedantic=True).findings == []
+
+
+def test_a_plugin_that_is_not_checked_out_may_have_any_name(project):
+    entries = [{"name": name, "source": f"./{name}"} for name in ("kit", "more")]
+    listing = json.dumps({"name": "shop", "owner": {"name": "K"}, "plugins": entries})
+    write(project, {".claude-plugin/marketplace.json": listing, "kit/commands/draft.md": "Run `/more:sort`.\n"})
+    (project / "more").mkdir()
+    assert api.lint().findings == []
+    assert [finding.rule for finding in findings(project, {"more/commands/tidy.md": "Tidy.\n"})] == ["unknown-command"]
 
 
 def test_a_picture_that_a_symbolic_link_loses_is_minor(project):

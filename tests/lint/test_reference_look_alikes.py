@@ -155,6 +155,26 @@ PAIRS = {
         saying("Use the Skill tool with `/ship`.") | SHIP,
         saying("This is started through the Skill tool by `/ship`.") | SHIP,
     ),
+    "what is not to be called": (
+        "unknown-command",
+        in_marketplace("Now invoke the `kit:spike` skill."),
+        in_marketplace("Do not invoke the `kit:spike` skill."),
+    ),
+    "fallback for a file that may exist": (
+        "stale-path",
+        instructions("Read `src/store.py` and `src/draft.py`.\n"),
+        instructions("If `src/store.py` exists (or `src/draft.py`), read it.\n"),
+    ),
+    "document of a sample project": (
+        "broken-link",
+        {".claude/commands/draft.md": "See [it](./STYLE.md)\n"},
+        {".claude/commands/draft.md": "See [it](./CONTRIBUTING.md)\n"},
+    ),
+    "README of what is spoken of": (
+        "missing-file",
+        saying("The bundled `zones.md` says so."),
+        saying("The bundled `README.md` says so."),
+    ),
     "namesake in another marketplace": (
         "unknown-command",
         in_marketplace("Install `kit@shop`. Run `/kit:spike`."),

@@ -9,7 +9,7 @@ _HEDGED_BEFORE = lazy_pattern(
     r"(?i)\be\.g\b"
     r"|\bfor example[,:]"
     r"|\bexamples?[*_]*:"
-    r"|\b(?:if|when)\b[^.]*\bexists?\b"
+    r"|\b(?:if|when)\b.*\bexists?\b"
     r"|\b(?:name files|naming)\b"
     r"|\b(?:(?:required|expected)\b.*\b(?:locations|structure)|outputs?|deliverables?)[*_]*:"
     r"|(?<!this )(?<!the )\b(?!here'|it'|that')\w+'s\W*$"  # "the audit skill's `a.md`"

@@ -355,7 +355,7 @@ class Workspace:
         if name == seen_from.plugin:
             return self.index(seen_from)
         root = seen_from.marketplace.get(name)
-        if not root or not self.files.is_folder(root):
+        if not root or not self.files.listing(root):  # a submodule that is not checked out is empty
             return None
         return self.index(self.layout.pack_folder(root).pack)
 

@@ -23,8 +23,8 @@ _DOCUMENTATION_FOLDERS = ("docs", "doc", "content", "wiki")
 _USUAL_PLUGIN_FILES = {"hook file": "hooks/hooks.json", "MCP file": ".mcp.json"}
 # An installer keeps a copy of its prompts for each program, in a folder such as `cursor` or `codex-skills`.
 NAMED_AFTER_ANOTHER_HOST = re.compile(
-    r"(?:github-)?(?:amp|antigravity|cline|codex|copilot|cursor|droid|gemini|hermes|kiro|openclaw|opencode|pi|qwen|roo"
-    r"|windsurf)(?:[-_]|$)"
+    r"(?:github-)?(?:amp|antigravity|cline|codex|copilot|cursor|droid|gemini|hermes|kiro|openai|openclaw|opencode|pi"
+    r"|qwen|roo|windsurf)(?:[-_]|$)"
 )
 
 

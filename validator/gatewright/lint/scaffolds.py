@@ -7,7 +7,7 @@ from gatewright.text.patterns import lazy_pattern
 
 # templates, plugin-template, _skeleton, and Spec Kit's folder
 _TEMPLATE_FOLDER = lazy_pattern(r"(?i)(?:.*[-_.])?(?:templates?|scaffolds?|skeletons?|boilerplates?)|\.specify")
-_EXAMPLE_FOLDERS = ("example", "examples", "samples")
+_EXAMPLE_FOLDERS = ("example", "examples", "reference", "references", "samples")
 
 
 def is_loose_template(place: PackFile, top: str) -> bool:
@@ -25,7 +25,10 @@ def is_scaffold(place: PackFile, repository: str | None) -> bool:
     if not pack.host and place.placement.parts[0] in ("template", "templates") and len(place.placement.parts) == 2:
         return True  # the form for a collection's next skill
     is_offered = pack.root in pack.marketplace.values()
-    folders = _folders_between(repository, pack.marketplace_root if is_offered else pack.root)
+    top = pack.marketplace_root if is_offered else pack.root
+    if place.kind == "instruction file" and not pack.host:
+        top = os.path.dirname(place.path)  # it is in no pack but its repository
+    folders = _folders_between(repository, top)
     return any(name in _EXAMPLE_FOLDERS or _TEMPLATE_FOLDER.fullmatch(name) for name in folders)
 
 

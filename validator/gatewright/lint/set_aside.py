@@ -15,6 +15,7 @@ from gatewright.report.finding import Finding
 from gatewright.report.unreadable import UNREADABLE
 from gatewright.text.patterns import lazy_pattern
 
+_DEEP = 4
 _SKILLS_LOCK = "skills-lock.json"
 # These matter whoever wrote the file, and wherever it lies.
 _NEVER_SET_ASIDE = (INVISIBLE.id, SECRET.id, UNREADABLE.id)
@@ -42,7 +43,17 @@ def _is_set_aside(unit: Unit) -> bool:
         # Beside a set-up for Claude Code, another program's prompts are mostly copies of it.
         return unit.files.has(unit.folders_above[-1], ".claude")
     is_a_copy = _is_installed_copy(unit) or _is_plugin_among_skills(unit) or _is_inner_marketplace(unit)
-    return is_a_copy or is_scaffold(unit.place, unit.repository) or _is_put_away(unit) or _is_page_for_people(unit)
+    if is_a_copy or _is_far_from_the_skills(unit):
+        return True
+    return is_scaffold(unit.place, unit.repository) or _is_put_away(unit) or _is_page_for_people(unit)
+
+
+def _is_far_from_the_skills(unit: Unit) -> bool:
+    """Whether a SKILL.md lies deep in some other folder, in a repository that has a folder for its skills."""
+    *folders, top = unit.folders_above
+    if unit.kind != "skill" or unit.pack.host or len(folders) < _DEEP or not unit.files.has(top, "skills"):
+        return False
+    return not any("skill" in os.path.basename(folder).lower() for folder in folders[1:])
 
 
 def _is_page_for_people(unit: Unit) -> bool:

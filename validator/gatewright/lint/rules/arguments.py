@@ -184,7 +184,7 @@ def _is_presented_as_argument(unit: Unit, match: re.Match[str]) -> bool:
 def _is_in_list_of_variables(unit: Unit, match: re.Match[str]) -> bool:
     """Whether the text lists placeholders as such, as in "`$1`, `$2`, `$ARGUMENTS`"."""
     _, after = unit.source.line_around(match.start())
-    return after.startswith("`, `$", len(match[0])) and "$ARGUMENTS" in after
+    return after.startswith("`, `$", len(match[0])) and ("$ARGUMENTS" in after or "`, etc" in after)
 
 
 def _one_on_each_line(unit: Unit, accidents: list[re.Match[str]]) -> list[re.Match[str]]:

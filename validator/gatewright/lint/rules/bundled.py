@@ -361,6 +361,8 @@ def _check_markdown_names(page: Page) -> Iterator[Finding]:
             continue
         if found:
             yield page.wrong_case(offset, relative, found.spelling)
+        elif relative == "README.md":
+            continue  # any folder that is spoken of may have one
         elif (is_bundled or relative.startswith(".")) and is_claimed(page.markdown, offset, relative):
             yield _missing_file(page, offset, relative, doubtful=not is_bundled and relative.startswith("./"))
 

@@ -110,6 +110,7 @@ _ORDINARY_WORD = lazy_pattern(
 )
 
 _MARKED_AS_WRONG = lazy_pattern(r"(?i)[\u274c\u2717]|\b(?:wrong|incorrect|will fail)\b")
+_NOT_TO_BE_CALLED = lazy_pattern(r"(?i)\b(?:not|n't|never)\W+(?:invoke|call|run|use|require)(?: the)?\W+$")
 _PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
 
 
@@ -318,6 +319,9 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     if not is_reference or _is_renamed_by_host(page.unit, local_name) or index.has_namesake_elsewhere:
         return
     if is_aside(page.markdown, offset) or is_said_to_be_optional(page.source.text, offset + len(name)):
+        return
+    before, _ = page.source.line_around(offset)
+    if _NOT_TO_BE_CALLED.search(before):
         return
     if is_skill_elsewhere(page.unit, name) or any(name in other.callable for other in neighbours(page.unit)):
         return

@@ -50,7 +50,7 @@ _EXTERNAL_TARGET = lazy_pattern(
 _LIKE_A_PATH = lazy_pattern(r"\.[A-Za-z]\w{0,9}$|/$|^\.\.?/")
 # A command or an agent that links to one of these, in any language, shows what to write in the user's project.
 _USUAL_DOCUMENT = lazy_pattern(
-    r"(?:README|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|LICEN[CS]E|SECURITY)(?:[-._][a-zA-Z]{2}){0,2}\.\w+"
+    r"(?:README|API|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|LICEN[CS]E|SECURITY)(?:[-._][a-zA-Z]{2}){0,2}\.\w+"
 )
 # `[![Coverage](https://...)](`, whose target is for people who click on it.
 _BADGE_BEFORE = lazy_pattern(r"\[!\[[^\]]*\]\(https?:[^\s]*\)\]\($")
@@ -169,8 +169,7 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
     leads_down = "/" in relative and not root and not relative.startswith("../")
     if leads_down and not page.is_main and not _is_meant_to_be_followed(page, link, relative):
         return None
-    # A bundled page with such a link is a copy of some other project's document.
-    if (may_mean_the_project or (page.is_in_skill and not page.is_main)) and _USUAL_DOCUMENT.fullmatch(relative):
+    if _is_another_projects_document(page, relative, root):
         return None
     minor = _does_little_harm(page, link, relative)
     message = f"{shown} does not exist, so the agent cannot follow this link."
@@ -184,6 +183,15 @@ def _check_dead_link(page: Page, link: Link, relative: str, root: str | None) ->
     return BROKEN_LINK.at(
         page.source, link.offset, message, help, doubtful=may_mean_the_project, minor=minor, edits=edits
     )
+
+
+def _is_another_projects_document(page: Page, relative: str, root: str | None) -> bool:
+    """A prompt with such a link shows what to write, and a bundled page is a copy of some other project's."""
+    if not _USUAL_DOCUMENT.fullmatch(relative.removeprefix("./")):
+        return False
+    if page.unit.kind in ("command", "agent"):
+        return not root
+    return page.is_in_skill and not page.is_main
 
 
 def _is_a_picture(relative: str) -> bool:

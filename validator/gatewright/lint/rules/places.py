@@ -116,11 +116,13 @@ def _has_copy_that_loads(unit: Unit) -> bool:
 
 
 def _is_flat_on_purpose(unit: Unit) -> bool:
-    """Whether `skills/NAME.md` is a form to copy, or a page that the model is sent to by its path."""
-    if unit.kind != "skill" or len(unit.place.placement.parts) != 1:
+    """Whether `skills/NAME.md` or `skills/GROUP/NAME.md` is a form, or a page that the model is sent to by its path."""
+    parts = unit.place.placement.parts
+    if unit.kind != "skill" or parts[-1].lower() == "skill.md":
         return False
-    [name] = unit.place.placement.parts
-    return bool(_NAME_OF_A_FORM.search(name)) or f"skills/{name}" in unit.index.text_that_loads
+    if len(parts) > 1:
+        return "/".join(parts) in unit.index.text_that_loads
+    return bool(_NAME_OF_A_FORM.search(parts[0])) or f"skills/{parts[0]}" in unit.index.text_that_loads
 
 
 def _is_in_a_programs_own_format(unit: Unit) -> bool:

@@ -137,7 +137,11 @@ def _check_approval(unit: Unit, shell: ShellCommand, commands: list[Command]) ->
 
 
 def _allow_rules_of_project(unit: Unit) -> list[str]:
-    permissions = unit.project_settings.get("permissions")
+    settings = unit.project_settings
+    if not unit.pack.host:
+        # A collection with settings at its top is someone's `~/.claude`.
+        settings = unit.files.json_object(os.path.join(unit.pack.root, "settings.json"))
+    permissions = settings.get("permissions")
     if not isinstance(permissions, dict):
         return []
     return tool_list(permissions.get("allow"))
