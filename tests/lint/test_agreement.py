@@ -145,6 +145,24 @@ def test_a_manifest_may_list_the_skill_of_a_plugin_inside_it(home, project):
     assert api.lint().findings == []
 
 
+@pytest.mark.parametrize(
+    ("keys", "tools"),
+    [
+        ("memory: project", ["Edit", "Grep", "Read", "Write"]),
+        ("memory: local\ndisallowedTools: Write", ["Edit", "Grep", "Read"]),
+        ("memory: none", ["Grep"]),
+    ],
+)
+def test_memory_gives_an_agent_tools_that_write(home, project, keys, tools):
+    agent = f"---\nname: a\ndescription: Works.\ntools: Grep\n{keys}\n---\nAGENT PROMPT\n"
+    write(project, {".claude/agents/a.md": agent})
+    delegation = rig.call("Agent", subagent_type="a", prompt="Go.", description="Work", run_in_background=False)
+    run = rig.run(home, project, "Hello", rig.script(delegation))
+    [request] = [request for request in run.requests if "AGENT PROMPT" in json.dumps(request["system"])]
+    assert sorted(tool["name"] for tool in request["tools"]) == tools
+    assert sorted(api.preview(".claude/agents/a.md").tools) == tools
+
+
 @pytest.mark.parametrize(("called", "works"), [("Code_Checker", True), ("code-chekcer", False)])
 def test_the_agent_tool_forgives_case_and_separators(home, project, called, works):
     agent = "---\nname: code-checker\ndescription: Works.\n---\nAGENT PROMPT\n"

@@ -45,8 +45,12 @@ def nested(name):
     return {SKILL: skill(), ".claude/skills/trials/snapshot/SKILL.md": skill(name=name)}
 
 
+def agent_with(keys):
+    return {".claude/agents/checker.md": AGENT.replace("patch.\n", f"patch.\n{keys}\n")}
+
+
 def agent_with_hook(event):
-    return {".claude/agents/checker.md": AGENT.replace("patch.\n", f"patch.\nhooks:\n  {event}: [echo ready]\n")}
+    return agent_with(f"hooks:\n  {event}: [echo ready]")
 
 
 def twins(second_body):
@@ -185,6 +189,11 @@ PAIRS = {
         "argument-off-by-one",
         {".claude/commands/draft.md": "Study $ARGUMENTS. Use: `$1`, `$2`.\n"},
         {".claude/commands/draft.md": "Study $ARGUMENTS. Use: `$1`, `$2`, etc.\n"},
+    ),
+    "name with a second suffix": (
+        "key-without-effect",
+        {".claude/commands/team-lead.agent.md": "---\nname: pm\n---\nPlan.\n"},
+        {".claude/commands/team-pm.agent.md": "---\nname: pm\n---\nPlan.\n"},
     ),
     "key of a scheme": ("unknown-key", with_scheme(""), with_scheme("version: 1\nauthor: K")),
 }

@@ -175,6 +175,16 @@ PAIRS = {
         saying("The bundled `zones.md` says so."),
         saying("The bundled `README.md` says so."),
     ),
+    "call that is crossed out": (
+        "unknown-agent",
+        saying('- Task(subagent_type="ops")'),
+        saying('- \u274c Task(subagent_type="ops")'),
+    ),
+    "file at the root": (
+        "unknown-command",
+        saying("Try `/TIDY` first."),
+        saying("Try `.github/TIDY` first, and then `/TIDY`."),
+    ),
     "namesake in another marketplace": (
         "unknown-command",
         in_marketplace("Install `kit@shop`. Run `/kit:spike`."),

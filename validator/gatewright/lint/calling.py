@@ -123,6 +123,8 @@ def _is_slip(page: Page, offset: int, name: str, meant: str) -> bool:
     _, after = page.source.line_around(offset + len(name))
     if before.lstrip().startswith("|") and name[0].isupper():
         return False  # a table of endpoints
+    if re.search(rf"\w/{re.escape(name)}\b", before + after):
+        return False  # the end of another path on the line, so a file
     if meant in SLASH_COMMAND.findall(before + after):
         return False  # whoever writes both on one line is comparing them
     if is_route(before, after) or _is_among_routes(page, before + name + after):

@@ -42,6 +42,8 @@ def granted_tools(fields: dict[str, Any]) -> list[str] | None:
         return None
     denied = {_resolve_alias(tool_name(tool)) for tool in tool_list(fields.get("disallowedTools"))}
     requested = [_resolve_alias(name) for name in names if is_known(name)]
+    if fields.get("memory") in ("user", "project", "local"):
+        requested += ["Write", "Edit", "Read"]  # for its notes, though they work on any file
     granted = [name for name in dict.fromkeys(requested) if name not in denied]
     if "Bash" in granted:
         # An agent that has a shell is made to search with that.

@@ -188,7 +188,8 @@ def _check_agent_calls(page: Page) -> Iterator[Finding]:
     for match in _SUBAGENT_TYPE.finditer(text, page.markdown.body):
         name = match[1]
         before, after = page.source.line_around(match.start())
-        if text.startswith(":", match.end(1)) or _PROHIBITION_BEFORE.search(before) or _MARKED_AS_WRONG.search(after):
+        is_a_counter_example = _PROHIBITION_BEFORE.search(before) or _MARKED_AS_WRONG.search(before + after)
+        if text.startswith(":", match.end(1)) or is_a_counter_example:
             continue
         if not is_generic(name) or near_miss(name, page.unit.index.agents):
             yield from _check_agent(page, match.start(1), name, "the call fails")

@@ -237,7 +237,7 @@ def _locate_fault(entry: Entry) -> tuple[int, str]:
 
 def _check_duplicate_keys(unit: Unit) -> Iterator[Finding]:
     for path, (line, column) in unit.claude.outcome.parsed.duplicates:
-        message = f"`{clipped(str(path[-1]))}` is given twice, and Claude Code keeps only this one."
+        message = f"`{clipped(str(path[-1]))}` is given twice, and Claude Code keeps only the last."
         yield DUPLICATE_KEY.at(
             unit.source, header_offset(unit, line, column), message, "Remove one of them.", minor=path == ("color",)
         )

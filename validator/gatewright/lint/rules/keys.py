@@ -339,7 +339,7 @@ def _check_command_name(unit: Unit) -> Iterator[Finding]:
     if not declared or not _COMMAND_NAME.fullmatch(declared):
         return
     actual = unit.claude.full_name
-    file_stem = actual.rpartition(":")[2]
+    file_stem = actual.rpartition(":")[2].partition(".")[0]  # as in `pm.agent`
     if not declared.replace("-", ":").endswith(file_stem.replace("-", ":")):
         message = f"Claude Code names a command by its path, so this is `/{actual}` and not `/{declared}`."
         help = "Rename the file, or remove the key."

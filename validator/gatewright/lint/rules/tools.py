@@ -75,7 +75,7 @@ def check(unit: Unit) -> Iterator[Finding]:
         if key in fields:
             yield from _check_tool_list(unit, key)
 
-    if unit.kind == "agent" and "tools" in fields and fields["tools"] in (None, ""):
+    if unit.kind == "agent" and "tools" in fields and fields["tools"] in (None, "") and not granted_tools(fields):
         message = "Claude Code gives this agent no tools, and tells the model that starts it “All tools”."
         yield NO_TOOLS.at(unit.source, unit.key_offset("tools"), message, "List its tools, or remove the key for all.")
 
