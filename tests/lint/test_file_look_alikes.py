@@ -87,6 +87,11 @@ PAIRS = {
         with_header("compatibility:\n  tools:\n    - think  # for plans\n    - search"),
     ),
     "note beside an agent": ("agent-dropped", with_note("description: Zones."), with_note("updated: today")),
+    "page of an agent's folder": (
+        "agent-dropped",
+        {".claude/agents/checker/checker.md": AGENT, ".claude/agents/checker/cases.md": "# Cases\n"},
+        {".claude/agents/checker/AGENT.md": AGENT, ".claude/agents/checker/cases.md": "# Cases\n"},
+    ),
     "data in a folder among the agents": (
         "file-never-read",
         {".claude/agents/cases.yaml": "description: Cases.\n"},

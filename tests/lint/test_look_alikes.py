@@ -6,7 +6,7 @@ import pytest
 
 from gatewright import api
 from support.files import git, write
-from support.linting import SKILL, findings, skill
+from support.linting import SKILL, findings, instructions, saying, skill
 
 AGENT = ".claude/agents/checker.md"
 BLANK = "---\nname: [agent-name]\ndescription: [what it does]\n---\nWork.\n"
@@ -29,10 +29,6 @@ MARKETPLACE = {
 
 def agent(keys="", body="Check it."):
     return f"---\nname: checker\ndescription: Checks a patch.\n{keys}\n---\n{body}\n"
-
-
-def saying(body, header=None):
-    return {SKILL: skill(body, header)}
 
 
 def in_plugin(body):
@@ -109,10 +105,6 @@ def settings(value):
 
 def command(body):
     return {".claude/commands/draft.md": body}
-
-
-def instructions(text):
-    return {"CLAUDE.md": text, "src/store.py": ""}
 
 
 def linking_to(page, text="See [the plan](gone.md).\n"):

@@ -6,7 +6,7 @@ import pytest
 
 from gatewright import api
 from support.files import commit, git, write
-from support.linting import SKILL, findings, skill
+from support.linting import SKILL, findings, saying, skill
 
 GUIDE = SKILL.replace("SKILL.md", "references/guide.md")
 AGENT = ".claude/agents/checker.md"
@@ -20,10 +20,6 @@ STRAY_COLOUR = {AGENT: "---\nname: checker\ndescription: Checks a patch.\ncolor:
 
 def agent(keys, path=AGENT):
     return {path: f"---\nname: checker\ndescription: Checks a patch.\n{keys}\n---\nCheck it.\n"}
-
-
-def saying(body, header=None):
-    return {SKILL: skill(body, header)}
 
 
 def with_guide(text):

@@ -7,7 +7,7 @@ import pytest
 
 from gatewright import api
 from support.files import commit, git, write
-from support.linting import SKILL, findings, skill
+from support.linting import SKILL, findings, instructions, saying, skill
 
 FOLDER = SKILL.removesuffix("SKILL.md")
 OTHER_SKILL = {
@@ -20,10 +20,6 @@ SHIP = {".claude/commands/ship.md": "---\ndescription: Ships.\ndisable-model-inv
 FAR_APART = "\n\nSort the entries.\n" * 20
 TABLE = "| Kind | {} |\n|---|---|\n| Zones | `references/zones.md` |"
 LIST = "{}\n\n- `references/zones.md`"
-
-
-def saying(body):
-    return {SKILL: skill(body)}
 
 
 def in_marketplace(body):
@@ -45,10 +41,6 @@ def with_part(folder):
 
 def importing(beside):
     return {"CLAUDE.md": "Follow @./team.md\n", beside: ""}
-
-
-def instructions(text):
-    return {"CLAUDE.md": text, "src/store.py": ""}
 
 
 PAIRS = {

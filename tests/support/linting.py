@@ -13,6 +13,14 @@ def skill(body="Sort the entries.", header=None, name="tidy"):
     return f"---\nname: {name}\n{header}\n---\n{body}\n"
 
 
+def saying(body, header=None):
+    return {SKILL: skill(body, header)}
+
+
+def instructions(text):
+    return {"CLAUDE.md": text, "src/store.py": ""}
+
+
 def findings(root, files, **options):
     return api.lint(write(root, files), **options).findings
 

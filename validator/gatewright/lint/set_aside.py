@@ -10,12 +10,13 @@ from gatewright.lint.packs import MARKETPLACE
 from gatewright.lint.rules.content import INVISIBLE, SECRET
 from gatewright.lint.rules.places import NEVER_READ
 from gatewright.lint.scaffolds import is_scaffold
+from gatewright.lint.sniffing import is_named_like_a_document
 from gatewright.lint.unit import Unit
 from gatewright.report.finding import Finding
 from gatewright.report.unreadable import UNREADABLE
 from gatewright.text.patterns import lazy_pattern
 
-_DEEP = 4
+_DEPTH_OF_A_STRAY_SKILL = 4
 _SKILLS_LOCK = "skills-lock.json"
 # These matter whoever wrote the file, and wherever it lies.
 _NEVER_SET_ASIDE = (INVISIBLE.id, SECRET.id, UNREADABLE.id)
@@ -51,16 +52,19 @@ def _is_set_aside(unit: Unit) -> bool:
 def _is_far_from_the_skills(unit: Unit) -> bool:
     """Whether a SKILL.md lies deep in some other folder, in a repository that has a folder for its skills."""
     *folders, top = unit.folders_above
-    if unit.kind != "skill" or unit.pack.host or len(folders) < _DEEP or not unit.files.has(top, "skills"):
+    if unit.kind != "skill" or unit.pack.host or len(folders) < _DEPTH_OF_A_STRAY_SKILL:
+        return False
+    if not unit.files.has(top, "skills"):
         return False
     return not any("skill" in os.path.basename(folder).lower() for folder in folders[1:])
 
 
 def _is_page_for_people(unit: Unit) -> bool:
     """Whether this is a file such as CATALOG.md among prompts, where it does no harm that it is none."""
-    stem = os.path.basename(unit.place.path).removesuffix(".md")
+    if unit.pack.plugin or os.path.basename(unit.place.path) in ("AGENT", "AGENT.md"):
+        return False
     is_harmless = unit.kind == "agent" or (unit.kind == "command" and not unit.pack.host)
-    return is_harmless and not unit.pack.plugin and stem.isupper() and stem != "AGENT" and not unit.written_header
+    return is_harmless and is_named_like_a_document(unit.place.path) and not unit.written_header
 
 
 def _is_put_away(unit: Unit) -> bool:

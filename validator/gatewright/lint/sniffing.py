@@ -36,6 +36,11 @@ def is_readme(name: str) -> bool:
     return stem in _README_STEMS
 
 
+def is_named_like_a_document(path: str) -> bool:
+    """Whether a Markdown file's name is in capitals, as CATALOG.md is."""
+    return os.path.basename(path).removesuffix(".md").isupper()
+
+
 def is_manual(text: str) -> bool:
     """Whether a text is so long that one wrong figure, sample or cross-reference in it changes little."""
     return len(text) > _LENGTH_OF_A_MANUAL

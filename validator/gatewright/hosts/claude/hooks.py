@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from gatewright.hosts.claude import known
 from gatewright.hosts.reading import HostFault
-from gatewright.text.shell import split_commands
 from gatewright.text.similar import near_miss
 from gatewright.text.terminal import clipped
 from gatewright.text.validation import violations_of_schema
@@ -44,19 +43,6 @@ def read_hooks(table: dict[str, Any]) -> Iterator[Hook | HostFault]:
                 yield from _read_group(event, group, (event, index))
         elif groups is not None:
             yield HostFault("an event takes a list", _WRITE_A_GROUP, path=(event,))
-
-
-def only_prints(table: Any) -> bool:
-    """Whether each hook of a table is an `echo` of plain words, which guards nothing and changes nothing."""
-    if not isinstance(table, dict):
-        return False
-    for hook in read_hooks(table):
-        if not isinstance(hook, Hook) or hook.fields.get("type") != "command":
-            return False
-        line = hook.fields["command"]
-        if "{" in line or any(command.program != "echo" or command.writes for command in split_commands(line)):
-            return False
-    return True
 
 
 def stray_guard(document: Any, path: KeyPath = ()) -> KeyPath | None:

@@ -226,11 +226,9 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
         return
     if not is_bundle_folder and _is_the_projects(page, offset, relative, has_folder=has_folder):
         return
-    if _is_copied_into_the_project(page, relative):
-        return
     if page.teaches_skills or page.is_ignored_by_skill(relative) or not is_claimed(page.markdown, offset, relative):
         return
-    if _comes_later(page, os.path.join(page.unit.folder, relative)):
+    if _is_copied_into_the_project(page, relative) or _comes_later(page, os.path.join(page.unit.folder, relative)):
         return
     namesakes = _namesakes_outside_skill(page, relative)
     if any(_is_in_skill_named_nearby(page, offset, path, relative) for path in namesakes):

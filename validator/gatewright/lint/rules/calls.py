@@ -317,26 +317,29 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     else:
         meant = index.near_miss(name)
         is_reference = is_bare_reference(page, offset, name, meant, is_call=is_call)
-    if not is_reference or _is_renamed_by_host(page.unit, local_name) or index.has_namesake_elsewhere:
+    if not is_reference or _is_renamed_by_host(page.unit, local_name):
         return
     if is_aside(page.markdown, offset) or is_said_to_be_optional(page.source.text, offset + len(name)):
         return
     before, _ = page.source.line_around(offset)
     if _NOT_TO_BE_CALLED.search(before):
         return
-    if is_skill_elsewhere(page.unit, name) or any(name in other.callable for other in neighbours(page.unit)):
+    is_nearby = is_skill_elsewhere(page.unit, name) or any(name in other.callable for other in neighbours(page.unit))
+    # The search for a namesake is last, as it reads the whole plugin.
+    if is_nearby or index.has_namesake_elsewhere:
         return
-    yield _unknown_name(page, offset, name, meant, is_call=is_call)
+    yield _unknown_name(page, offset, name, meant, index.unloaded_file(local_name), is_call=is_call)
 
 
-def _unknown_name(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> Finding:
-    index, local_name = resolve(page.unit, name)
+def _unknown_name(
+    page: Page, offset: int, name: str, meant: str | None, unloaded: str | None, *, is_call: bool
+) -> Finding:
+    _, local_name = resolve(page.unit, name)
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
     message = f"This pack has no skill, command or agent `{name}`, so calling it fails."
     help = "Add it, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
-    unloaded = index.unloaded_file(local_name) if index else None
     if unloaded:
         message = f"Claude Code does not load `{unloaded}`, so calling `{name}` fails."
         help = _MEND_THAT_FILE

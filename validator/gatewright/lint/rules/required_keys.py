@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from gatewright.lint.sniffing import has_build_file
+from gatewright.lint.sniffing import has_build_file, is_named_like_a_document
 from gatewright.lint.unit import Unit
 from gatewright.report.examples import agent, moved, skill
 from gatewright.report.finding import Finding
@@ -84,11 +84,11 @@ def _has_an_agents_key(unit: Unit) -> bool:
 def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Finding]:
     # A note that lies among the agents was never meant to load, and a folder of notes alone is not one of agents.
     is_note = not unit.written_header and not unit.pack.host
-    is_named_like_a_document = os.path.basename(unit.place.path).removesuffix(".md").isupper()
-    if is_note and (is_named_like_a_document or not unit.index.has_agent_in(unit.folder)):
+    is_a_document = is_named_like_a_document(unit.place.path)
+    if is_note and (is_a_document or not unit.index.has_agent_in(unit.folder)):
         return
     is_in_subfolder = len(unit.place.placement.parts) > 1
-    if not _has_an_agents_key(unit) and is_in_subfolder and _is_folder_of_notes(unit):
+    if is_in_subfolder and not _has_an_agents_key(unit) and _is_folder_of_notes(unit):
         return
     help = f"Give it a plain text `{key}`."
     if key == "hooks":
@@ -98,5 +98,5 @@ def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Findin
     may_be_fragment = not unit.written_header and not unit.source.text.startswith("#")
     doubtful = is_note or (may_be_fragment and unit.index.has_agent_in(unit.folder))
     is_read_by_path = "/".join(("agents", *unit.place.placement.parts)) in unit.index.text_that_loads
-    minor = not unit.written_header and (is_named_like_a_document or is_read_by_path)
+    minor = not unit.written_header and (is_a_document or is_read_by_path)
     yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful, minor=minor)

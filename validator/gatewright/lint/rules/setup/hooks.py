@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gatewright.hosts.claude import known, matchers, permissions
-from gatewright.hosts.claude.hooks import GUARD_EVENTS, Hook, only_prints, read_hooks
+from gatewright.hosts.claude.hooks import GUARD_EVENTS, Hook, read_hooks
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.rules.setup import hook_commands, hook_keys
 from gatewright.lint.rules.setup.examples import settings_with
@@ -17,6 +17,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import skill_with
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.shell import split_commands
 from gatewright.text.terminal import clipped
 from gatewright.text.yaml_values import KeyPath
 
@@ -61,8 +62,16 @@ def check_header(unit: Unit) -> Iterator[Finding]:
     if unit.kind != "agent" and "PreToolUse" in hooks and not is_broken_anyway:
         message = "After `--resume`, Claude Code no longer runs these hooks, so they stop guarding."
         help = "Move them to settings or a plugin."
-        minor = only_prints({"PreToolUse": hooks["PreToolUse"]})
+        minor = all(map(_only_prints, read_hooks({"PreToolUse": hooks["PreToolUse"]})))
         yield LOST_ON_RESUME.at(unit.source, unit.key_offset("hooks"), message, help, minor=minor)
+
+
+def _only_prints(hook: Hook | HostFault) -> bool:
+    """Whether a hook is an `echo` of plain words, which guards nothing and changes nothing."""
+    if not isinstance(hook, Hook) or hook.fields.get("type") != "command":
+        return False
+    line = hook.fields["command"]
+    return "{" not in line and all(command.program == "echo" and not command.writes for command in split_commands(line))
 
 
 def check_table(tree: Tree, at_stake: str | None = None) -> Iterator[Finding]:
