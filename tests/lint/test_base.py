@@ -100,6 +100,8 @@ def test_a_warning_that_becomes_an_error_is_new_and_a_bad_old_configuration_is_n
         ("README.md", "Try `sync-notes` too."),
         ("README.md", "Run /ship to list what was removed."),
         ("README.md", "Copy it to `~/.claude/skills/ship`."),
+        ("README.md", "```\nkit/\n├── skills/\n│   ├── keep/\n│   │   └── SKILL.md\n│   └── ship/  # Tags\n```"),
+        ("README.md", "```\n~/.claude/commands/\n|-- sync-notes.md\n```"),
         ("docs/changes.md", "# Making changes\n\nType `/ship`."),
         ("legacy-tools/README.md", "Type `/ship`."),
         ("docs/guide.rst", "See ../commands/sync-notes.md."),
@@ -127,6 +129,7 @@ def test_a_mention_of_what_was_removed_is_reported_once(project, path, text):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
+        ("README.md", "```\n├── skills/\n│   └── keep/\n└── src/\n    └── ship/\n```"),
         ("README.md", "We ship on Fridays, after the spell checker. Run `ship` or the ship command."),
         ("README.md", "POST /ship, the `/ship` route, [a](/ship), `/ship/1`, `/api/ship` and https://a.dev/ship."),
         ("README.md", "Run `/shipping`, `/ship-it`, `/other:ship` or `npm run kit:ship`."),

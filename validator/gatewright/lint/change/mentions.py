@@ -9,6 +9,7 @@ from gatewright.git import git, git_paths
 from gatewright.hosts.claude import known
 from gatewright.lint.change import history
 from gatewright.lint.change.base import Base, is_within
+from gatewright.lint.change.drawn_trees import drawn_paths
 from gatewright.lint.change.forms import form_of_name, form_of_prefixed_name, is_program, is_prose
 from gatewright.lint.change.removed import Removed
 from gatewright.lint.linter import Linter
@@ -167,13 +168,17 @@ class _File:
             assert head and tail
             written = head[0] + word + tail[0]
             is_link = before.endswith("](")
-            if ("/" in written or is_link) and self._leads_to(written, removed):
-                shown = self._from_top(old.own_path)
-                message = f"This change removes `{shown}`, and this path still leads there."
-                help = "Give the path of what takes its place, or remove the mention."
-                if removed.successor:
-                    help = f"It is now `{self._from_top(removed.successor.own_path)}`."
-                yield REMOVED_NAME.at(self.source, start - len(head[0]), message, help)
+            if any(self._leads_to(path, removed) for path in drawn_paths(self.source, start)):
+                yield self._path_finding(removed, start, "this tree still shows it", doubtful=True)
+            elif ("/" in written or is_link) and self._leads_to(written, removed):
+                yield self._path_finding(removed, start - len(head[0]), "this path still leads there", doubtful=False)
+
+    def _path_finding(self, removed: Removed, offset: int, fault: str, *, doubtful: bool) -> Finding:
+        message = f"This change removes `{self._from_top(removed.old.own_path)}`, and {fault}."
+        help = "Give the path of what takes its place, or remove the mention."
+        if removed.successor:
+            help = f"It is now `{self._from_top(removed.successor.own_path)}`."
+        return REMOVED_NAME.at(self.source, offset, message, help, doubtful=doubtful)
 
     def _from_top(self, path: str) -> str:
         return os.path.relpath(path, self.base.top).replace(os.sep, "/")
