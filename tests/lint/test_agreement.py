@@ -195,6 +195,23 @@ def test_a_plugins_folder_of_skills_may_be_one_skill(home, project, others):
 
 
 @pytest.mark.parametrize(
+    ("keys", "folder", "loads"),
+    [
+        ({}, "more", True),
+        ({}, "skills", False),
+        ({"skills": "./more"}, "more", False),
+        ({"skills": "./"}, "skills", True),
+    ],
+)
+def test_a_skill_at_a_plugins_root_gives_way_to_others(home, project, keys, folder, loads):
+    files = {"SKILL.md": "---\nname: job\ndescription: Does it.\n---\n", f"{folder}/notes.txt": ""}
+    write(project, files | {".claude-plugin/plugin.json": json.dumps({"name": "kit"} | keys)})
+    run = rig.run(home, project, "Hello", None, "--plugin-dir", str(project))
+    assert ("kit:job" in run.init["slash_commands"]) == loads
+    assert [finding.rule for finding in api.lint().findings] == ([] if loads else ["file-never-read"])
+
+
+@pytest.mark.parametrize(
     ("joint", "ending", "works"), [("&&", "", True), ("&&", ":*", True), ("&&", " *", False), ("|", "", False)]
 )
 def test_a_rule_may_spell_out_a_list_of_commands(home, project, joint, ending, works):

@@ -250,6 +250,16 @@ def test_another_programs_parameters_are_not_to_be_renumbered(project, body):
     assert finding.rule == "argument-replaced-by-accident"
 
 
+@pytest.mark.parametrize(("body", "rules"), [("Sort.\rStop.\n", ["invisible-character"]), ("Sort.\r\r\n", [])])
+def test_a_carriage_return_matters_only_if_it_joins_two_lines(project, body, rules):
+    assert [finding.rule for finding in findings(project, {SKILL: skill(body)})] == rules
+
+
+def test_the_agent_of_a_skill_that_cannot_start_is_never_needed(project):
+    keys = "context: fork\nagent: gone\nuser-invocable: false\ndisable-model-invocation: true"
+    assert [finding.rule for finding in findings(project, with_header(keys))] == ["skill-unreachable"]
+
+
 def test_a_link_that_dangles_is_nobodys_namesake(project):
     write(project, {".gemini/skills/sort/SKILL.md": skill()})
     (project / ".gemini/skills/tidy").mkdir()

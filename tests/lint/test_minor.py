@@ -233,6 +233,22 @@ PAIRS = {
         saying("Sort $ARGUMENTS. It costs $0 a month.\n" + MANUAL),
         saying("Sort $ARGUMENTS.\n\n```\nIt costs $0 a month.\n```\n" + MANUAL),
     ),
+    "another name for Bash": ("unknown-tool", agent("tools: Read, Terminal"), agent("tools: Bash, Terminal")),
+    "index of the agents": (
+        "agent-dropped",
+        {".claude/agents/planner.md": "# Planner\n"},
+        {".claude/agents/index.md": "# Agents\n"},
+    ),
+    "report among the agents": (
+        "broken-link",
+        {AGENT: agent("")[AGENT] + "See [it](./order.md).\n"},
+        agent("") | {".claude/agents/reports/monday.md": "See [it](./order.md).\n"},
+    ),
+    "command that a skill hides": (
+        "broken-link",
+        {".claude/commands/tidy.md": "Use the tidy skill. See [it](./order.md).\n"},
+        {".claude/commands/tidy.md": "Use the tidy skill. See [it](./order.md).\n", SKILL: skill()},
+    ),
     "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
 }
 

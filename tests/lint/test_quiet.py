@@ -219,7 +219,8 @@ def server(**fields):
             "`.tool_input.file_path`",
         ),
         (server(env={"A": "$MY_TOKEN"}), server(env={"A": "${MY_TOKEN}"}), "`${MY_TOKEN}`"),
-        (server(args=["./a.js"]), server(args=["./a.js"], cwd="tools"), "Correct the path"),
+        (server(args=["./a.js"]), server(args=["--cwd", "tools", "./a.js"]), "Correct the path"),
+        (server(args=["./a.js"], cwd="tools"), server(args=["a"], cwd="tools"), "ignores `cwd`"),
     ],
 )
 def test_a_slip_and_its_look_alike(project, faulty, sound, advice):

@@ -49,6 +49,26 @@ PAIRS = {
         saying("Ask the calendar, and see `references/zones.md`."),
         saying("Ask the calendar, and see its `references/zones.md`."),
     ),
+    "told not to call it": (
+        "unknown-command",
+        in_marketplace("Don't wait, invoke `/kit:spike`."),
+        in_marketplace("Don't invoke `/kit:spike`."),
+    ),
+    "told not to skip it": (
+        "unknown-agent",
+        saying('Never run the tests without subagent_type: "cheker".') | AGENT,
+        saying('Never call it with subagent_type: "cheker".') | AGENT,
+    ),
+    "marked as the wrong way": (
+        "skill-not-callable",
+        saying('If the tag is wrong, call Skill("ship").') | SHIP,
+        saying('Wrong: Skill("ship")') | SHIP,
+    ),
+    "script that a plugin lost": (
+        "missing-file",
+        in_marketplace("Run `python3 skills/tidy/sort.py`."),
+        in_marketplace("Run `python3 skills/theirs/sort.py`."),
+    ),
     "short for a path given in full": (
         "missing-file",
         saying(f"{FAR_APART}See `references/zones.md`.") | OTHER_SKILL,
@@ -211,6 +231,12 @@ def test_a_call_of_a_file_that_does_not_load_names_that_file(project, call, path
     found = findings(project, saying(call) | {f".claude/{path}": text})
     [message] = [finding.message for finding in found if finding.path == SKILL]
     assert f"does not load `{path}`" in message
+
+
+@pytest.mark.parametrize(("beside", "told"), [("scripts/a.py", "will not find it"), ("a.md", "user's project has it")])
+def test_a_script_may_be_the_projects_if_the_skill_has_none(project, beside, told):
+    [finding] = findings(project, saying("Run `python scripts/sort.py`.") | {FOLDER + beside: ""})
+    assert told in finding.message
 
 
 def test_a_script_is_missed_before_its_deletion_is_staged(project):

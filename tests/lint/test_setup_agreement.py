@@ -194,6 +194,15 @@ def test_a_server_connects_just_when_lint_finds_no_fault(home, project):
     assert connected == servers.keys() - set(re.findall(r"not start `(\w+)`", api.render(api.lint()))) != set()
 
 
+def test_two_plugins_of_one_name_both_load(home, project):
+    for shop in ("one", "two"):
+        listing = {"name": shop, "owner": {"name": "Team"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+        save(project / shop, {".claude-plugin/marketplace.json": listing, f"kit/commands/{shop}.md": "Go.\n"})
+        assert rig.manage(home, project, "plugin", "marketplace", "add", f"./{shop}").returncode == 0
+        assert rig.manage(home, project, "plugin", "install", f"kit@{shop}").returncode == 0
+    assert {"kit:one", "kit:two"} <= set(rig.run(home, project, "Hi").init["slash_commands"])
+
+
 def test_a_plugins_tool_has_the_name_that_lint_suggests(home, project):
     server = {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/srv.py"]}
     agent = "---\nname: finder\ndescription: Finds.\ntools: mcp__my-notes__find\n---\nFind.\n"

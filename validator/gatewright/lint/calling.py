@@ -33,6 +33,18 @@ _NAMES_THE_CALLER = lazy_pattern(r"\bby (?:[`*/]|$)")
 _FOR_A_PERSON = lazy_pattern(
     r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b"
 )
+# "Don't invoke the `", "never spawn it with subagent_type: ". A comma or a dash begins what to do instead.
+_PROHIBITION_BEFORE = lazy_pattern(
+    r"(?i)(?:\bnot|n['\u2019]t|\bnever)\W+(?:invoke|call|run|use|require|spawn|launch|pass|set|write)\b"
+    r"(?:(?! - |\b(?:before|without|until|unless|instead)\b)[^.,;\u2013\u2014]){0,40}$"
+)
+_MARKED_AS_WRONG = lazy_pattern(r"(?i)[\u274c\u2717]|\b(?:wrong|incorrect)\W*(?:[:)]|$)|\bwill fail\b")
+
+
+def is_counter_example(page: Page, offset: int) -> bool:
+    """Whether the line names this only to say that it must not be called."""
+    before, after = page.source.line_around(offset)
+    return bool(_PROHIBITION_BEFORE.search(before) or _MARKED_AS_WRONG.search(before + after))
 
 
 def is_presented_as_callable(page: Page, offset: int) -> bool:

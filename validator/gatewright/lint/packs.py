@@ -22,6 +22,7 @@ HOST_FOLDERS = {".agents": SHARED} | _PROJECT_FOLDERS | _USER_FOLDERS
 
 _KIND_BY_MANIFEST_KEY: dict[str, Kind] = {**KIND_FOLDERS, "hooks": "hook file", "mcpServers": "MCP file"}
 _USUAL_PLACES = {name: name for name in KIND_FOLDERS} | {"hooks": "hooks/hooks.json", "mcpServers": ".mcp.json"}
+_ROOT_SKILL_IS_IGNORED = "a plugin that has a `skills` folder or key takes its skills only from there"
 _JSON_KINDS = ("settings file", "hook file", "MCP file", "manifest")
 
 
@@ -46,6 +47,8 @@ class Pack:
     """Kinds whose usual folder is not read, because the manifest names others."""
     has_one_skill: bool = False
     """Whether it is a plugin with `skills/SKILL.md`, which makes that whole folder one skill."""
+    has_other_skills: bool = False
+    """Whether it is a plugin with a `skills` folder or key, either of which replaces a SKILL.md at its root."""
     is_unclaimed: bool = False
     """Whether no known host loads it: it is some other program's, or lies unread inside a plugin."""
 
@@ -112,7 +115,7 @@ class PackFile(NamedTuple):
         if not self.pack.plugin:
             return f"it is not in `{self.kind}s/`, at the top of the folder"
         if os.path.dirname(self.path) == self.pack.root:
-            return ""
+            return _ROOT_SKILL_IS_IGNORED if self.pack.has_other_skills else ""
         return f"it is not in `{self.kind}s/`, at the top of the plugin"
 
 
@@ -139,6 +142,7 @@ def pack_at(folder: str, around: Pack, files: Files) -> Pack | None:
     declarations = [manifest, *own_entries]
     pack = Pack(folder, "claude-code", _plugin_name(folder, declarations), marketplace, entries, marketplace_root)
     pack.has_one_skill = files.exists(os.path.join(folder, "skills", "SKILL.md"))
+    pack.has_other_skills = files.has(folder, "skills") or "skills" in manifest
     for declaration in declarations:
         pack.declared.update(_declared_kinds(folder, declaration, files))
     for key in ("commands", "agents"):

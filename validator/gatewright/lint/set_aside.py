@@ -8,7 +8,9 @@ from gatewright.hosts import DEFAULT_HOST
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.packs import MARKETPLACE
 from gatewright.lint.rules.content import INVISIBLE, SECRET
+from gatewright.lint.rules.duplicates import DUPLICATE_NAME, hiding_skill
 from gatewright.lint.rules.places import NEVER_READ
+from gatewright.lint.rules.required_keys import AGENT_DROPPED
 from gatewright.lint.scaffolds import is_scaffold
 from gatewright.lint.sniffing import is_named_like_a_document
 from gatewright.lint.unit import Unit
@@ -28,15 +30,23 @@ _SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete)\b(?
 
 def minor_if_set_aside(findings: Iterator[Finding], unit: Unit) -> Iterator[Finding]:
     for finding in findings:
-        if finding.rule not in _NEVER_SET_ASIDE and (_waits_for_a_move(finding, unit) or _is_set_aside(unit)):
+        if finding.rule not in _NEVER_SET_ASIDE and (_waits_until_it_loads(finding, unit) or _is_set_aside(unit)):
             yield replace(finding, severity="warning", minor=True)
         else:
             yield finding
 
 
-def _waits_for_a_move(finding: Finding, unit: Unit) -> bool:
-    """Until a file is read, the one fault that matters is that it is not."""
-    return unit.hosts == (DEFAULT_HOST,) and bool(unit.place.why_unread) and finding.rule != NEVER_READ.id
+def _waits_until_it_loads(finding: Finding, unit: Unit) -> bool:
+    """Until the model is given a file, the one fault that matters is that it is not."""
+    if unit.hosts != (DEFAULT_HOST,):
+        return False
+    if unit.place.why_unread:
+        return finding.rule != NEVER_READ.id
+    if unit.kind == "command" and unit.pack.host == DEFAULT_HOST and hiding_skill(unit):
+        return finding.rule != DUPLICATE_NAME.id
+    if unit.kind == "agent" and unit.is_for_claude and not unit.written_header and unit.claude.agent_fault:
+        return finding.rule != AGENT_DROPPED.id  # it is as likely a report that an agent wrote
+    return False
 
 
 def _is_set_aside(unit: Unit) -> bool:

@@ -37,8 +37,9 @@ def is_readme(name: str) -> bool:
 
 
 def is_named_like_a_document(path: str) -> bool:
-    """Whether a Markdown file's name is in capitals, as CATALOG.md is."""
-    return os.path.basename(path).removesuffix(".md").isupper()
+    """Whether a Markdown file's name is in capitals, as CATALOG.md is, or is that of a folder's index."""
+    stem = os.path.basename(path).removesuffix(".md")
+    return stem.isupper() or stem == "index"
 
 
 def is_manual(text: str) -> bool:

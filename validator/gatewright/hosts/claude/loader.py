@@ -112,6 +112,10 @@ class Loaded:
         return self.flag("user-invocable", default=True)
 
     @property
+    def can_be_started(self) -> bool:
+        return self.model_may_call or self.person_may_call
+
+    @property
     def declared_name(self) -> str:
         """The `name` in the header, or "" if there is none."""
         return as_text(self.fields.get("name"))

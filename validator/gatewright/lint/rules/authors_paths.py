@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 
 from gatewright.lint.asides import is_aside
+from gatewright.lint.claims import is_claimed
 from gatewright.lint.page import Page
 from gatewright.lint.private_paths import SHARED_HOMES
+from gatewright.lint.rules.bundled import MISSING_FILE
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
 from gatewright.text.patterns import lazy_pattern
+from gatewright.text.stand_ins import is_generic
 from gatewright.text.terminal import clipped
 
 _PLUGIN = {".claude-plugin/plugin.json": '{"name": "kit"}\n', "scripts/sort.py": ""}
@@ -76,15 +79,21 @@ def _check_scripts_of_plugin(page: Page) -> Iterator[Finding]:
     for match in _RUN_OF_A_SCRIPT.finditer(page.source.text, page.markdown.body):
         in_plugin = _path_in_plugin(page, match)
         offset = match.start("path")
-        if in_plugin and _is_to_be_used(page, offset) and not _CHANGES_FOLDER.search(page.source.text, 0, offset):
+        if not in_plugin or not _is_to_be_used(page, offset) or _CHANGES_FOLDER.search(page.source.text, 0, offset):
+            continue
+        if page.find(in_plugin, [page.unit.pack.root]):
             message = f"An installed plugin lies in a folder of its own, so `{match['path']}` is not found."
             help = f"Write `${{CLAUDE_PLUGIN_ROOT}}/{in_plugin}`."
             # An author who uses the variable in this file means the other path for work on the plugin itself.
             yield NOT_SHARED.at(page.source, offset, message, help, minor=page.source.has(b"CLAUDE_PLUGIN_ROOT"))
+        elif not is_generic(os.path.basename(in_plugin)) and is_claimed(page.markdown, offset, match["path"]):
+            message = f"This plugin has no `{in_plugin}`, so the command fails."
+            help = "Add the script, and begin its path with `${CLAUDE_PLUGIN_ROOT}`."
+            yield MISSING_FILE.at(page.source, offset, message, help, doubtful=True)
 
 
 def _path_in_plugin(page: Page, run: re.Match[str]) -> str | None:
-    """Where a script that is run lies in the plugin, if the command would not find it there."""
+    """Where in the plugin a script is meant to lie, if the command would not find it there."""
     unit = page.unit
     relative = run["path"].removeprefix(run["host"] or "./")
     if relative.startswith(("/", "../")):
@@ -92,10 +101,19 @@ def _path_in_plugin(page: Page, run: re.Match[str]) -> str | None:
     # The model is told a skill's folder, and `missing-file` judges the paths that start from there.
     if unit.kind == "skill" and not run["host"] and not relative.startswith(("skills/", "plugins/")):
         return None
-    found = page.find(relative, [unit.pack.root, unit.folders_above[-1]])
-    if not found or not found.path.startswith(unit.pack.root + os.sep):
+    starts = [unit.pack.root, unit.folders_above[-1]]
+    found = page.find(relative, starts)
+    if found:
+        path = found.path
+    else:
+        folder, name = os.path.split(relative)
+        found_folder = page.find(folder, starts)
+        if not found_folder or len(folder.split("/")) < _FEWEST_TELLING_PARTS:
+            return None
+        path = os.path.join(found_folder.path, name)
+    if not path.startswith(unit.pack.root + os.sep):
         return None
-    return os.path.relpath(found.path, unit.pack.root).replace(os.sep, "/")
+    return os.path.relpath(path, unit.pack.root).replace(os.sep, "/")
 
 
 def _is_to_be_used(page: Page, offset: int) -> bool:

@@ -455,6 +455,8 @@ def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> 
     found_above = None if is_from_plugin else page.find(relative, unit.folders_above[1:])
     if not found_above:
         message = f"`{relative}` is not among the bundled files, so the agent will not find it."
+        if doubtful and not _starts_in_bundle(page, offset, relative):
+            message = f"`{relative}` is not bundled, so the agent finds it only if the user's project has it."
         help = page.suggestion(relative) or "Add the file, or remove the mention."
         edits = []
         moved = None if doubtful else moved_file(page, relative)
@@ -473,6 +475,14 @@ def _missing_file(page: Page, offset: int, relative: str, *, doubtful: bool) -> 
     if unit.pack.plugin and path == os.path.join(unit.pack.root, relative):
         return MISSING_FILE.at(page.source, offset, message, f"Write `${{CLAUDE_PLUGIN_ROOT}}/{relative}`.")
     return MISSING_FILE.at(page.source, offset, message, "Move it, unless an installer does.", doubtful=True)
+
+
+def _starts_in_bundle(page: Page, offset: int, relative: str) -> bool:
+    """Whether a variable, or its first folder, shows that a path cannot be in the user's project."""
+    if page.source.text.startswith(("${", "{"), offset) or relative.startswith("../"):
+        return True
+    top = relative.removeprefix("./").partition("/")[0]
+    return top == "references" or page.unit.files.has(page.unit.folder, top)
 
 
 def _start_of_path(page: Page, offset: int, relative: str) -> str:

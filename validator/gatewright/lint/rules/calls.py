@@ -12,6 +12,7 @@ from gatewright.lint.calling import (
     NAME,
     SLASH_COMMAND,
     is_bare_reference,
+    is_counter_example,
     is_order_to_model,
     is_prefixed_reference,
     is_presented_as_callable,
@@ -109,16 +110,12 @@ _ORDINARY_WORD = lazy_pattern(
     r"|time|tools?|users?|view|work"
 )
 
-_MARKED_AS_WRONG = lazy_pattern(r"(?i)[\u274c\u2717]|\b(?:wrong|incorrect|will fail)\b")
-_NOT_TO_BE_CALLED = lazy_pattern(r"(?i)\b(?:not|n't|never)\W+(?:invoke|call|run|use|require)(?: the)?\W+$")
-_PROHIBITION_BEFORE = lazy_pattern(r"(?i)\b(?:do not|don't|never|wrong|incorrect)\b[^.]{0,40}$")
-
 
 def check_header(unit: Unit) -> Iterator[Finding]:
     fields = unit.claude.fields
     if unit.kind == "agent":
         yield from _check_preloaded_skills(unit)
-    elif fields.get("context") == "fork" and isinstance(fields.get("agent"), str):
+    elif fields.get("context") == "fork" and isinstance(fields.get("agent"), str) and unit.claude.can_be_started:
         page = Page(unit, (unit.place.path,), unit.markdown)
         effect = "Claude Code runs a general agent that can write"
         yield from _check_agent(page, unit.value_offset("agent"), fields["agent"], effect)
@@ -187,9 +184,7 @@ def _check_agent_calls(page: Page) -> Iterator[Finding]:
     text = page.source.text
     for match in _SUBAGENT_TYPE.finditer(text, page.markdown.body):
         name = match[1]
-        before, after = page.source.line_around(match.start())
-        is_a_counter_example = _PROHIBITION_BEFORE.search(before) or _MARKED_AS_WRONG.search(before + after)
-        if text.startswith(":", match.end(1)) or is_a_counter_example:
+        if text.startswith(":", match.end(1)) or is_counter_example(page, match.start(1)):
             continue
         if not is_generic(name) or near_miss(name, page.unit.index.agents):
             yield from _check_agent(page, match.start(1), name, "the call fails")
@@ -198,8 +193,7 @@ def _check_agent_calls(page: Page) -> Iterator[Finding]:
 def _check_skill_calls(page: Page) -> Iterator[Finding]:
     for pattern in _SKILL_CALLS:
         for match in pattern.finditer(page.source.text, page.markdown.body):
-            line = "".join(page.source.line_around(match.start()))
-            if len(match[1]) > 1 and not _MARKED_AS_WRONG.search(line):  # not "Skill(s)"
+            if len(match[1]) > 1:  # not "Skill(s)"
                 yield from _check_name(page, match.start(1), match[1], is_call=True)
 
 
@@ -321,8 +315,7 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         return
     if is_aside(page.markdown, offset) or is_said_to_be_optional(page.source.text, offset + len(name)):
         return
-    before, _ = page.source.line_around(offset)
-    if _NOT_TO_BE_CALLED.search(before):
+    if is_counter_example(page, offset):
         return
     is_nearby = is_skill_elsewhere(page.unit, name) or any(name in other.callable for other in neighbours(page.unit))
     # The search for a namesake is last, as it reads the whole plugin.
@@ -361,7 +354,7 @@ def _is_renamed_by_host(unit: Unit, name: str) -> bool:
 
 
 def _check_not_callable(page: Page, offset: int, member: Member, *, is_call: bool) -> Iterator[Finding]:
-    if is_call or is_order_to_model(page, offset):
+    if (is_call or is_order_to_model(page, offset)) and not is_counter_example(page, offset):
         message = f"`{member.name}` has `disable-model-invocation`, so Claude Code refuses the model's call."
         help = "Have the person type it, or remove that key."
         may_read_the_file = not is_call and "SKILL.md" in "".join(page.source.line_around(offset))

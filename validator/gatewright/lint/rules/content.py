@@ -135,6 +135,8 @@ def check_characters(source: Source) -> Iterator[Finding]:
                 yield NOT_UTF8.at(source, match.start(), message, "Save the file as UTF-8.")
             has_reported_encoding = True
         elif first == "\r":
+            if not characters.strip("\r") and source.text[match.end() : match.end() + 1] in ("\n", ""):
+                continue  # the line ends here anyway
             message = "This line ends with a lone carriage return, which the hosts do not take for a line end."
             yield INVISIBLE.at(source, match.start(), message, "Save the file with LF or CRLF line ends.")
         elif not _is_harmless(source.text, match):

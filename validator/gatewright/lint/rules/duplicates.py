@@ -77,17 +77,23 @@ def _adds_nothing_to(unit: Unit, command: PackFile) -> bool:
     return _is_copy_of(unit, command) or (is_shorter and f"/{unit.claude.full_name}" in unit.source.text)
 
 
-def _check_hidden_by_skill(unit: Unit) -> Iterator[Finding]:
-    if unit.claude.name not in unit.index.skill_folders:
-        return
-    winner = unit.index.callable.get(unit.claude.name)
+def hiding_skill(command: Unit) -> PackFile | None:
+    """The skill that takes this command's name, if there is one."""
+    if command.claude.name not in command.index.skill_folders:
+        return None
+    winner = command.index.callable.get(command.claude.name)
     if not winner or winner.place.kind != "skill":
+        return None
+    return winner.place
+
+
+def _check_hidden_by_skill(unit: Unit) -> Iterator[Finding]:
+    winner = hiding_skill(unit)
+    if not winner or _only_forwards_to_skill(unit) or _is_copy_of(unit, winner):
         return
-    if _only_forwards_to_skill(unit) or _is_copy_of(unit, winner.place):
-        return
-    is_in_category = len(winner.place.placement.parts) != 2
+    is_in_category = len(winner.placement.parts) != 2
     if unit.pack.host or not is_in_category:
-        message = f"The skill in {_path_in_pack(unit, winner.place)} has this name, so the command never runs."
+        message = f"The skill in {_path_in_pack(unit, winner)} has this name, so the command never runs."
         yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", doubtful=not unit.is_for_claude)
 
 

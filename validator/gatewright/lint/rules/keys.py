@@ -127,7 +127,7 @@ def check(unit: Unit, faulty_lines: set[int]) -> Iterator[Finding]:
 
 
 def _is_unreachable(unit: Unit) -> bool:
-    if unit.kind == "agent" or unit.claude.model_may_call or unit.claude.person_may_call:
+    if unit.kind == "agent" or unit.claude.can_be_started:
         return False
     # Another file may send the model to this one by its path.
     return "/".join(unit.place.placement.parts) not in unit.index.text_that_loads

@@ -58,8 +58,9 @@ def check(unit: Unit) -> Iterator[Finding]:
     may_be_bundled = unit.place.inside_skill and not unit.pack.has_one_skill
     # A folder from which the manifest lists nothing may be another host's.
     is_left_out_whole = unit.kind in unit.pack.replaced and not _has_listed_neighbour(unit)
-    # Whoever installs from a collection may move the file, and a script may read YAML.
-    may_be_used_otherwise = not unit.pack.host or unit.place.path.endswith((".yaml", ".yml"))
+    # Whoever installs from a collection may move the file, a script may read YAML, and other hosts read a top skill.
+    is_top_skill = unit.kind == "skill" and unit.folder == unit.pack.root and bool(unit.pack.plugin)
+    may_be_used_otherwise = not unit.pack.host or unit.place.path.endswith((".yaml", ".yml")) or is_top_skill
     doubtful = may_be_bundled or is_left_out_whole or may_be_used_otherwise or "Linux" in reason or lists_servers
     message = f"Claude Code never reads this {unit.kind}: {reason}."
     help = "List it in the manifest too." if unit.kind in unit.pack.replaced else "Move or rename it."

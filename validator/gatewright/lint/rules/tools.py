@@ -62,6 +62,7 @@ _IF_SKIPPED = {
 _HARMLESS_TO_APPROVE = ("LS", "NotebookRead", "SlashCommand", "TodoRead")
 # Beside a retired tool's successor, these can do its work too.
 _SUBSTITUTES = {"LS": "Bash", "TodoRead": "TodoWrite"}
+_OTHER_NAMES_FOR_BASH = ("execute", "git", "shell", "terminal")
 # Such as `Bash(git diff *)`. `Bash(*)` narrows nothing, and the list in `Agent(...)` is obeyed.
 _TOOL_WITH_PATTERN = lazy_pattern(r"(?!Agent|Task)\w+\((?!\*\)).+\)")
 
@@ -129,6 +130,8 @@ def _is_made_up_for(key: str, name: str, names: Collection[str]) -> bool:
         return True  # at worst, the person is asked
     if name == "MultiEdit":
         return key == "tools" and "Write" in names
+    if key == "tools" and name.lower() in _OTHER_NAMES_FOR_BASH:
+        return "Bash" in names
     return name in known.RETIRED_TOOLS
 
 

@@ -109,6 +109,8 @@ def _command_fault(unit: Unit, server: dict[str, Any]) -> HostFault | None:
     may_start_elsewhere = _may_change_folder(server)
     for path, word in words.items():
         fault = _word_fault(unit, word, may_start_elsewhere=may_start_elsewhere)
+        if fault and "cwd" in server:
+            return fault._replace(path=path, remedy=f"{fault.remedy} Claude Code ignores `cwd`.")
         if fault:
             return fault._replace(path=path)
     return None
@@ -139,7 +141,7 @@ def _word_fault(unit: Unit, word: str, *, may_start_elsewhere: bool) -> HostFaul
 def _project_script_fault(unit: Unit, word: str) -> HostFault | None:
     if unit.repository != unit.folder or not _PROJECT_SCRIPT.fullmatch(word):
         return None
-    if "cwd" in unit.source.text or not _is_missing(unit, os.path.join(unit.folder, word)):
+    if not _is_missing(unit, os.path.join(unit.folder, word)):
         return None
     return HostFault(f"`{word}` does not exist", "Correct the path.")
 
