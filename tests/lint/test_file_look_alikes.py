@@ -260,6 +260,33 @@ def test_the_agent_of_a_skill_that_cannot_start_is_never_needed(project):
     assert [finding.rule for finding in findings(project, with_header(keys))] == ["skill-unreachable"]
 
 
+def test_jq_on_a_variable_does_not_read_the_event(project):
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR/guard.sh"'}]}]}
+    script = 'echo "$CLAUDE_TOOL_INPUT" | jq -r .command\n'
+    [finding] = findings(project, {".claude/settings.json": json.dumps({"hooks": hooks}), "guard.sh": script})
+    assert "does not set `$CLAUDE_TOOL_INPUT`" in finding.message
+
+
+def test_another_host_has_one_fault_to_find_in_a_file_that_it_never_reads(project):
+    assert [finding.rule for finding in findings(project, {".opencode/skills/tidy.md": DEAD_LINK})] == [
+        "host-drops-file"
+    ]
+
+
+def test_a_flat_skill_may_be_a_spare_copy_of_a_command(project):
+    assert [finding.rule for finding in findings(project, {".claude/skills/draft.md": COMMAND})] == ["file-never-read"]
+    assert findings(project, {".claude/commands/draft.md": COMMAND}) == []
+
+
+def test_an_agent_whose_name_repeats_its_plugins_prefix_is_told_so(project):
+    files = {
+        "kit/agents/a.md": AGENT.replace("checker", "kit:checker"),
+        "kit/commands/go.md": "Use the `kit:checker` agent.",
+    }
+    [finding] = findings(project, shop() | files)
+    assert "Remove the prefix" in finding.help
+
+
 def test_a_link_that_dangles_is_nobodys_namesake(project):
     write(project, {".gemini/skills/sort/SKILL.md": skill()})
     (project / ".gemini/skills/tidy").mkdir()

@@ -57,6 +57,11 @@ def in_plugin(body):
     return PLUGIN | {"skills/tidy/SKILL.md": skill(body)}
 
 
+def described_alike(body):
+    header = "description: Tidies."
+    return {SKILL: skill(MANUAL, header), ".claude/skills/sort/SKILL.md": skill(body, header, "sort")}
+
+
 def installed(name):
     return {SKILL: DEAD_LINK, "skills-lock.json": json.dumps({"version": 1, "skills": {name: {"source": "a/b"}}})}
 
@@ -248,6 +253,61 @@ PAIRS = {
         "broken-link",
         {".claude/commands/tidy.md": "Use the tidy skill. See [it](./order.md).\n"},
         {".claude/commands/tidy.md": "Use the tidy skill. See [it](./order.md).\n", SKILL: skill()},
+    ),
+    "index with a header of its own": (
+        "agent-dropped",
+        {".claude/agents/ROUTES.md": "---\ntools: Read\n---\nRoutes.\n"},
+        {".claude/agents/ROUTES.md": "---\ntitle: Routes\n---\nRoutes.\n"},
+    ),
+    "a program's twin of an agent": (
+        "agent-dropped",
+        agent("") | {"agents/planner.md": "---\nname: planner\n---\nPlan.\n"},
+        agent("") | {"agents/checker.md": "---\nname: checker\n---\nCheck.\n"},
+    ),
+    "page that another skill reads": (
+        "missing-description",
+        {"skills/map/SKILL.md": "# Maps\n", "skills/tidy/SKILL.md": skill()},
+        {"skills/map/SKILL.md": "# Maps\n", "skills/tidy/SKILL.md": skill("Read `../map/SKILL.md`.")},
+    ),
+    "servers that start anyway": (
+        "key-in-wrong-place",
+        settings(mcpServers={"a": {"command": "a"}}) | {".mcp.json": '{"mcpServers": {"b": {"command": "b"}}}'},
+        settings(mcpServers={"a": {"command": "a"}}) | {".mcp.json": '{"mcpServers": {"a": {"command": "a"}}}'},
+    ),
+    "mode for those who copy the agent": (
+        "key-without-effect",
+        PLUGIN | agent("permissionMode: acceptEdits", "agents/checker.md"),
+        PLUGIN | agent("permissionMode: acceptEdits", "agents/checker.md") | {"README.md": "Copy to .claude/agents"},
+    ),
+    "planner that is meant to write": (
+        "key-without-effect",
+        PLUGIN | agent("permissionMode: plan\ntools: Bash", "agents/checker.md"),
+        PLUGIN | agent("permissionMode: plan\ntools: Write", "agents/checker.md"),
+    ),
+    "says that it replaces a built-in": (
+        "name-hides-builtin",
+        {".claude/commands/compact.md": "Sum up.\n"},
+        {".claude/commands/compact.md": "This overrides the built-in command.\n"},
+    ),
+    "one of several options": (
+        "argument-replaced-by-accident",
+        saying("It costs $1 a month.", 'description: Tidies.\nargument-hint: "[--all] [--new]"'),
+        saying("It costs $1 a month.", 'description: Tidies.\nargument-hint: "[--all | --new]"'),
+    ),
+    "second name for a skill": (
+        "duplicate-description",
+        described_alike("Merge them."),
+        described_alike(MANUAL),
+    ),
+    "toolkit copied among the skills": (
+        "broken-link",
+        {"kit/.agents/skills/tidy/SKILL.md": DEAD_LINK},
+        {".claude/skills/kit/.agents/skills/tidy/SKILL.md": DEAD_LINK},
+    ),
+    "link into the source of a copied manual": (
+        "broken-link",
+        with_guide("See [it](../../dates/SKILL.md)."),
+        with_guide("See [it](../../packages/dates/src/docs/order.md)."),
     ),
     "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
 }

@@ -69,6 +69,37 @@ PAIRS = {
         in_marketplace("Run `python3 skills/tidy/sort.py`."),
         in_marketplace("Run `python3 skills/theirs/sort.py`."),
     ),
+    "made when it is first needed": (
+        "missing-file",
+        saying("Note it in `references/zones.md` (check if it is sorted)."),
+        saying("Note it in `references/zones.md` (create if it is missing)."),
+    ),
+    "numbered stand-in": (
+        "missing-file",
+        saying("Read `references/step2.md`."),
+        saying("Read `references/stepN.md`."),
+    ),
+    "document in the working directory": ("missing-file", saying("Read `./zones.md`."), saying("Read `./PLAN.md`.")),
+    "quoted as an example": (
+        "broken-link",
+        saying("## Order\n\n> See [it](order.md)."),
+        saying("## Example\n\n> See [it](order.md)."),
+    ),
+    "sample that holds a bare fence": (
+        "broken-link",
+        saying("```markdown\n# A\n```\n\n```\nsrc/\n```\n\nSee [it](order.md)."),
+        saying("```markdown\n```sh\nls\n```\n\n```\nsrc/\n```\n\nSee [it](order.md).\n```"),
+    ),
+    "path in a sample report": (
+        "stale-path",
+        {"CLAUDE.md": "- `src/gone.py` is wrong\n", "src/a.py": ""},
+        {"CLAUDE.md": "```\n- `src/gone.py` is wrong\n```\n", "src/a.py": ""},
+    ),
+    "trial of a skill": (
+        "broken-link",
+        {"skills/tidy-workspace/final/SKILL.md": skill("See [it](order.md).")},
+        {"skills/tidy-workspace/iteration-1/new/SKILL.md": skill("See [it](order.md)."), SKILL: skill()},
+    ),
     "short for a path given in full": (
         "missing-file",
         saying(f"{FAR_APART}See `references/zones.md`.") | OTHER_SKILL,

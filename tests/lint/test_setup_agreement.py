@@ -194,6 +194,56 @@ def test_a_server_connects_just_when_lint_finds_no_fault(home, project):
     assert connected == servers.keys() - set(re.findall(r"not start `(\w+)`", api.render(api.lint()))) != set()
 
 
+def test_a_plugin_loads_just_when_lint_finds_its_parts_well_formed(home, project):
+    keys = ["skills", "commands", "agents", "hooks", "mcpServers", "outputStyles", "userConfig", "settings", "channels"]
+    values = [None, True, [], {}, [3], {"a": "./a.md"}, {"a": {"content": "x"}}, {"a": {"command": "true"}}]
+    parts = [{key: value} for key in keys for value in values]
+    parts += [{"skills": [{"name": "a"}]}, {"userConfig": {"a": {"type": "string", "title": "A", "description": "A"}}}]
+    manifests = {f"p{number}": part for number, part in enumerate(parts)}
+    for name, part in manifests.items():
+        save(project / name, {".claude-plugin/plugin.json": {"name": name} | part})
+    flags = [f"--plugin-dir={project / name}" for name in manifests]
+    loaded = {plugin["name"] for plugin in rig.run(home, home, "Hi", None, *flags).init["plugins"]}
+    for name, part in manifests.items():
+        assert (name in loaded) == ("not load this plugin" not in api.render(api.lint(name))), part
+
+
+@pytest.mark.parametrize("keys", [{"version": "1"}, {"version": 1}, {"metadata": "x"}], ids=json.dumps)
+def test_a_marketplace_is_added_just_when_lint_finds_no_error(home, project, keys):
+    save(
+        project, {".claude-plugin/marketplace.json": {"name": "shop", "owner": {"name": "Team"}, "plugins": []} | keys}
+    )
+    assert (rig.manage(home, project, "plugin", "marketplace", "add", "./").returncode == 0) == api.lint().passed()
+
+
+@pytest.mark.parametrize(
+    ("path", "keys"), [("hooks/hooks.json", {}), ("hooks/hooks.json", {"description": ["A."]}), ("settings.json", {})]
+)
+def test_a_plugins_hook_runs_just_when_lint_finds_no_fault(home, project, path, keys):
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "echo MARK"}]}]}
+    save(project / "kit", {".claude-plugin/plugin.json": {"name": "kit"}, path: {"hooks": hooks} | keys})
+    assert ("MARK" in rig.run(home, project, "Hi", None, "--plugin-dir", "kit").seen) == (not api.lint().findings)
+
+
+def test_a_plugins_deny_rule_denies_nothing(home, project):
+    settings = {"permissions": {"deny": ["Bash(touch *)"]}}
+    save(project / "kit", {".claude-plugin/plugin.json": {"name": "kit"}, "settings.json": settings})
+    model = rig.script(rig.call("Bash", command="touch made"))
+    rig.run(home, project, "Go", model, "--plugin-dir", "kit", "--allowedTools", "Bash")
+    assert (project / "made").exists()
+    assert [finding.rule for finding in api.lint().findings] == ["file-never-read"]
+    save(project, {"kit/README.md": "Copy `settings.json` to your project."})
+    assert api.lint().findings == []
+
+
+def test_what_a_hook_prints_before_compaction_is_never_dropped(home, project):
+    hook = {"type": "command", "command": """echo '{"additionalContext": "MARK"}'"""}
+    save(project, {SETTINGS: {"hooks": {"PreCompact": [{"hooks": [hook]}]}}})
+    session = rig.run(home, project, "Hi").init["session_id"]
+    assert "MARK" in rig.run(home, project, "/compact", None, "--resume", session).seen
+    assert api.lint().findings == []
+
+
 def test_two_plugins_of_one_name_both_load(home, project):
     for shop in ("one", "two"):
         listing = {"name": shop, "owner": {"name": "Team"}, "plugins": [{"name": "kit", "source": "./kit"}]}
@@ -251,6 +301,7 @@ def test_a_style_applies_just_when_lint_finds_no_fault(home, project, chosen):
 def test_an_entry_installs_just_when_lint_finds_no_error(home, project):
     changes = [{}, {"source": "p"}, {"source": "./gone"}, {"source": "./p/../p"}, {"author": "me"}, {"keywords": "a"}]
     changes += [{"skills": ["skills/a"]}, {"source": {"type": "github"}}, {"version": "2.0.0"}]
+    changes += [{"skills": [{"name": "a"}]}, {"displayName": 3}]
     entries = [{"name": f"kit{number}", "source": "./p"} | change for number, change in enumerate(changes)]
     shop = {"name": "shop", "owner": {"name": "Team"}, "plugins": entries}
     save(project, {".claude-plugin/marketplace.json": shop, "p/skills/a/SKILL.md": "---\ndescription: A.\n---\nA.\n"})

@@ -68,4 +68,8 @@ def invalid_field(fields: dict[str, Any], schema: dict[str, Field], parsed: Pars
 def _describe(value: Any) -> str:
     if isinstance(value, str) and value:
         return f"`{clipped(value)}`"
+    if isinstance(value, list):
+        odd_items = [item for item in value if not isinstance(item, str)]
+        if odd_items:
+            return f"a list that holds {kind_of(odd_items[0])}"
     return kind_of(value)

@@ -135,7 +135,7 @@ def is_in_nested_sample(markdown: Markdown, offset: int) -> bool:
 
 @lru_cache(maxsize=1)
 def _nested_samples(text: str) -> list[tuple[int, int]]:
-    """The extent of each fence that holds others. A fence line that names a language can only open one."""
+    """The extent of each fence that holds others."""
     samples = []
     open_fences: list[re.Match[str]] = []
     is_nested = False
@@ -145,7 +145,7 @@ def _nested_samples(text: str) -> list[tuple[int, int]]:
             is_nested = False
         elif not line["marker"].startswith(open_fences[-1]["marker"]):
             continue
-        elif not line["language"]:
+        elif not _is_meant_to_open(line, open_fences[-1]):
             opening = open_fences.pop()
             if is_nested and not open_fences:
                 samples.append((opening.start(), line.end()))
@@ -153,3 +153,14 @@ def _nested_samples(text: str) -> list[tuple[int, int]]:
             open_fences.append(line)
             is_nested = True
     return samples
+
+
+def _is_meant_to_open(line: re.Match[str], enclosing: re.Match[str]) -> bool:
+    """A fence line opens a block if it names a language. In a sample of Markdown, so does one that text hangs from."""
+    if line["language"]:
+        return True
+    if enclosing["language"].lower() not in ("markdown", "md"):
+        return False
+    text = line.string
+    next_line = text[line.end() + 1 : line.end() + 2]
+    return text.endswith("\n\n", 0, line.start()) and next_line not in ("", "\n")

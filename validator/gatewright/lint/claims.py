@@ -30,7 +30,7 @@ _IF_IT_IS_THERE = lazy_pattern(r"(?i)\bif (?:it |[\w-]+ is |\w+-[\w-]+ )?(?:exis
 # "`a.md` (not bundled here)", "If not present, fetch these:"
 _KNOWN_TO_BE_ABSENT = lazy_pattern(
     r"(?i)\bnot (?:bundled|committed|shipped|present|included (?:here|in this))\b|\bgit-?ignored\b"
-    r"|\bonce (?:it|the file) exists\b"
+    r"|\bonce (?:it|the file) exists\b|\bcreated?(?: it| the file)? if\b"
 )
 # "Creates or updates:", "First, delete the leftovers in `.claude`:"
 _LIST_OF_FILES_TO_CHANGE = lazy_pattern(r"(?i)(?:^|, )\W*(?:create|delete|remove)s?\b.*:\W*$")

@@ -39,6 +39,7 @@ _ARCHIVE_FOLDER = lazy_pattern(
     r"(?:archived?|archives|attic|backups?|bak|deprecated|disabled|drafts|inactive|old|retired|trash|unused)"
     r"(?:[-_]skills)?_*"
     r"|[._]+(?:archived?|backups?|deprecated|disabled)[-_.].*"  # _archived_2024
+    r"|iteration-\d+|skill-snapshot"  # what Anthropic's skill-creator keeps of its trials
 )
 _SETTINGS_OR_HOOKS = lazy_pattern(r"settings(?:\.[\w-]+)*\.json|hooks\.json")
 _MAX_DEPTH = 60

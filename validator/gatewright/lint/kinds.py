@@ -31,6 +31,7 @@ class Location(NamedTuple):
 
 _SETTINGS = "it reads `settings.json` and `settings.local.json`"
 _PLUGIN_HOOKS = "a plugin's hooks go in `hooks/hooks.json`, beside `.claude-plugin`"
+_PLUGIN_SETTINGS = "a plugin cannot set permissions, and its hooks go in `hooks/hooks.json`"
 
 LOCATIONS = (
     Location(PACK, r"\.claude-plugin/(?:plugin|marketplace)\.json", "manifest"),
@@ -39,6 +40,7 @@ LOCATIONS = (
     Location(PLUGIN, r"\.claude-plugin/(?:hooks/)?hooks\.json|hooks/hook\.json", "hook file", _PLUGIN_HOOKS),
     Location(PLUGIN, r"hooks\.json", "hook file", _PLUGIN_HOOKS),
     Location(PLUGIN, r"\.claude-plugin/\.?mcp\.json", "MCP file", "`.mcp.json` goes beside `.claude-plugin`"),
+    Location(PLUGIN, r"settings\.json", "settings file", _PLUGIN_SETTINGS),
     Location(PLUGIN, r"output-styles/.*\.md", "output style"),
     Location("claude-code", r"settings(?:\.local)?\.json", "settings file"),
     Location("claude-code", r"settings\.(?:jsonc|json5|ya?ml|toml)|[Ss]ettings?\.json", "settings file", _SETTINGS),

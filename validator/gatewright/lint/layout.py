@@ -7,7 +7,14 @@ from typing import NamedTuple
 from gatewright.hosts.reading import Kind, Placement
 from gatewright.lint.files import Files
 from gatewright.lint.kinds import ANYWHERE, KIND_FOLDERS, PACK, PLUGIN, PROJECT, PROMPTS, Location, location_of
-from gatewright.lint.packs import HOST_FOLDERS, Pack, PackFile, loses_parts_of_root_manifest, pack_at
+from gatewright.lint.packs import (
+    HOST_FOLDERS,
+    Pack,
+    PackFile,
+    loses_guards_in_settings,
+    loses_parts_of_root_manifest,
+    pack_at,
+)
 from gatewright.lint.sniffing import (
     PROSE_SUFFIXES,
     guess_kind,
@@ -167,9 +174,11 @@ class Layout:
 
     def _is_for_another_program(self, root: str) -> bool:
         name = os.path.basename(root)
-        if name.startswith(".") and name not in HOST_FOLDERS and "skills" in self.listing(root):
-            return True
         above = os.path.basename(os.path.dirname(root))
+        is_below_top = self.repository(root) not in (None, root, os.path.dirname(root))
+        names = (name, above) if is_below_top else (name,)
+        if "skills" in self.listing(root) and any(_is_hidden_and_no_hosts(each) for each in names):
+            return True
         if above.startswith(".") and NAMED_AFTER_ANOTHER_HOST.match(above[1:]):
             return True
         if is_part_of_an_application(root, self.repository(root), self.files):
@@ -273,6 +282,9 @@ class Layout:
             return False
         if misplaced.kind == "manifest":
             return not loses_parts_of_root_manifest(pack, self.files)
+        if misplaced.kind == "settings file":
+            # At a repository's top it is more likely a person's own, kept with the plugin.
+            return ".git" in self.listing(pack.root) or not loses_guards_in_settings(pack, self.files)
         if any(name.endswith("plugin.json") for name in self.listing(pack.root)):
             return True
         usual = _USUAL_PLUGIN_FILES.get(misplaced.kind)
@@ -331,6 +343,10 @@ def _is_bundled_among_commands(path: str, pack_folder: PackFolder) -> bool:
     if folder == pack_folder.skill:
         return name != "SKILL.md"
     return bool(pack.plugin) and pack_folder.skill.startswith(pack.root + os.sep)
+
+
+def _is_hidden_and_no_hosts(name: str) -> bool:
+    return name.startswith(".") and name not in HOST_FOLDERS
 
 
 def _kind_of_folder(name: str, host: str) -> Kind | None:

@@ -142,7 +142,8 @@ def pack_at(folder: str, around: Pack, files: Files) -> Pack | None:
     declarations = [manifest, *own_entries]
     pack = Pack(folder, "claude-code", _plugin_name(folder, declarations), marketplace, entries, marketplace_root)
     pack.has_one_skill = files.exists(os.path.join(folder, "skills", "SKILL.md"))
-    pack.has_other_skills = files.has(folder, "skills") or "skills" in manifest
+    is_a_skills_folder = os.path.basename(os.path.dirname(folder)) == "skills"  # which loads as a skill
+    pack.has_other_skills = not is_a_skills_folder and (files.has(folder, "skills") or "skills" in manifest)
     for declaration in declarations:
         pack.declared.update(_declared_kinds(folder, declaration, files))
     for key in ("commands", "agents"):
@@ -216,6 +217,17 @@ def plugin_folder(root: str, marketplace: dict[str, Any], source: str) -> str:
     if isinstance(metadata, dict) and not source.startswith("."):
         base = str(metadata.get("pluginRoot", ""))
     return os.path.normpath(os.path.join(root, base, source))
+
+
+def loses_guards_in_settings(pack: Pack, files: Files) -> bool:
+    """Whether a plugin's settings.json has deny rules, or its only hooks, and nothing that Claude Code does read."""
+    settings = files.json_object(os.path.join(pack.root, "settings.json"))
+    if "agent" in settings or "settings.json" in files.text(os.path.join(pack.root, "README.md")):
+        return False  # a README that names the file may have people copy it
+    permissions = settings.get("permissions")
+    if isinstance(permissions, dict) and permissions.get("deny"):
+        return True
+    return bool(settings.get("hooks")) and not files.exists(os.path.join(pack.root, _USUAL_PLACES["hooks"]))
 
 
 def loses_parts_of_root_manifest(pack: Pack, files: Files) -> bool:

@@ -10,6 +10,7 @@ from gatewright.lint.packs import MARKETPLACE
 from gatewright.lint.rules.content import INVISIBLE, SECRET
 from gatewright.lint.rules.duplicates import DUPLICATE_NAME, hiding_skill
 from gatewright.lint.rules.places import NEVER_READ
+from gatewright.lint.rules.portability import HOST_DROPS
 from gatewright.lint.rules.required_keys import AGENT_DROPPED
 from gatewright.lint.scaffolds import is_scaffold
 from gatewright.lint.sniffing import is_named_like_a_document
@@ -24,7 +25,7 @@ _SKILLS_LOCK = "skills-lock.json"
 _NEVER_SET_ASIDE = (INVISIBLE.id, SECRET.id, UNREADABLE.id)
 # What a download from GitHub unpacks to, what is kept for its history or written by a program, and a home
 # that a shell did not expand.
-_FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|legacy|deprecated|generated(?:-.+)?|~")
+_FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|legacy|deprecated|generated(?:-.+)?|outputs?|experiments|~")
 _SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete)\b(?:\W{2}|:)")
 
 
@@ -39,7 +40,8 @@ def minor_if_set_aside(findings: Iterator[Finding], unit: Unit) -> Iterator[Find
 def _waits_until_it_loads(finding: Finding, unit: Unit) -> bool:
     """Until the model is given a file, the one fault that matters is that it is not."""
     if unit.hosts != (DEFAULT_HOST,):
-        return False
+        is_misnamed_skill = unit.kind == "skill" and not unit.place.path.lower().endswith("skill.md")
+        return is_misnamed_skill and finding.rule not in (HOST_DROPS.id, NEVER_READ.id)
     if unit.place.why_unread:
         return finding.rule != NEVER_READ.id
     if unit.kind == "command" and unit.pack.host == DEFAULT_HOST and hiding_skill(unit):
@@ -54,7 +56,7 @@ def _is_set_aside(unit: Unit) -> bool:
         # Beside a set-up for Claude Code, another program's prompts are mostly copies of it.
         return unit.files.has(unit.folders_above[-1], ".claude")
     is_a_copy = _is_installed_copy(unit) or _is_plugin_among_skills(unit) or _is_inner_marketplace(unit)
-    if is_a_copy or _is_far_from_the_skills(unit):
+    if is_a_copy or _is_in_a_copied_toolkit(unit) or _is_far_from_the_skills(unit):
         return True
     return is_scaffold(unit.place, unit.repository) or _is_put_away(unit) or _is_page_for_people(unit)
 
@@ -101,6 +103,14 @@ def _is_plugin_among_skills(unit: Unit) -> bool:
         return False
     is_among_skills = os.path.dirname(pack.root) == os.path.join(unit.repository, "skills")
     return is_among_skills and unit.files.has(unit.repository, ".claude")
+
+
+def _is_in_a_copied_toolkit(unit: Unit) -> bool:
+    """Whether this is a host's folder in a whole repository that was copied into `.claude/skills`."""
+    project = unit.pack.project
+    if not project or not unit.repository:
+        return False
+    return project.startswith(os.path.join(unit.repository, ".claude", "skills", ""))
 
 
 def _is_inner_marketplace(unit: Unit) -> bool:

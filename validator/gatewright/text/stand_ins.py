@@ -11,7 +11,7 @@ _IN_A_PLAN = lazy_pattern(rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:example|name|xx?)\b)")
 _IN_A_SKILL = lazy_pattern(
     rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:my|some)[-_]|\w+[-_]name[./])"  # my-skill, file_name.py
     r"|[{}<>$*\[\]|\u2026]|\.\.\."  # <file>, $NAME, src/...
-    r"|(?-i:[a-z]Name\b|\b(?:My|Your)[A-Z])"  # componentName, MyScraper.ts
+    r"|(?-i:[a-z]N(?:ame)?\b|\b(?:My|Your)[A-Z])"  # componentName, stepN.md, MyScraper.ts
     r"|(?-i:\b(?:N{2,}|X{2,}|YYYY)\b)"  # ADR-NNN-topic.md
     r"|(?-i:\b(?:SCRIPT|FILE|FILENAME|NAME|ID|SLUG|DATE)\.\w)"  # scripts/SCRIPT.py
 )

@@ -6,6 +6,8 @@ from gatewright.hosts.reading import HostFault
 from gatewright.text.terminal import clipped
 
 DECISIONS = ("approve", "block")
+EVENTS_THAT_TAKE_ANY_OUTPUT = ("PreCompact",)
+"""What their hooks print reaches the model as it is, even if it is JSON."""
 _PERMISSION_DECISIONS = ("allow", "deny", "ask", "defer")
 _NESTED_KEYS = ("additionalContext", "permissionDecision", "updatedInput")
 # What people print for the model to read, under names that Claude Code does not have.

@@ -41,11 +41,13 @@ _SPEAKS_OF_ARGUMENTS = lazy_pattern(r"(?i)\b(?:first\b|second\b|argument)")
 
 # `[file]`, `<id>` or `--all`. An option in brackets may have a value, and so counts for each of its words.
 _SLOT_IN_A_HINT = lazy_pattern(r"\[[^-\]][^\]]*\]|<[^>]*>|[^\s\"']+")
+# The end of `[--all | --new]`, which asks for one word.
+_OTHER_CHOICE = lazy_pattern(r" \| --[\w-]+")
 _FREE_TEXT = lazy_pattern(r"(?i)descri|prompt|text|message|quer|question|task(?!.?id)|request|topic|idea|note|\.\.\.")
 
 # These match the text before a `$1`, or after it, on its line.
 _PRICE_BEFORE = lazy_pattern(
-    r"(?i)(?:\b(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth"
+    r"(?i)(?:(?<![\w-])(?:costs?|fees?|price[ds]?|pricing|pay|paid|spend|budget|free|under|over|only|worth"
     r"|saves?|charges?|usd|every)\b[^$`]{0,20}|[~<>+\u2248])$"
 )
 _PRICE_AFTER = lazy_pattern(
@@ -161,6 +163,7 @@ def _is_past_the_hint(unit: Unit, index: int) -> bool:
     if not hint:
         return False
     slots = hint.written.partition("] - ")[0]  # an explanation may follow
+    slots = _OTHER_CHOICE.sub("", slots)
     return not _FREE_TEXT.search(slots) and index >= len(_SLOT_IN_A_HINT.findall(slots))
 
 

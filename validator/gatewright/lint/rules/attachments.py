@@ -61,7 +61,8 @@ def check(page: Page) -> Iterator[Finding]:
         before, _ = page.source.line_around(match.start())
         # A model that is told to read the file will probably look for it beside the skill.
         is_to_be_read = unit.kind == "skill" and before.lower().endswith("read ")
-        doubtful = "claude-code" not in unit.hosts or is_to_be_read
+        is_to_be_run = relative.endswith((".sh", ".py", ".js"))
+        doubtful = "claude-code" not in unit.hosts or is_to_be_read or is_to_be_run
         is_a_sample = page.markdown.fence_at(match.start()) is not None
         minor = (is_to_be_read or is_a_sample) and is_manual(page.source.text)
         yield NOT_ATTACHED.at(page.source, match.start(), message, help, doubtful=doubtful, minor=minor, edits=edits)

@@ -10,7 +10,7 @@ from gatewright.lint.claims import is_claimed, labels_a_fence
 from gatewright.lint.moved import moved_file, path_from
 from gatewright.lint.page import EXAMPLE_GUIDE, Page
 from gatewright.lint.paths import files_below
-from gatewright.lint.sniffing import is_manual
+from gatewright.lint.sniffing import is_manual, is_named_like_a_document
 from gatewright.report.examples import skill_saying
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
@@ -359,8 +359,8 @@ def _check_markdown_names(page: Page) -> Iterator[Finding]:
             continue
         if found:
             yield page.wrong_case(offset, relative, found.spelling)
-        elif relative == "README.md":
-            continue  # any folder that is spoken of may have one
+        elif relative == "README.md" or (relative.startswith("./") and is_named_like_a_document(relative)):
+            continue  # any folder that is spoken of may have one, and the working directory may have a PLAN.md
         elif (is_bundled or relative.startswith(".")) and is_claimed(page.markdown, offset, relative):
             yield _missing_file(page, offset, relative, doubtful=not is_bundled and relative.startswith("./"))
 

@@ -106,7 +106,7 @@ _SKILL_IN_WORDS = lazy_pattern(rf"""[`*]/?({NAME})[`*]+ skill\b""")
 _AGENT_IN_WORDS = lazy_pattern(r"`([a-z]+-[a-z-]+)` (?:sub)?agent\b")
 _ORDINARY_WORD = lazy_pattern(
     r"about|admin|apps|auth|blog|book|build|chat|code|data|date|dist|docs|edit|files?|home|html|items|lang|list|live"
-    r"|load|logs|main|media|news|note|pages?|path|play|posts?|read|ready|site|spec|start|state|task|temp|tests?|text"
+    r"|load|logs|main|media|news|note|pages?|path|play|posts?|read|ready|root|site|spec|start|state|task|temp|tests?|text"
     r"|time|tools?|users?|view|work"
 )
 
@@ -297,7 +297,8 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
         return
     member = index.callable.get(local_name)
     if member:
-        if not member.model_may_call and member.place.path != page.unit.place.path:
+        is_another = member.place.path != page.unit.place.path
+        if not member.model_may_call and is_another and not page.unit.is_for_others:
             yield from _check_not_callable(page, offset, member, is_call=is_call)
         return
     if name in known.COMMANDS or local_name in index.agents or local_name in index.other_names:
@@ -327,12 +328,14 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
 def _unknown_name(
     page: Page, offset: int, name: str, meant: str | None, unloaded: str | None, *, is_call: bool
 ) -> Finding:
-    _, local_name = resolve(page.unit, name)
+    index, local_name = resolve(page.unit, name)
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
     message = f"This pack has no skill, command or agent `{name}`, so calling it fails."
     help = "Add it, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
+    if index and name in index.agents:
+        help = "Remove the prefix from that agent's `name`, as Claude Code adds it again."
     if unloaded:
         message = f"Claude Code does not load `{unloaded}`, so calling `{name}` fails."
         help = _MEND_THAT_FILE

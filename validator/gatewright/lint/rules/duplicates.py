@@ -27,7 +27,8 @@ DUPLICATE_NAME = Rule(
 DUPLICATE_DESCRIPTION = Rule(
     "duplicate-description",
     "warning",
-    "Two skills or two agents have one description, so the model has only their names to choose by.",
+    "Two skills or two agents have one description, so the model has only their names to choose by. "
+    "It is minor if they have one body too.",
     bad=agent(name="second", file="second") | agent(),
     good=agent() | skill("description: Checks a patch."),
 )
@@ -41,7 +42,9 @@ def check_description(unit: Unit) -> Iterator[Finding]:
         return
     if unit.files.real(first.path) != unit.files.real(unit.place.path):
         message = f"{_path_in_pack(unit, first)} has the same description, so the model cannot tell which to use."
-        yield DUPLICATE_DESCRIPTION.at(unit.source, unit.value_offset("description"), message, "Say how they differ.")
+        offset = unit.value_offset("description")
+        minor = _is_copy_of(unit, first)
+        yield DUPLICATE_DESCRIPTION.at(unit.source, offset, message, "Say how they differ.", minor=minor)
 
 
 def check_name(unit: Unit) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The header's keys, against the schemas and against each other."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -44,7 +45,8 @@ KEY_WITHOUT_EFFECT = Rule(
     "key-without-effect",
     "error",
     "A known key does nothing where it stands. `agent` needs `context: fork`, a command outside a plugin ignores "
-    "`name`, and a plugin's agents ignore `hooks`, `mcpServers` and `permissionMode`.",
+    "`name`, and a plugin's agents ignore `hooks`, `mcpServers` and `permissionMode`. A lenient mode is minor if the "
+    "README has people copy the agents to `.claude/agents`.",
     bad=skill_with("agent: Explore"),
     good=skill_with("context: fork\nagent: Explore"),
 )
@@ -179,10 +181,10 @@ def _pack_has_labels(unit: Unit) -> bool:
 
 def _is_said_anyway(unit: Unit, key: str) -> bool:
     """Whether a key such as `triggers` only repeats the command's name, or what the description already tells."""
-    if not _SAYS_WHEN_TO_USE.search(key):
-        return False
     if unit.claude.fields[key] == f"/{unit.claude.name}":
         return True
+    if not _SAYS_WHEN_TO_USE.search(key):
+        return False
     return bool(TELLS_WHEN_TO_USE.search(unit.claude.uncut_description))
 
 
@@ -206,8 +208,8 @@ def _is_harmless(key: str, value: Any, known: dict[str, Any]) -> bool:
         return False
     if key in _CATALOGUE_KEYS or lower in _CATALOGUE_KEYS or key in _LABELS_OF_OTHER_KINDS:
         return True
-    first_word = re.split("[-_]", lower)[0]
-    return first_word in ("author", "compatible", "source")
+    words = re.split("[-_]", lower)
+    return words[0] in ("author", "compatible", "source") or words[-1] in ("date", "version")
 
 
 def _explain_ignored_key(unit: Unit, key: str, known: dict[str, Any]) -> Finding | None:
@@ -314,9 +316,21 @@ def _check_keys_without_effect(unit: Unit) -> Iterator[Finding]:
                 help = "Remove it, or move the agent to `.claude/agents`."
                 # Losing a lenient mode costs prompts for permission, where losing a strict one lifts a limit.
                 doubtful = key == "permissionMode" and fields[key] not in ("plan", "dontAsk")
-                minor = key == "mcpServers" and _only_names_servers(fields[key])
+                minor = _works_without(unit, key)
                 offset = unit.key_offset(key)
                 yield KEY_WITHOUT_EFFECT.at(unit.source, offset, message, help, doubtful=doubtful, minor=minor)
+
+
+def _works_without(unit: Unit, key: str) -> bool:
+    """Whether a plugin's agent does its work without this key, or the key is there for people who copy the agent."""
+    value = unit.claude.fields[key]
+    if key == "mcpServers":
+        return _only_names_servers(value)
+    if key != "permissionMode":
+        return False
+    if value == "plan":
+        return "Write" in tool_list(unit.claude.fields.get("tools"))
+    return ".claude/agents" in unit.files.text(os.path.join(unit.folders_above[-1], "README.md"))
 
 
 def _only_names_servers(servers: Any) -> bool:

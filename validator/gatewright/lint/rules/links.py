@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from gatewright.lint.anchors import Anchors
-from gatewright.lint.asides import has_nested_sample, is_in_nested_sample
+from gatewright.lint.asides import has_nested_sample, is_in_nested_sample, titles_above
 from gatewright.lint.claims import is_said_to_be_optional, may_be_absent
 from gatewright.lint.kinds import PROMPTS
 from gatewright.lint.moved import has_common_name, moved_file, path_from
@@ -59,6 +59,8 @@ _QUOTED_EXAMPLE_BEFORE = lazy_pattern(r'(?i)(?:\be\.g\.|\bexample|\bsuch as|\bli
 _SHOWS_HOW_TO_LINK = lazy_pattern(r'(?i)\b(?:relative|absolute) links?\b[^.]*: \[|: ["\u201c][^"\u201d]*$')
 _SAMPLE_IMAGE = lazy_pattern(r"(?i)(?:example|placeholder)\.(?:png|jpe?g|gif|svg)$")
 _READ_BEFORE = lazy_pattern(r"(?i)\b(?:read|see|follow|load|consult|refer to|per|\w+ed in)\b[^.]{0,80}\]\($")
+# other/SKILL.md, other/references/forms.md
+_FILE_OF_A_SKILL = lazy_pattern(r"\w[^/]*(?:/[^/]+){1,2}")
 _BACKSLASH_ESCAPE = lazy_pattern(r"\\(\W)")
 _LINE_SUFFIX = lazy_pattern(r":\d+(-\d+)?$")
 # GitHub's `#L10-L20`, or a route such as `#/home`.
@@ -84,6 +86,8 @@ def _is_sample(page: Page, link: Link, before: str) -> bool:
     if _QUOTED_EXAMPLE_BEFORE.search(before) or _SAMPLE_IMAGE.search(link.target):
         return True
     if _SHOWS_HOW_TO_LINK.search(before):
+        return True
+    if before.startswith(">") and "example" in titles_above(page.source.text, link.offset)[0].lower():
         return True
     return is_in_nested_sample(page.markdown, link.offset)
 
@@ -262,7 +266,9 @@ def _is_beyond_the_pack(page: Page, relative: str) -> bool:
 def _leaves_the_skills(page: Page, relative: str) -> bool:
     """Whether a bundled page links to a folder that may be in the repository that its skill was copied from."""
     path = os.path.normpath(os.path.join(page.folder, relative))
-    if not page.is_in_skill or path.startswith(os.path.dirname(page.unit.folder) + os.sep):
+    if not page.is_in_skill or path.startswith(page.unit.folder + os.sep):
+        return False
+    if _FILE_OF_A_SKILL.fullmatch(path_from(os.path.dirname(page.unit.folder), path)):
         return False
     return not page.unit.files.is_folder(os.path.dirname(path))
 

@@ -9,6 +9,7 @@ from gatewright.lint.unit import Unit
 from gatewright.report.examples import moved, skill
 from gatewright.report.finding import Finding
 from gatewright.report.rules import Rule
+from gatewright.text.patterns import lazy_pattern
 
 _COMMAND = "Sort the entries.\n"
 # A project that has its own way of doing these means to replace the host's.
@@ -21,6 +22,7 @@ _SELDOM_TYPED = {
     "batch", "bug", "dataviz", "focus", "goal", "mobile", "peers", "plugin-authoring", "powerup", "radio", "stickers",
     "tasks", "team-onboarding", "tui", *known.data("claude-code")["documented-commands"],
 }  # fmt: skip
+_SAYS_IT_REPLACES = lazy_pattern(r"(?i)\b(?:overrid|replac|shadow)\w+ (?:\S+ ){0,4}built-?in\b")
 _DOCUMENT_NAMES = ("readme.md", "changelog.md", "claude.md")
 
 ACCIDENTAL_COMMAND = Rule(
@@ -42,7 +44,7 @@ HIDES_BUILTIN = Rule(
     "warning",
     "A skill, command or agent has the name of a built-in one, and wins over it. A plugin's are prefixed and hide "
     "nothing. Names that teams mean to replace, such as `/review`, and ones that few people type are minor, as is one "
-    "that the project documents.",
+    "that the project documents or that says it replaces the built-in.",
     bad={".claude/commands/compact.md": _COMMAND},
     good={".claude/commands/docs/compact.md": _COMMAND},
     depends_on_installation=True,
@@ -103,6 +105,8 @@ def _check_builtin(unit: Unit, name: str) -> Iterator[Finding]:
 
 
 def _is_documented(unit: Unit, name: str) -> bool:
-    """Whether the project tells people of its own command by this name, and so chose the name knowingly."""
+    """Whether the file speaks of the built-in, or the project of its own command, so that the name was chosen."""
+    if _SAYS_IT_REPLACES.search(unit.source.text):
+        return True
     paths = [os.path.join(unit.folders_above[-1], document) for document in ("README.md", "CLAUDE.md")]
     return unit.kind != "agent" and any(f"`/{name}`" in unit.files.text(path) for path in paths)

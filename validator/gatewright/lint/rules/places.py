@@ -106,12 +106,13 @@ def _is_part_of_a_command(unit: Unit) -> bool:
 
 
 def _has_copy_that_loads(unit: Unit) -> bool:
-    """Whether this is `skills/NAME.md`, or a snapshot in a folder of another name, and the skill NAME loads."""
+    """Whether this is `skills/NAME.md`, or a snapshot under another name, and a skill or command NAME loads."""
     parts = unit.place.placement.parts
     if unit.kind != "skill":
         return False
     if len(parts) == 1:
-        return unit.files.has(unit.place.path.removesuffix(".md"), "SKILL.md")
+        command = os.path.join(unit.pack.root, "commands", parts[0])
+        return unit.files.has(unit.place.path.removesuffix(".md"), "SKILL.md") or unit.files.exists(command)
     name = unit.claude.declared_name
     return len(parts) > 2 and name != parts[-2] and name in unit.index.callable
 

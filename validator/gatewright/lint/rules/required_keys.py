@@ -54,8 +54,10 @@ def _is_a_page(unit: Unit) -> bool:
     if unit.kind == "agent":
         stem = os.path.basename(unit.place.path).removesuffix(".md")
         return unit.index.text_that_loads.count(stem) > unit.source.text.count(stem)
-    if unit.pack.host or unit.written_header or not unit.repository:
+    if unit.pack.host or _has_a_key_of_its_kind(unit) or not unit.repository:
         return False
+    if unit.place.inside_skill or f"{unit.claude.name}/SKILL.md" in unit.index.text_that_loads:
+        return True
     # With no header, in a project that has a program or a set-up of its own, it is likely one of that one's pages.
     is_in_a_project = has_build_file(unit.repository, unit.files) or unit.files.has(unit.repository, ".claude")
     return is_in_a_project or unit.pack.root != unit.repository
@@ -75,10 +77,18 @@ def _is_bundled_with_a_prompt(unit: Unit) -> bool:
     return any(path != unit.place.path and unit.files.exists(path) for path in main_files)
 
 
-def _has_an_agents_key(unit: Unit) -> bool:
+def _has_a_key_of_its_kind(unit: Unit) -> bool:
     """A note may have a header too, with a date or a title in it."""
     entries = unit.written_header.entries if unit.written_header else []
-    return any(entry.key in schema("agent")["properties"] for entry in entries)
+    return any(entry.key in schema(unit.kind)["properties"] for entry in entries)
+
+
+def _has_twin_that_loads(unit: Unit) -> bool:
+    """Whether this is in a loose folder, and the project's `.claude` has an agent of its own by the same name."""
+    if unit.pack.host or not unit.repository:
+        return False
+    twin = os.path.join(unit.repository, ".claude", "agents", os.path.basename(unit.place.path))
+    return unit.files.exists(twin) and unit.files.text(twin) != unit.files.text(unit.place.path)
 
 
 def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Finding]:
@@ -88,7 +98,7 @@ def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Findin
     if is_note and (is_a_document or not unit.index.has_agent_in(unit.folder)):
         return
     is_in_subfolder = len(unit.place.placement.parts) > 1
-    if is_in_subfolder and not _has_an_agents_key(unit) and _is_folder_of_notes(unit):
+    if is_in_subfolder and not _has_a_key_of_its_kind(unit) and _is_folder_of_notes(unit):
         return
     help = f"Give it a plain text `{key}`."
     if key == "hooks":
@@ -98,5 +108,6 @@ def _report_dropped_agent(unit: Unit, key: str, problem: str) -> Iterator[Findin
     may_be_fragment = not unit.written_header and not unit.source.text.startswith("#")
     doubtful = is_note or (may_be_fragment and unit.index.has_agent_in(unit.folder))
     is_read_by_path = "/".join(("agents", *unit.place.placement.parts)) in unit.index.text_that_loads
-    minor = not unit.written_header and (is_a_document or is_read_by_path)
+    is_a_page = (is_a_document and not _has_a_key_of_its_kind(unit)) or (is_read_by_path and not unit.written_header)
+    minor = is_a_page or _has_twin_that_loads(unit)
     yield AGENT_DROPPED.at(unit.source, unit.value_offset(key), message, help, doubtful=doubtful, minor=minor)

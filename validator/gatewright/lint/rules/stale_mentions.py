@@ -146,6 +146,8 @@ def _is_asserted(page: Page, offset: int, written: str) -> bool:
     elif page.markdown.context(offset) != "code":
         return False
     before, after = page.source.line_around(offset)
+    if fence and not fence.language and before.endswith("`") and LIST_LINE.match(before):
+        return False  # a sample of a report
     if before.startswith("  ") and not fence and not LIST_LINE.match(before):
         line_above, _ = page.source.line_around(offset - len(before) - 1)
         before = line_above + before  # a list's item that was wrapped

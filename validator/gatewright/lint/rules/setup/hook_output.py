@@ -43,6 +43,8 @@ _USES_OWN_MODULE = lazy_pattern(
 
 def check(tree: Tree, hook: Hook, scripts: dict[str, str]) -> Iterator[Finding]:
     """Check a hook's command line, and the text of the scripts that it runs, which are given by name."""
+    if hook.event in hook_output.EVENTS_THAT_TAKE_ANY_OUTPUT:
+        return
     line = hook.fields["command"]
     path = (*hook.path, "command")
     for output in _echoed_objects(line):

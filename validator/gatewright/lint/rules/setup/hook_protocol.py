@@ -52,6 +52,7 @@ _EVENTS_WITH_ENV_FILE = ("SessionStart", "Setup", "CwdChanged", "FileChanged")
 _PLACEHOLDER_NAME = lazy_pattern(r"(?i:file|path|tool|command|prompt|message|session|event|input|output)[a-z_A-Z]*")
 _COMMENT_LINE = lazy_pattern(r"(?m)^\s*#.*")
 _READS_STDIN = lazy_pattern(r"\$\(cat\b|\bjq\b|\bread\b|stdin|\$\(<")
+_JQ_ON_A_VARIABLE = lazy_pattern(r'echo "\$\{?\w+\}?" *\| *jq\b')
 _READS_THE_EVENT = lazy_pattern(r"""\$\(cat *(?:\)|-|2>)|stdin|[."']tool_(?:input|name|response)\b""")
 _FILE_TEST_WITH_FALLBACK = lazy_pattern(r"-[efxd] .*\|\|")
 # `jq -r .command`, which looks at the top of the event for a field of its `tool_input`.
@@ -101,7 +102,7 @@ def _check_variables(tree: Tree, hook: Hook, scripts: dict[str, str]) -> Finding
         return _unset_variable(tree, hook, variable, "this hook")
     for name, text in scripts.items():
         # A script that reads the event has variables of its own, or tries these only as a fallback.
-        if not name.endswith(".sh") or _READS_STDIN.search(text):
+        if not name.endswith(".sh") or _READS_STDIN.search(_JQ_ON_A_VARIABLE.sub("", text)):
             continue
         variable = _first_unset_variable(tree.unit, hook, text, in_script=True)
         if variable:

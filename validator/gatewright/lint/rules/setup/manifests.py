@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gatewright.hosts.claude import known
+from gatewright.hosts.claude.mcp import why_skipped
 from gatewright.hosts.reading import HostFault
 from gatewright.lint.packs import declared_paths, plugin_folder
 from gatewright.lint.rules.setup import hooks, servers
@@ -33,7 +34,7 @@ INVALID_MANIFEST = Rule(
     "invalid-manifest",
     "error",
     "A manifest has a field that Claude Code rejects, or names a path that is not there. Paths begin with `./`, "
-    "`agents` lists files, and `skills` lists folders.",
+    "`agents` lists files, and `skills` lists folders. One part in the wrong shape loses the whole plugin.",
     bad={MANIFEST: '{"name": "kit", "hooks": "more.json"}\n', "more.json": '{"hooks": {}}\n'},
     good={MANIFEST: '{"name": "kit", "hooks": "./more.json"}\n', "more.json": '{"hooks": {}}\n'},
 )
@@ -76,6 +77,9 @@ def check_hook_file(tree: Tree) -> Iterator[Finding]:
         if tree.unit.pack.plugin:
             at_stake = "the whole plugin"
         yield from hooks.check_table(tree.below("hooks"), at_stake)
+        if not isinstance(tree.value.get("description", ""), str):
+            message = "`description` is not text, so Claude Code loads nothing from this file."
+            yield tree.at(INVALID_MANIFEST, ("description",), message, "Write it as one string.")
     elif "hooks" in tree.value:
         message = "`hooks` is not an object, so none of them runs."
         yield tree.at(INVALID_MANIFEST, ("hooks",), message, "Map each event to a list.")
@@ -100,6 +104,7 @@ def _check_plugin(tree: Tree) -> Iterator[Finding]:
         else:
             # Today's client forgives the other fields, and older ones refuse the plugin.
             yield tree.failing(INVALID_MANIFEST, _REJECTED, fault._replace(is_doubtful=True))
+    yield from _check_component_shapes(tree, _NOT_LOADED)
     yield from _check_component_paths(tree, tree.unit.pack.root, _NOT_LOADED)
 
     if "./hooks/hooks.json" in declared_paths(manifest, "hooks"):
@@ -107,7 +112,7 @@ def _check_plugin(tree: Tree) -> Iterator[Finding]:
         yield tree.at(HOOKS_NAMED_TWICE, ("hooks",), message, "Remove it from the manifest.", minor=True)
     if isinstance(manifest.get("hooks"), dict):
         yield from hooks.check_table(tree.below("hooks"))
-    if isinstance(manifest.get("mcpServers"), dict):
+    if isinstance(manifest.get("mcpServers"), dict) and not any(_malformed_servers(manifest)):
         yield from servers.check_table(tree.below("mcpServers"))
 
 
@@ -134,6 +139,41 @@ def _check_reserved_name(tree: Tree) -> Iterator[Finding]:
 
 def _is_anthropic(author: Any) -> bool:
     return "anthropic" in str(author).lower()
+
+
+def _check_component_shapes(tree: Tree, consequence: str) -> Iterator[Finding]:
+    """Report the first value of the wrong shape under each key. Any one of them loses the whole plugin."""
+    faults = [*_shape_faults(tree.value, "parts"), *_malformed_servers(tree.value), *_empty_commands(tree.value)]
+    reported_keys = set()
+    for fault in faults:
+        key = fault.path[0]
+        if key in reported_keys:
+            continue
+        reported_keys.add(key)
+        if key in ("skills", "agents", "outputStyles"):
+            fault = fault._replace(remedy="Give a path that begins with `./`, or a list of such paths.")
+        yield tree.failing(INVALID_MANIFEST, consequence, fault)
+
+
+def _malformed_servers(manifest: dict[str, Any]) -> Iterator[HostFault]:
+    table = manifest.get("mcpServers")
+    if not isinstance(table, dict):
+        return
+    for name, server in table.items():
+        fault = why_skipped(server)
+        if fault:
+            why = f"the server `{clipped(name)}` is malformed, as {fault.why}"
+            yield fault._replace(why=why, path=("mcpServers", name, *fault.path))
+
+
+def _empty_commands(manifest: dict[str, Any]) -> Iterator[HostFault]:
+    table = manifest.get("commands")
+    if not isinstance(table, dict):
+        return
+    for name, command in table.items():
+        if isinstance(command, dict) and "source" not in command and "content" not in command:
+            why = f"the command `{clipped(name)}` has neither `source` nor `content`"
+            yield HostFault(why, "Give the path of its file as `source`.", path=("commands", name))
 
 
 def _check_component_paths(tree: Tree, root: str | None, consequence: str) -> Iterator[Finding]:
@@ -188,6 +228,7 @@ def _check_marketplace(tree: Tree) -> Iterator[Finding]:
         root = None
         if isinstance(entry["source"], str):
             root = plugin_folder(tree.unit.pack.root, marketplace, entry["source"])
+        yield from _check_component_shapes(entry_tree, _UNINSTALLABLE)
         yield from _check_component_paths(entry_tree, root, _UNINSTALLABLE)
         if root:
             yield from _compare_entry_with_manifest(entry_tree, root)
@@ -275,7 +316,8 @@ def _shape_faults(value: Any, shape_name: str) -> Iterator[HostFault]:
         remedy = "Correct it."
         if violation.path and violation.path[-1] in ("author", "owner"):
             remedy = 'Write `{"name": "..."}`.'
-        yield HostFault(violation.problem, remedy, path=violation.path)
+        why = violation.problem[0].lower() + violation.problem[1:]
+        yield HostFault(why, remedy, path=violation.path)
 
 
 def _shape_or_name_fault(value: Any, shape_name: str) -> HostFault | None:

@@ -1,5 +1,6 @@
 """A settings file. One value of the wrong type voids all of it, and nothing says so."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -140,7 +141,8 @@ def _ignored_key(tree: Tree, key: str, properties: dict[str, Any], *, is_nested:
     ignores = f"Claude Code ignores `{clipped(key)}`"
     place = _proper_place(key, is_nested=is_nested)
     if place:
-        return tree.at(WRONG_FILE, (key,), f"{ignores} here.", f"Move it to {place}.")
+        minor = key == "mcpServers" and _are_started_anyway(tree, tree.value[key])
+        return tree.at(WRONG_FILE, (key,), f"{ignores} here.", f"Move it to {place}.", minor=minor)
 
     meant = near_miss(key, properties)
     is_list_of_them = key == f"{meant}s" and isinstance(tree.value[key], list | dict)
@@ -150,6 +152,15 @@ def _ignored_key(tree: Tree, key: str, properties: dict[str, Any], *, is_nested:
     # A project keeps notes, or the settings of its own scripts, in an object of its own.
     is_own_section = isinstance(tree.value[key], dict) and not is_nested
     return tree.at(UNKNOWN_KEY, (key,), f"{ignores}: there is no such setting.", "Remove it.", minor=is_own_section)
+
+
+def _are_started_anyway(tree: Tree, servers: Any) -> bool:
+    """Whether the project's `.mcp.json` has each of these servers too."""
+    project = tree.unit.pack.project
+    if not project or not isinstance(servers, dict):
+        return False
+    started = tree.unit.files.json_object(os.path.join(project, ".mcp.json")).get("mcpServers")
+    return isinstance(started, dict) and servers.keys() <= started.keys()
 
 
 def _proper_place(key: str, *, is_nested: bool) -> str | None:
