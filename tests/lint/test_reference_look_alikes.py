@@ -100,6 +100,16 @@ PAIRS = {
         {"skills/tidy-workspace/final/SKILL.md": skill("See [it](order.md).")},
         {"skills/tidy-workspace/iteration-1/new/SKILL.md": skill("See [it](order.md)."), SKILL: skill()},
     ),
+    "in a list of what not to do": (
+        "skill-not-callable",
+        saying("## What it does\n\n- Invoke `/ship`.") | SHIP,
+        saying("## What it does not do\n\n- Invoke `/ship`.") | SHIP,
+    ),
+    "instructions that a plugin keeps for reference": (
+        "broken-link",
+        in_marketplace("Sort.") | {"kit/src/AGENTS.md": "See [it](order.md).\n"},
+        in_marketplace("Sort.") | {"kit/references/AGENTS.md": "See [it](order.md).\n"},
+    ),
     "short for a path given in full": (
         "missing-file",
         saying(f"{FAR_APART}See `references/zones.md`.") | OTHER_SKILL,

@@ -3,6 +3,7 @@
 import re
 
 from gatewright.hosts.claude import known
+from gatewright.lint.asides import titles_above
 from gatewright.lint.lookup import resolve
 from gatewright.lint.page import Page
 from gatewright.text.patterns import lazy_pattern
@@ -33,6 +34,8 @@ _NAMES_THE_CALLER = lazy_pattern(r"\bby (?:[`*/]|$)")
 _FOR_A_PERSON = lazy_pattern(
     r"(?i)\b(?:users?|person|they|them|suggest|recommend|tell|ask|can|may|not|never|don't|to)\b"
 )
+# "## What this skill does not do", "Never:"
+_TITLE_OF_WHAT_NOT_TO_DO = lazy_pattern(r"(?i)(?:\bnot|n['\u2019]t|\bnever)(?: (?:to )?(?:do|use))?\W*$")
 # "Don't invoke the `", "never spawn it with subagent_type: ". A comma or a dash begins what to do instead.
 _PROHIBITION_BEFORE = lazy_pattern(
     r"(?i)(?:\bnot|n['\u2019]t|\bnever)\W+(?:invoke|call|run|use|require|spawn|launch|pass|set|write)\b"
@@ -176,6 +179,8 @@ def is_order_to_model(page: Page, offset: int) -> bool:
         sentence = before  # words in quotes are often for the person, as what introduces them says
 
     if _FOR_A_PERSON.search(sentence.replace("tool to", "")) or _NAMES_THE_CALLER.search(sentence):
+        return False
+    if any(_TITLE_OF_WHAT_NOT_TO_DO.search(title) for title in titles_above(page.source.text, offset)):
         return False
     if "Skill tool" not in sentence + after:
         if not _ORDER_BEFORE.search(sentence):

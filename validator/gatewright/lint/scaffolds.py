@@ -26,8 +26,9 @@ def is_scaffold(place: PackFile, repository: str | None) -> bool:
         return True  # the form for a collection's next skill
     is_offered = pack.root in pack.marketplace.values()
     top = pack.marketplace_root if is_offered else pack.root
-    if place.kind == "instruction file" and not pack.host:
-        top = os.path.dirname(place.path)  # it is in no pack but its repository
+    folder = os.path.dirname(place.path)
+    if place.kind == "instruction file" and (not pack.host or (pack.plugin and folder != pack.root)):
+        top = folder  # it is no part of the pack that it lies in
     folders = _folders_between(repository, top)
     return any(name in _EXAMPLE_FOLDERS or _TEMPLATE_FOLDER.fullmatch(name) for name in folders)
 
