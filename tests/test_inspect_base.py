@@ -36,11 +36,13 @@ def test_only_what_the_change_adds_is_listed(project, cli, change):
         assert "log.sh" not in shown and "old note" not in shown
 
 
-def test_a_rename_adds_nothing(project, change):
+def test_a_rename_adds_nothing_and_is_told_of(project, cli, change):
     git(project, "mv", ".claude/skills/tidy", ".claude/skills/neat")
     write(project, {".claude/skills/neat/SKILL.md": OLD_SKILL.replace("tidy", "neat")})
     report = change()
     assert report["costs"] == report["unasked"] == report["unseen"] == report["base"]["removed_unasked"] == []
+    assert "tidy is now neat" in cli("inspect", "--base", "main").out
+    assert "`tidy` is now `neat`" in cli("inspect", "--base", "main", "--format", "markdown").out
 
 
 def test_an_edit_to_a_hooks_script_is_a_change_to_what_runs(project, cli, change):

@@ -130,6 +130,17 @@ def test_init_drafts_from_rules_hooks_and_skills_and_never_overwrites(cli, proje
     assert cli("test", "--init").status == 2 and (project / CASES).read_text() == "mine"
 
 
+@pytest.mark.parametrize(("folder", "winner"), [(".claude/", "skill"), ("", "command")])
+def test_init_quotes_the_file_that_wins_a_name(cli, project, folder, winner):
+    files = {"skills/ship/SKILL.md": "skill", "commands/ship.md": "command"}
+    text = "---\ndescription: Ships.\n---\nThese are the words of the {}.\n"
+    write(project, {folder + path: text.format(kind) for path, kind in files.items()})
+    write(project, {".claude-plugin/plugin.json": '{"name": "kit"}'})
+    cli("test", "--init")
+    [case] = read_suite(project / CASES, project).cases
+    assert case.model_sees.endswith(winner)
+
+
 def test_init_says_which_guards_its_cases_do_not_try(cli, project):
     commands = ["grep -q '&&' && exit 2", "date"]
     hooks = [{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]} for command in commands]

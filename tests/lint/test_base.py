@@ -156,6 +156,13 @@ def test_a_look_alike_is_no_mention(project, path, text):
     assert new() == []
 
 
+def test_a_bare_name_is_found_in_a_file_that_had_marked_it_as_one(project):
+    bare = "Then sync-notes pushes, and we ship.\n"
+    remove_from_kit(project, {"README.md": f"Type `/sync-notes` or `/ship`.\n{bare}", "docs/other.md": bare})
+    write(project, {"README.md": bare})
+    assert new() == [("README.md", 1, "removed-name")]
+
+
 def test_a_rename_gives_the_new_name_and_may_be_told_of(project):
     branch(project, KIT | {"README.md": "Type `/kit:ship`.\n"})
     git(project, "mv", "skills/ship", "skills/release")

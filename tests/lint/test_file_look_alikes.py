@@ -287,6 +287,13 @@ def test_an_agent_whose_name_repeats_its_plugins_prefix_is_told_so(project):
     assert "Remove the prefix" in finding.help
 
 
+def test_a_quoted_value_of_several_lines_needs_them_all_indented(project):
+    header = 'description: "Tidies.\n\n{0}<example>\n{0}Context: a log\n{0}</example>"\nmodel: opus'
+    [finding] = findings(project, {SKILL: skill(header=header.format(""))})
+    assert "every line" in finding.help
+    assert findings(project, {SKILL: skill(header=header.format("  "))}) == []
+
+
 def test_a_link_that_dangles_is_nobodys_namesake(project):
     write(project, {".gemini/skills/sort/SKILL.md": skill()})
     (project / ".gemini/skills/tidy").mkdir()

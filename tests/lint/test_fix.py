@@ -89,6 +89,12 @@ def test_diff_names_a_linked_file_once_by_its_real_path(project, cli):
     assert patch.count("+++") == 1 and "+++ b/skills/tidy/SKILL.md" in patch
 
 
+def test_diff_says_why_it_fails_with_nothing_to_show(project, cli):
+    write(project, {SKILL: skill("See [it](gone.md).")})
+    outcome = cli("lint", "--diff")
+    assert (outcome.status, outcome.out) == (1, "") and "no certain repair" in outcome.err
+
+
 def test_diff_writes_nothing_and_applies(project, cli):
     original = "\n" + skill("[g](Guide.md)")
     write(project, {SKILL: original, ".claude/skills/tidy/guide.md": ""})

@@ -71,6 +71,8 @@ def run(args: argparse.Namespace) -> int:
         for path, content in repaired.items():
             _print_diff(path, _original(path, piped), content)
         print(f"Checked {counted(report.files, 'file')}: --fix would change {len(repaired)}.", file=sys.stderr)
+        if not report.passed(strict=args.strict):
+            print("Some faults have no certain repair. Run without --diff to see them.", file=sys.stderr)
         if repaired or not report.passed(strict=args.strict):
             return 1
         return 0

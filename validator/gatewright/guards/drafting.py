@@ -196,8 +196,11 @@ def _from_skills(setup: Setup) -> Iterator[_Group]:
     folders = {"": setup.project / ".claude"} | {f"{plugin_name(plugin)}:": plugin for plugin in setup.plugins}
     entries = []
     for prefix, folder in folders.items():
-        files = {path.parent.name: path for path in sorted(folder.glob("skills/*/SKILL.md"))}
-        files |= {path.stem: path for path in sorted(folder.glob("commands/*.md"))}
+        skills = {path.parent.name: path for path in sorted(folder.glob("skills/*/SKILL.md"))}
+        commands = {path.stem: path for path in sorted(folder.glob("commands/*.md"))}
+        files = skills | commands
+        if not prefix:
+            files.update(skills)  # a skill hides a command of its name, except in a plugin
         for name, path in files.items():
             words = _words_of_the_body(_start_of(path))
             if words and " " not in name:

@@ -47,7 +47,9 @@ def inspect_change(target: str, ref: str) -> Inspection:
     _, namesakes = _unpaired(old.namesakes, new.namesakes, lambda row: (row.name, row.hides))
 
     removed_costs = [cost for path, cost in old_costs.items() if path not in new_paths]
-    before = Before(base.ref, base.commit, old.always, old.listing, old_costs, removed_costs, no_longer_run)
+    names = [(old_costs[cost.path].name, cost.name) for cost in new.costs if cost.path in old_costs]
+    new_names = [(was, now) for was, now in names if was != now]
+    before = Before(base.ref, base.commit, old.always, old.listing, old_costs, removed_costs, no_longer_run, new_names)
     # Whether a file that cannot be read has changed is not known, so `unread` stays whole.
     change = new._replace(unasked=unasked, unseen=unseen, namesakes=namesakes, before=before)
     costs = [cost for cost in new.costs if cost.path not in old_costs or any(change.growth(cost))]

@@ -36,6 +36,9 @@ class _Writer:
 
         costs = [f"{row.figure} {code(row.cost.name)} ({row.details})" for row in wording.cost_rows(inspection)]
         blocks += self.section(headings.costs, costs)
+        if before and before.renames:
+            renames = [f"{code(was)} is now {code(now)}" for was, now in before.renames]
+            blocks += self.section(f"Renamed: {len(renames)}", renames)
         names = [code(name) for name in wording.name_only(inspection)]
         if names:
             blocks += self.section(f"Fall off the listing, and keep only their names: {len(names)}", names)

@@ -107,6 +107,8 @@ def _cost_section(heading: str, inspection: Inspection, max_rows: int | None) ->
     lines = _section(heading, [_cost_line(row, largest) for row in rows], max_rows)
     lines[:1] = textwrap.wrap(heading, _SCREEN_WIDTH)
 
+    if inspection.before:
+        lines += [f"  {was} is now {now}" for was, now in inspection.before.renames[:max_rows]]
     names = wording.name_only(inspection)
     if names:
         shown = names if max_rows is None else names[:_MAX_NAMES]

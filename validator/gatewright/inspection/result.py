@@ -19,6 +19,8 @@ class Before(NamedTuple):
     """By the path that each part has now."""
     removed_costs: list[Cost]
     removed_unasked: list[Unasked]
+    renames: list[tuple[str, str]]
+    """The old and the new name of each part that is now called something else."""
 
 
 class Inspection(NamedTuple):

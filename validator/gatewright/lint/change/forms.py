@@ -53,7 +53,15 @@ def form_of_prefixed_name(markdown: Markdown, start: int, end: int) -> Form | No
     return "call"
 
 
-def form_of_name(markdown: Markdown, start: int, end: int, named: Named) -> Form | None:
+def is_used_as_name(text: str, named: Named) -> bool:
+    """Whether a text marks this word as a name somewhere, so that it means the same where it is left bare."""
+    marks = "`|(?<![\\w/.])/"
+    if named.plugin:
+        marks += f"|{re.escape(named.plugin)}:"
+    return bool(re.search(rf"(?:{marks}){re.escape(named.name)}(?![\w/-]|\.\w)", text))
+
+
+def form_of_name(markdown: Markdown, start: int, end: int, named: Named, *, is_known_name: bool) -> Form | None:
     """The form of a name that has no prefix, or None if it is an ordinary word or a route."""
     before, after = _around(markdown, start, end)
     if _MORE_OF_AN_ADDRESS.match(after) and not after.startswith("</"):
@@ -66,6 +74,9 @@ def form_of_name(markdown: Markdown, start: int, end: int, named: Named) -> Form
     if before.endswith((".", ":", "\\")):
         return None  # the end of a longer name
     if _is_spoken_of(markdown, start, before, after, named):
+        return "words"
+    is_text = not _is_code(markdown, start) and not _is_also_a_program(markdown.source.text, named.name)
+    if is_known_name and is_text and _is_distinctive(named.name):
         return "words"
     return None
 
@@ -118,10 +129,14 @@ def _is_value_of_a_key(markdown: Markdown, start: int, before: str, after: str, 
     return False
 
 
+def _is_distinctive(name: str) -> bool:
+    return bool(re.search(r"\w[-_:]\w", name))
+
+
 def _is_spoken_of(markdown: Markdown, start: int, before: str, after: str, named: Named) -> bool:
     noun = "(?:sub-?)?agent" if named.is_agent else "(?:skill|command)"
     is_marked = before.endswith(("`", "*", '"', "'", "[")) and after.startswith(("`", "*", '"', "'", "]"))
-    is_distinctive = bool(re.search(r"\w[-_:]\w", named.name))
+    is_distinctive = _is_distinctive(named.name)
 
     # "the build command" is ordinary English, and "the build skill" is not.
     noun_after = re.match(rf"(?i)[`*\"'\]]* ({noun})\b", after)

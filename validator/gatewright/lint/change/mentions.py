@@ -10,7 +10,7 @@ from gatewright.hosts.claude import known
 from gatewright.lint.change import history
 from gatewright.lint.change.base import Base, is_within
 from gatewright.lint.change.drawn_trees import drawn_paths
-from gatewright.lint.change.forms import form_of_name, form_of_prefixed_name, is_program, is_prose
+from gatewright.lint.change.forms import form_of_name, form_of_prefixed_name, is_program, is_prose, is_used_as_name
 from gatewright.lint.change.removed import Removed
 from gatewright.lint.linter import Linter
 from gatewright.lint.page import linked_markdown
@@ -94,8 +94,12 @@ class _File:
         return linked_markdown(self.source)
 
     @cached_property
+    def _old_text(self) -> str:
+        return self.files.text(self.base.in_copy(self.former_path))
+
+    @cached_property
     def _old_lines(self) -> set[str]:
-        return set(self.files.text(self.base.in_copy(self.former_path)).split("\n"))
+        return set(self._old_text.split("\n"))
 
     def mentions(self, wanted: list[Removed]) -> Iterator[Finding]:
         """One finding for each line and name: the surest."""
@@ -136,8 +140,9 @@ class _File:
         if old.name in self.source.text and removed.has_lost_name_in(self.path):
             # A mention may always have meant Claude Code's own.
             is_built_in = old.name in (known.AGENTS if old.is_agent else known.COMMANDS)
+            is_known_name = is_used_as_name(self._old_text, old)
             for start, end in self._occurrences(old.name, removed):
-                form = form_of_name(self.markdown, start, end, old)
+                form = form_of_name(self.markdown, start, end, old, is_known_name=is_known_name)
                 if form:
                     yield self._name_finding(removed, start, old.name, doubtful=form == "words" or is_built_in)
 

@@ -221,6 +221,8 @@ def _locate_fault(entry: Entry) -> tuple[int, str]:
         return entry.value_start, QUOTE_IT
 
     unindented = _UNINDENTED_LINE.search(entry.written)
+    if unindented and first_line.startswith('"') and not first_line[1:].rstrip().endswith('"'):
+        return entry.value_start + unindented.end(), "Indent every line of this quoted value."
     if unindented:
         return entry.value_start + unindented.end(), _INDENT_IT
     if first_line and not entry.is_block_scalar:

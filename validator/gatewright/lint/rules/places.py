@@ -45,6 +45,11 @@ def check(unit: Unit) -> Iterator[Finding]:
     if unit.place.path.endswith(".claudeignore"):
         yield from _check_ignore_file(unit, reason)
         return
+    if unit.kind == "settings file" and unit.pack.plugin:
+        message = "Claude Code takes no permissions or hooks from a plugin's `settings.json`."
+        help = "Put hooks in `hooks/hooks.json`, and use a PreToolUse hook in place of a deny rule."
+        yield NEVER_READ.at(unit.source, 0, message, help, doubtful=True)
+        return
     library = _library_of(unit)
     if library:
         if library[0].path == unit.place.path:
