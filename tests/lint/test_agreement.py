@@ -211,6 +211,18 @@ def test_a_skill_at_a_plugins_root_gives_way_to_others(home, project, keys, fold
     assert [finding.rule for finding in api.lint().findings] == ([] if loads else ["file-never-read"])
 
 
+def test_a_plugin_lists_only_what_describes_itself(home, project):
+    headers = ["model: opus", "description:", "description: [a]", 'description: a:\n  b: "', "when_to_use: W"]
+    texts = ["# Title\n", *(f"---\n{header}\n---\n# Title\n" for header in [*headers, "description: D"])]
+    files = {f"skills/s{number}/SKILL.md": text for number, text in enumerate(texts)}
+    files |= {f"commands/c{number}.md": text for number, text in enumerate(texts)}
+    run = rig.run(home, write(project, PLUGIN | files), "Hello", None, "--plugin-dir", str(project))
+    listed = re.findall(r"(?m)^- kit:.*", "\n".join(run.texts))
+    assert len(listed) == 4 and set(listed) == {api.preview(path).listing for path in files} - {None}
+    assert "left out of the list" in api.lint("skills/s0").findings[0].message
+    assert "does not tell the model" in api.lint("skills/s4").findings[0].message
+
+
 @pytest.mark.parametrize(
     ("joint", "ending", "works"), [("&&", "", True), ("&&", ":*", True), ("&&", " *", False), ("|", "", False)]
 )

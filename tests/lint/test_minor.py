@@ -309,6 +309,36 @@ PAIRS = {
         with_guide("See [it](../../dates/SKILL.md)."),
         with_guide("See [it](../../packages/dates/src/docs/order.md)."),
     ),
+    "skill that an agent preloads": (
+        "missing-description",
+        {SKILL: "# Tidy\n"} | agent(""),
+        {SKILL: "# Tidy\n"} | agent("skills: [tidy]"),
+    ),
+    "skill that is said to be optional": (
+        "unknown-skill",
+        saying("## Help\n\nCall Skill(date-order).\n\n## More\n\nThese skills are optional."),
+        saying("## Help\n\nCall Skill(date-order).\n\nThese skills are optional."),
+    ),
+    "list of servers under a misspelt key": (
+        "misspelt-key",
+        agent("mcp-servers: {notes: {command: notes}}"),
+        agent("mcp-servers: [notes]"),
+    ),
+    "notice above the header": (
+        "header-not-found",
+        {SKILL: "> Notice: read this.\n" + skill()},
+        {SKILL: "> Deprecated: do not use this.\n" + skill()},
+    ),
+    "agent for Codex": (
+        "file-never-read",
+        PLUGIN | {"agents/checker.txt": "Check it.\n"},
+        PLUGIN | {"agents/checker.toml": 'description = "Checks."\n'},
+    ),
+    "table of inline commands": (
+        "shell-runs-by-accident",
+        saying("```\nAs in:\nnow !`date`\n```", "description: Tidies.\nallowed-tools: Bash"),
+        saying("```\nNow: !`date`\n```", "description: Tidies.\nallowed-tools: Bash"),
+    ),
     "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
 }
 

@@ -15,6 +15,8 @@ OTHER_SKILL = {
     ".claude/skills/date-order/references/zones.md": "Zones.\n",
 }
 AGENT = {".claude/agents/checker.md": "---\nname: checker\ndescription: Checks a patch.\n---\nCheck it.\n"}
+AGENT_A = "---\nname: a\ndescription: Plans.\n---\nPlan.\n"
+SERVER = json.dumps({"mcpServers": {"notes": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/dist/a.js"]}}})
 MAKEFILE = {"Makefile": "test:\n\ttrue\n"}
 SHIP = {".claude/commands/ship.md": "---\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n"}
 FAR_APART = "\n\nSort the entries.\n" * 20
@@ -109,6 +111,37 @@ PAIRS = {
         "broken-link",
         in_marketplace("Sort.") | {"kit/src/AGENTS.md": "See [it](order.md).\n"},
         in_marketplace("Sort.") | {"kit/references/AGENTS.md": "See [it](order.md).\n"},
+    ),
+    "agent with a space in its name": (
+        "unknown-agent",
+        saying('Use subagent_type="Patch Checker".') | AGENT,
+        saying('Use subagent_type="Patch Checker".')
+        | {".claude/agents/a.md": "---\nname: Patch Checker\ndescription: A.\n---\n"},
+    ),
+    "script that the repository keeps for a project": (
+        "missing-file",
+        saying("Run `bash scripts/tick.sh`."),
+        {"skills/tidy/SKILL.md": skill("Run `bash scripts/tick.sh`."), "starter/scripts/tick.sh": ""},
+    ),
+    "fixture of a skill": (
+        "broken-link",
+        saying("See [it](pages/a.md).") | {f"{FOLDER}pages/a.md": "See [it](order.md)."},
+        saying("See [it](fixtures/a.md).") | {f"{FOLDER}fixtures/a.md": "See [it](order.md)."},
+    ),
+    "skill that sends the model to its command": (
+        "duplicate-name",
+        saying("Sort.") | {".claude/commands/tidy.md": "Merge.\n"},
+        saying("Follow `.claude/commands/tidy.md`.") | {".claude/commands/tidy.md": "Merge.\n"},
+    ),
+    "notes in a folder named after an agent": (
+        "agent-dropped",
+        AGENT | {".claude/agents/planner/june.md": "# June\n", ".claude/agents/planner/a.md": AGENT_A},
+        AGENT | {".claude/agents/checker/june.md": "# June\n", ".claude/agents/checker/a.md": AGENT_A},
+    ),
+    "server of a plugin with no manifest": (
+        "server-never-starts",
+        {".mcp.json": SERVER},
+        {"kit/.mcp.json": SERVER},
     ),
     "short for a path given in full": (
         "missing-file",

@@ -41,6 +41,9 @@ _PROHIBITION_BEFORE = lazy_pattern(
     r"(?i)(?:\bnot|n['\u2019]t|\bnever)\W+(?:invoke|call|run|use|require|spawn|launch|pass|set|write)\b"
     r"(?:(?! - |\b(?:before|without|until|unless|instead)\b)[^.,;\u2013\u2014]){0,40}$"
 )
+_MAY_NOT_BE_INSTALLED = lazy_pattern(
+    r"(?i)\bskills? (?:is|are) optional\b|\b(?:if|when) (?:they are |it is )?(?:not |un)?(?:available|installed)\b"
+)
 _MARKED_AS_WRONG = lazy_pattern(r"(?i)[\u274c\u2717]|\b(?:wrong|incorrect)\W*(?:[:)]|$)|\bwill fail\b")
 
 
@@ -48,6 +51,14 @@ def is_counter_example(page: Page, offset: int) -> bool:
     """Whether the line names this only to say that it must not be called."""
     before, after = page.source.line_around(offset)
     return bool(_PROHIBITION_BEFORE.search(before) or _MARKED_AS_WRONG.search(before + after))
+
+
+def is_in_optional_section(page: Page, offset: int) -> bool:
+    """Whether the section that holds this offset allows that the skills which it names are not installed."""
+    text = page.source.text
+    start = max(text.rfind("\n#", 0, offset), 0)
+    end = text.find("\n#", offset)
+    return bool(_MAY_NOT_BE_INSTALLED.search(text, start, end if end >= 0 else len(text)))
 
 
 def is_presented_as_callable(page: Page, offset: int) -> bool:

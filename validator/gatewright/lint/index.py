@@ -10,6 +10,7 @@ from typing import Any
 from gatewright.git import git_paths
 from gatewright.hosts.claude.listing import as_sent
 from gatewright.hosts.claude.loader import Loaded, name_from_path
+from gatewright.hosts.claude.tools import tool_list
 from gatewright.lint.discovery import members
 from gatewright.lint.files import Files
 from gatewright.lint.layout import Layout
@@ -105,6 +106,10 @@ class Member:
     @property
     def model(self) -> str:
         return str(self._loaded.fields.get("model", ""))
+
+    @property
+    def preloaded_skills(self) -> list[str]:
+        return tool_list(self._loaded.fields.get("skills"))
 
     @property
     def own_description(self) -> str:
@@ -226,6 +231,12 @@ class PackIndex:
         for name in ("CLAUDE.md", "AGENTS.md"):
             paths += [os.path.join(folder, name) for folder in (self.pack.root, self.pack.project) if folder]
         return "\n".join(self.layout.files.text(path) for path in paths)
+
+    def is_read_by_path(self, skill: str) -> bool:
+        """Whether some file that loads sends the model to this skill's file."""
+        path = f"/{skill}/SKILL.md"
+        own_text = self.layout.files.text(os.path.join(self.skill_folders.get(skill, self.pack.root), "SKILL.md"))
+        return self.text_that_loads.count(path) > own_text.count(path)
 
     @cached_property
     def has_namesake_elsewhere(self) -> bool:

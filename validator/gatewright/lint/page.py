@@ -27,7 +27,7 @@ WRONG_CASE = Rule(
 
 _PATH_VARIABLE = lazy_pattern(r"(?:\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT)\}|\{(baseDir)\})/")
 _TEMPLATE_OR_EXAMPLE_PATH = lazy_pattern(
-    r"(?i)/(?:adrs?|archived?|assets|examples?|samples?|templates?|vendor)/"
+    r"(?i)/(?:adrs?|archived?|assets|examples?|fixtures|samples?|templates?|vendor)/"
     r"|changelog\.md$|/legacy[-_][^/]*$"
     r"|(?:template|examples?\b[\w-]*)\.md$"
 )

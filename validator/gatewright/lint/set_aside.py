@@ -26,7 +26,7 @@ _NEVER_SET_ASIDE = (INVISIBLE.id, SECRET.id, UNREADABLE.id)
 # What a download from GitHub unpacks to, what is kept for its history or written by a program, and a home
 # that a shell did not expand.
 _FOLDER_SET_ASIDE = lazy_pattern(r".+-(?:main|master)|legacy|deprecated|generated(?:-.+)?|outputs?|experiments|~")
-_SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete)\b(?:\W{2}|:)")
+_SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete|legacy notice)\b(?:\W{2}|:)")
 
 
 def minor_if_set_aside(findings: Iterator[Finding], unit: Unit) -> Iterator[Finding]:
@@ -80,8 +80,10 @@ def _is_page_for_people(unit: Unit) -> bool:
 
 
 def _is_put_away(unit: Unit) -> bool:
-    if unit.kind in PROMPTS and unit.place.is_markdown and _SAYS_IT_IS_RETIRED.match(unit.claude.description):
-        return True
+    if unit.kind in PROMPTS and unit.place.is_markdown:
+        openings = (unit.claude.description, unit.source.text[:80])
+        if any(_SAYS_IT_IS_RETIRED.match(opening) for opening in openings):
+            return True
     folders = unit.folders_above[:-1]
     if unit.pack.root in unit.pack.marketplace.values():
         # A plugin that is on offer is in use, wherever it lies.

@@ -9,10 +9,10 @@ _ALWAYS = r"path/to|your_|(?:your|foo|bar)\b|x{3}|n{3}|y{4}"
 _IN_A_TICKED_TASK = lazy_pattern(rf"(?i)(?:^|/)(?:{_ALWAYS})")
 _IN_A_PLAN = lazy_pattern(rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:example|name|xx?)\b)")
 _IN_A_SKILL = lazy_pattern(
-    rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:my|some)[-_]|\w+[-_]name[./])"  # my-skill, file_name.py
+    rf"(?i)(?:^|/)(?:{_ALWAYS}|(?:foo|my|some)[-_]|\w+[-_]name[./])"  # my-skill, file_name.py
     r"|[{}<>$*\[\]|\u2026]|\.\.\."  # <file>, $NAME, src/...
     r"|(?-i:[a-z]N(?:ame)?\b|\b(?:My|Your)[A-Z])"  # componentName, stepN.md, MyScraper.ts
-    r"|(?-i:\b(?:N{2,}|X{2,}|YYYY)\b)"  # ADR-NNN-topic.md
+    r"|(?-i:\b(?:N{2,}|X{2,}|YYYY)\b|X\.[XY]\b)"  # ADR-NNN-topic.md
     r"|(?-i:\b(?:SCRIPT|FILE|FILENAME|NAME|ID|SLUG|DATE)\.\w)"  # scripts/SCRIPT.py
 )
 _GENERIC = lazy_pattern(

@@ -175,6 +175,13 @@ class Loaded:
             return text
         return f"{text} - {as_text(when_to_use)}"
 
+    @property
+    def is_unlisted_for_lack_of_description(self) -> bool:
+        """In a plugin, the first line of the body is not enough to get a skill or a command into the listing."""
+        if self.kind == "agent" or not self.placement.plugin:
+            return False
+        return not self.own_description and self.fields.get("when_to_use") in (None, "")
+
     def _default_description(self) -> str:
         """The first line of the body, which stands in for a missing description."""
         first_line = _LINE_OF_TEXT.search(self.source.text, self.body_start)
@@ -217,7 +224,7 @@ class Loaded:
         """The line that tells the model of this file, or "" if none does. A `name` in `taken` is not shown."""
         if self.kind == "agent":
             return f"- {self.full_name}: {self.description} (Tools: {self._listed_tools()})"
-        if not self.model_may_call:
+        if not self.model_may_call or self.is_unlisted_for_lack_of_description:
             return ""
         if self.kind == "skill" and self.fields.get("paths"):
             return ""

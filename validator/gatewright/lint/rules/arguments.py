@@ -61,6 +61,7 @@ _OPEN_AWK_PROGRAM = lazy_pattern(r"awk [^|]*'[^']*$")
 _CODE_BEFORE = lazy_pattern(
     r"(?i)\b(?:g?awk|sed|perl|select|where|values|rewrite|replace\w*|basename|dirname|usage|local)\b"
     r"|\b(?:rg|jq|xargs) [^|]*'$"  # rg -r '$1'
+    r"|sh -c '[^']*$"  # find -exec sh -c 'wc "$1"'
     r"|\bset \w+ = "  # SET name = $1
     r"|\w (?:[<>]=?|<>|!=) $"  # age > $1
 )

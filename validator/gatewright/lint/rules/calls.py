@@ -13,6 +13,7 @@ from gatewright.lint.calling import (
     SLASH_COMMAND,
     is_bare_reference,
     is_counter_example,
+    is_in_optional_section,
     is_order_to_model,
     is_prefixed_reference,
     is_presented_as_callable,
@@ -95,6 +96,7 @@ _SUBAGENT_TYPE = lazy_pattern(
     # Not a word that begins a phrase, as in "the agent's name" or "Match to the work".
     r"""(?:(?<=[a-z]{4})(?<! from)(?<! same)(?! (?:to|the|a|an|by|on)\b)|(?! ["'`]?\w))"""
 )
+_REST_OF_QUOTED_NAME = lazy_pattern(r"""(?: [A-Z][\w-]*)+(?=["'])""")
 _SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")
 _SKILL_CALLS = (
     lazy_pattern(rf"""Skill\((?:skill\s*[:=]\s*)?["']?({NAME})["']?[,)]"""),
@@ -186,6 +188,9 @@ def _check_agent_calls(page: Page) -> Iterator[Finding]:
         name = match[1]
         if text.startswith(":", match.end(1)) or is_counter_example(page, match.start(1)):
             continue
+        name_with_spaces = _REST_OF_QUOTED_NAME.match(text, match.end(1))
+        if name_with_spaces and text[match.start(1) - 1] in "\"'":
+            name += name_with_spaces[0]
         if not is_generic(name) or near_miss(name, page.unit.index.agents):
             yield from _check_agent(page, match.start(1), name, "the call fails")
 
@@ -345,6 +350,8 @@ def _unknown_name(
     minor = not is_call and not meant and (is_in_folder_of_commands or may_be_sample(page, offset))
     if meant == page.unit.claude.name and page.unit.kind == "command" and not is_call:
         minor = True  # whoever reads this has typed the right name already
+    if not meant and ":" not in name and is_in_optional_section(page, offset):
+        minor = True
     if not page.is_main and not meant and ":" not in name:
         minor = True  # a bundled page's example, or a skill that the user may have from elsewhere
     return rule.at(page.source, offset, message, help, doubtful=not is_certain, minor=minor)

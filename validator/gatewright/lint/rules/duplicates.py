@@ -69,9 +69,8 @@ def _check_hidden_by_command(unit: Unit) -> Iterator[Finding]:
         f"In a plugin the command wins: {_path_in_pack(unit, command.place)} takes `/{unit.claude.full_name}`, "
         "and the model never sees this skill."
     )
-    yield DUPLICATE_NAME.at(
-        unit.source, 0, message, "Rename or remove one.", minor=_adds_nothing_to(unit, command.place)
-    )
+    minor = _adds_nothing_to(unit, command.place) or unit.index.is_read_by_path(unit.claude.name)
+    yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", minor=minor)
 
 
 def _adds_nothing_to(unit: Unit, command: PackFile) -> bool:
@@ -87,6 +86,8 @@ def hiding_skill(command: Unit) -> PackFile | None:
     winner = command.index.callable.get(command.claude.name)
     if not winner or winner.place.kind != "skill":
         return None
+    if f"commands/{command.claude.name}.md" in command.files.text(winner.place.path):
+        return None  # the skill only sends the model on to the command's file
     return winner.place
 
 
@@ -143,11 +144,16 @@ def _find_namesake(unit: Unit, name: str) -> PackFile | None:
     if not any(member.place.path == path for member in members):
         return None
     for member in members:
-        if is_archived(member.place) or is_archived(unit.place):
+        if any(is_archived(place) or _is_flat(place) for place in (member.place, unit.place)):
             continue
         if member.place.path != path and unit.files.real(member.place.path) != unit.files.real(path):
             return member.place
     return None
+
+
+def _is_flat(place: PackFile) -> bool:
+    """Whether this is a skill such as `skills/NAME.md`, which no host loads."""
+    return place.kind == "skill" and os.path.basename(place.path).lower() != "skill.md"
 
 
 def _path_in_pack(unit: Unit, place: PackFile) -> str:

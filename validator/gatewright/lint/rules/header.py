@@ -127,6 +127,9 @@ def _consequence(unit: Unit) -> str:
     if unit.kind == "agent":
         return "it drops this agent"
 
+    if unit.pack.plugin:
+        return f"it loses every key, and does not tell the model of this {unit.kind}"
+
     loss = f"it loses every key and describes this {unit.kind} as “{clipped(unit.claude.description, 40)}”"
     if unit.entry("disable-model-invocation"):
         loss += ", which the model can now start"

@@ -250,6 +250,7 @@ def _misspelt_key(unit: Unit, key: str, meant: str) -> Finding:
     edits = []
     if squashed(key) == squashed(meant) or len(key) > 8:
         edits = _rename_key(unit, key, meant)
+    is_ignored_anyway = unit.kind == "agent" and bool(unit.pack.plugin) and meant in _IGNORED_IN_A_PLUGIN
     return MISSPELT_KEY.at(
         unit.source,
         unit.key_offset(key),
@@ -257,7 +258,7 @@ def _misspelt_key(unit: Unit, key: str, meant: str) -> Finding:
         f"Did you mean `{meant}`?",
         edits=edits,
         doubtful=key in (f"{meant}s", "skill") or meant in _LABELS_OF_OTHER_KINDS,
-        minor=unit.kind == "agent" and bool(unit.pack.plugin) and meant in _IGNORED_IN_A_PLUGIN,
+        minor=is_ignored_anyway or (meant == "mcpServers" and _only_names_servers(unit.claude.fields[key])),
     )
 
 

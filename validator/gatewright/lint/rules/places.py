@@ -89,6 +89,8 @@ def _is_not_meant_to_load(unit: Unit) -> bool:
     name = os.path.basename(unit.place.path)
     if is_readme(name) or name.endswith("servers.json"):
         return True
+    if unit.kind == "agent" and unit.pack.plugin and name.endswith(".toml"):
+        return True  # it is for Codex
     if unit.kind == "hook file":
         is_source_of_settings = bool(unit.project_settings.get("hooks"))
         return is_source_of_settings or unit.source.text.strip() == "{}"
@@ -127,16 +129,18 @@ def _is_flat_on_purpose(unit: Unit) -> bool:
     parts = unit.place.placement.parts
     if unit.kind != "skill" or parts[-1].lower() == "skill.md":
         return False
+    if _NAME_OF_A_FORM.search(parts[-1]):
+        return True
     if len(parts) > 1:
         return "/".join(parts) in unit.index.text_that_loads
-    return bool(_NAME_OF_A_FORM.search(parts[0])) or f"skills/{parts[0]}" in unit.index.text_that_loads
+    return f"skills/{parts[0]}" in unit.index.text_that_loads
 
 
 def _is_in_a_programs_own_format(unit: Unit) -> bool:
     """Whether a program keeps a `skills` folder that no host reads, with no SKILL.md in it at all."""
     if unit.kind != "skill" or unit.pack.host or not has_build_file(unit.pack.root, unit.files):
         return False
-    return not any(place.path.lower().endswith("skill.md") for place in unit.index.places)
+    return not any(os.path.basename(place.path).lower() == "skill.md" for place in unit.index.places)
 
 
 def _library_of(unit: Unit) -> list[PackFile]:

@@ -18,8 +18,9 @@ _FOLDER_OF_NOTES = lazy_pattern(r"_.*|knowledge|logs|memory|notes|outputs?|repor
 MISSING_DESCRIPTION = Rule(
     "missing-description",
     "warning",
-    "There is no description, so the model is shown the first line of the body. A command may do without one. "
-    "It is minor in an agent that other files name, and in a page with no header that no host loads.",
+    "There is no description, so the model is shown the first line of the body, or in a plugin is not told of the "
+    "skill at all. A command may do without one. It is minor in an agent that other files name, in a skill that an "
+    "agent preloads or, outside a project, that others read by its path, and in a page that no host loads.",
     bad=skill("description:"),
     good={".claude/commands/tidy.md": "Sort the entries.\n"},
 )
@@ -45,6 +46,8 @@ def check(unit: Unit) -> Iterator[Finding]:
     is_left_blank = "description" in claude.fields and claude.fields["description"] is None
     if unit.kind != "command" or is_left_blank:
         message = f"With no description, the model knows this {unit.kind} as “{clipped(claude.description)}”."
+        if claude.is_unlisted_for_lack_of_description:
+            message = f"With no description, a plugin's {unit.kind} is left out of the list that the model is shown."
         offset = unit.key_offset("description")
         yield MISSING_DESCRIPTION.at(unit.source, offset, message, "Say when to use it.", minor=_is_a_page(unit))
 
@@ -54,13 +57,20 @@ def _is_a_page(unit: Unit) -> bool:
     if unit.kind == "agent":
         stem = os.path.basename(unit.place.path).removesuffix(".md")
         return unit.index.text_that_loads.count(stem) > unit.source.text.count(stem)
+    if _is_preloaded(unit) or (not unit.pack.project and unit.index.is_read_by_path(unit.claude.name)):
+        return True
     if unit.pack.host or _has_a_key_of_its_kind(unit) or not unit.repository:
         return False
-    if unit.place.inside_skill or f"{unit.claude.name}/SKILL.md" in unit.index.text_that_loads:
+    if unit.place.inside_skill:
         return True
     # With no header, in a project that has a program or a set-up of its own, it is likely one of that one's pages.
     is_in_a_project = has_build_file(unit.repository, unit.files) or unit.files.has(unit.repository, ".claude")
     return is_in_a_project or unit.pack.root != unit.repository
+
+
+def _is_preloaded(unit: Unit) -> bool:
+    names = (unit.claude.name, unit.claude.full_name)
+    return any(name in agent.preloaded_skills for agent in unit.index.agents.values() for name in names)
 
 
 def _is_folder_of_notes(unit: Unit) -> bool:
@@ -71,9 +81,10 @@ def _is_folder_of_notes(unit: Unit) -> bool:
 
 
 def _is_bundled_with_a_prompt(unit: Unit) -> bool:
-    """Whether a folder between the file and `agents/` has another file as its SKILL.md or AGENT.md."""
+    """Whether a folder between the file and `agents/` has a SKILL.md or an AGENT.md, or an agent of its name."""
     own_folders = unit.folders_above[: len(unit.place.placement.parts) - 1]
     main_files = [os.path.join(folder, name) for folder in own_folders for name in ("SKILL.md", "AGENT.md")]
+    main_files += [f"{folder}.md" for folder in own_folders]
     return any(path != unit.place.path and unit.files.exists(path) for path in main_files)
 
 

@@ -50,6 +50,8 @@ _USUAL_PROGRAMS = lazy_pattern(
     r"aws|az|bun|cargo|cd|command|deno|docker|dotnet|exit|for|gcloud|gh|git|glab|go|gradle|helm|java|jq|kubectl|make"
     r"|mvn|node|np[mx]|php|pip3?|pnpm|poetry|psql|pytest|python3?|rg|ruby|rustc|source|terraform|tree|type|uvx?|yarn"
 )
+# "Docker: !`docker info` (needed)"
+_LABELLED_COMMAND = lazy_pattern(r"\s*(?:\w[\w -]*: +)?!`[^`]+`[^`]*")
 _PROGRAM_NAME = lazy_pattern(r"[\w.-]+")
 _RELATIVE_PATH = lazy_pattern(r"\w[\w./-]*")
 _FILE_READERS = ("cat", "ls", "head", "tail", "wc", "find")
@@ -101,9 +103,9 @@ def _check_quoted(unit: Unit, shell: ShellCommand) -> Finding | None:
 
 
 def _is_fenced_for_its_output(unit: Unit, shell: ShellCommand) -> bool:
-    """Whether a fence holds nothing but a command, in a file that is set up to run some, to show its output as code."""
+    """Whether a fence holds only commands and their labels, in a file that is set up to run some."""
     fence = unit.markdown.fence_at(shell.offset)
-    if not fence or fence.content.strip() != f"!`{shell.command}`":
+    if not fence or not all(_LABELLED_COMMAND.fullmatch(line) for line in fence.content.strip().split("\n")):
         return False
     introduction = line_above_list(unit.source.text, fence.start, reach=200)
     runs_commands = "allowed-tools" in unit.claude.fields or unit.source.text.count("!`") > 1

@@ -45,6 +45,7 @@ _PATH = lazy_pattern(
     r"(?m)(?:`|(?:`|^[ \t]*)(?:bash|sh|node|python3?) |^[ \t]*(?=\./))"
     r"(?P<path>(?:\./)?[\w.-]+(?:/[\w.@-]+)+\.[A-Za-z]{1,5})(?=[`:\s])"
 )
+_MARKDOWN_LINE = lazy_pattern(r"\s*(?:[-*+] |\d+\. |\*\*|\|)")
 _SCRIPT_NAME = lazy_pattern(r"[a-z][\w-]*(?::[\w-]+)*(?<![-_])")  # a shell reads `test-<name>` as `test-`
 _SHELL_LANGUAGES = ("", "bash", "sh", "shell", "zsh", "console")
 _MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
@@ -146,7 +147,7 @@ def _is_asserted(page: Page, offset: int, written: str) -> bool:
     elif page.markdown.context(offset) != "code":
         return False
     before, after = page.source.line_around(offset)
-    if fence and not fence.language and before.endswith("`") and LIST_LINE.match(before):
+    if fence and not fence.language and before.endswith("`") and _MARKDOWN_LINE.match(before):
         return False  # a sample of a report
     if before.startswith("  ") and not fence and not LIST_LINE.match(before):
         line_above, _ = page.source.line_around(offset - len(before) - 1)

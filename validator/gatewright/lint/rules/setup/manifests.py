@@ -216,11 +216,15 @@ def _check_marketplace(tree: Tree) -> Iterator[Finding]:
 
     names: set[str] = set()
     for number, entry in enumerate(entries):
-        fault = _entry_fault(tree, entry, names)
+        fault = _entry_fault(tree, entry)
         if fault:
             yield tree.failing(INVALID_MANIFEST, _UNINSTALLABLE, fault, ("plugins", number))
             continue
 
+        if entry["name"] in names:
+            message = f"{_REJECTED}: an earlier entry has this name, so only one of them can be installed."
+            yield tree.at(INVALID_MANIFEST, ("plugins", number, "name"), message, "Rename or remove one.")
+            continue
         names.add(entry["name"])
         entry_tree = tree.below("plugins", number)
         if not _is_anthropic(marketplace.get("owner")):
@@ -234,7 +238,7 @@ def _check_marketplace(tree: Tree) -> Iterator[Finding]:
             yield from _compare_entry_with_manifest(entry_tree, root)
 
 
-def _entry_fault(tree: Tree, entry: Any, earlier_names: set[str]) -> HostFault | None:
+def _entry_fault(tree: Tree, entry: Any) -> HostFault | None:
     """The first reason why a marketplace's entry cannot be installed."""
     fault = _shape_or_name_fault(entry, "entry")
     if fault:
@@ -242,8 +246,6 @@ def _entry_fault(tree: Tree, entry: Any, earlier_names: set[str]) -> HostFault |
     fault = _source_fault(tree, entry["source"])
     if fault:
         return fault._replace(path=("source",))
-    if entry["name"] in earlier_names:
-        return HostFault("an earlier entry has its name", "Rename one.", path=("name",))
     return None
 
 

@@ -124,7 +124,7 @@ def _may_change_folder(server: dict[str, Any]) -> bool:
 def _word_fault(unit: Unit, word: str, *, may_start_elsewhere: bool) -> HostFault | None:
     """What is wrong with the server's command, or with one of its arguments."""
     variable = _UNSET_VARIABLE.search(word)
-    if variable and not (variable["name"].startswith("CLAUDE") and _may_be_in_plugin(unit)):
+    if variable and not _is_set_for_a_plugin(unit, variable["name"]):
         remedy = "Write `${NAME}` for a variable of the environment, and a path from the project's root."
         is_doubtful = ":" in variable["name"] or word == variable[0]
         return HostFault(f"`{variable[0]}` is not set here", remedy, is_doubtful=is_doubtful)
@@ -136,6 +136,14 @@ def _word_fault(unit: Unit, word: str, *, may_start_elsewhere: bool) -> HostFaul
     if unit.pack.plugin:
         return _plugin_script_fault(unit, word)
     return _project_script_fault(unit, word)
+
+
+def _is_set_for_a_plugin(unit: Unit, variable: str) -> bool:
+    """Below a repository's top, the use of the plugin's own variable is sign enough that this is a plugin."""
+    is_in_a_part = unit.repository not in (None, unit.folder) and not unit.files.has(unit.folder, ".claude")
+    if variable == "CLAUDE_PLUGIN_ROOT" and is_in_a_part:
+        return True
+    return variable.startswith("CLAUDE") and _may_be_in_plugin(unit)
 
 
 def _project_script_fault(unit: Unit, word: str) -> HostFault | None:
