@@ -161,6 +161,7 @@ def test_memory_gives_an_agent_tools_that_write(home, project, keys, tools):
     [request] = [request for request in run.requests if "AGENT PROMPT" in json.dumps(request["system"])]
     assert sorted(tool["name"] for tool in request["tools"]) == tools
     assert sorted(api.preview(".claude/agents/a.md").tools) == tools
+    assert is_listed(run, api.preview(".claude/agents/a.md").listing)
 
 
 @pytest.mark.parametrize(("called", "works"), [("Code_Checker", True), ("code-chekcer", False)])
@@ -216,9 +217,10 @@ def test_a_plugin_lists_only_what_describes_itself(home, project):
     texts = ["# Title\n", *(f"---\n{header}\n---\n# Title\n" for header in [*headers, "description: D"])]
     files = {f"skills/s{number}/SKILL.md": text for number, text in enumerate(texts)}
     files |= {f"commands/c{number}.md": text for number, text in enumerate(texts)}
+    files["agents/a.md"] = "---\ndescription: Works. <example>Go</example>\n---\n"
     run = rig.run(home, write(project, PLUGIN | files), "Hello", None, "--plugin-dir", str(project))
     listed = re.findall(r"(?m)^- kit:.*", "\n".join(run.texts))
-    assert len(listed) == 4 and set(listed) == {api.preview(path).listing for path in files} - {None}
+    assert len(listed) == 5 and set(listed) == {api.preview(path).listing for path in files} - {None}
     assert "left out of the list" in api.lint("skills/s0").findings[0].message
     assert "does not tell the model" in api.lint("skills/s4").findings[0].message
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from gatewright.hosts.claude import known
 from gatewright.hosts.claude.header import HeaderReading, find_header, read_header
-from gatewright.hosts.claude.tools import tool_list
+from gatewright.hosts.claude.tools import tool_list, tools_for_memory
 from gatewright.hosts.reading import Kind, Placement
 from gatewright.text.patterns import lazy_pattern
 from gatewright.text.source import Source
@@ -205,7 +205,7 @@ class Loaded:
 
     def _agent_description(self) -> str:
         if self.placement.plugin:
-            return self.own_description or f"Agent from {self.placement.plugin} plugin"
+            return self.own_description.replace("<", "&lt;") or f"Agent from {self.placement.plugin} plugin"
         value = self._description_with_crlf_breaks() or self.fields.get("description")
         return as_text(value).replace("\\n", "\n")
 
@@ -246,6 +246,7 @@ class Loaded:
 
     def _listed_tools(self) -> str:
         allowed = tool_list(self.fields.get("tools"))
+        allowed += [tool for tool in tools_for_memory(self.fields) if tool not in allowed]
         denied = tool_list(self.fields.get("disallowedTools"))
         if allowed and "*" not in allowed:
             remaining = [tool for tool in allowed if tool not in denied]

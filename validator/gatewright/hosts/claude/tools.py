@@ -42,13 +42,19 @@ def granted_tools(fields: dict[str, Any]) -> list[str] | None:
         return None
     denied = {_resolve_alias(tool_name(tool)) for tool in tool_list(fields.get("disallowedTools"))}
     requested = [_resolve_alias(name) for name in names if is_known(name)]
-    if fields.get("memory") in ("user", "project", "local"):
-        requested += ["Write", "Edit", "Read"]  # for its notes, though they work on any file
+    requested += tools_for_memory(fields)
     granted = [name for name in dict.fromkeys(requested) if name not in denied]
     if "Bash" in granted:
         # An agent that has a shell is made to search with that.
         return [name for name in granted if name not in ("Glob", "Grep")]
     return granted
+
+
+def tools_for_memory(fields: dict[str, Any]) -> list[str]:
+    """What `memory` adds to an agent's `tools`. They are for its notes, though they work on any file."""
+    if "tools" in fields and fields.get("memory") in ("user", "project", "local"):
+        return ["Write", "Edit", "Read"]
+    return []
 
 
 def _resolve_alias(name: str) -> str:
