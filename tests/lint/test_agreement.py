@@ -212,15 +212,25 @@ def test_a_skill_at_a_plugins_root_gives_way_to_others(home, project, keys, fold
     assert [finding.rule for finding in api.lint().findings] == ([] if loads else ["file-never-read"])
 
 
+@pytest.mark.parametrize(("name", "gets_the_skill"), [("tidy", True), ("kit:tidy", True), ("", False)])
+def test_an_agent_preloads_a_skill_that_a_command_hides(home, project, name, gets_the_skill):
+    files = {"skills/tidy/SKILL.md": skill("SKILL BODY"), "commands/tidy.md": "COMMAND BODY\n"}
+    write(project, PLUGIN | files | {"agents/a.md": f"---\ndescription: Works.\nskills: [{name}]\n---\nWork.\n"})
+    delegation = rig.call("Agent", subagent_type="kit:a", prompt="Go.", description="Work", run_in_background=False)
+    run = rig.run(home, project, "Hello", rig.script(delegation), "--plugin-dir", str(project))
+    assert ("SKILL BODY" in run.seen) == gets_the_skill == api.lint().passed()
+
+
 def test_a_plugin_lists_only_what_describes_itself(home, project):
     headers = ["model: opus", "description:", "description: [a]", 'description: a:\n  b: "', "when_to_use: W"]
     texts = ["# Title\n", *(f"---\n{header}\n---\n# Title\n" for header in [*headers, "description: D"])]
     files = {f"skills/s{number}/SKILL.md": text for number, text in enumerate(texts)}
     files |= {f"commands/c{number}.md": text for number, text in enumerate(texts)}
-    files["agents/a.md"] = "---\ndescription: Works. <example>Go</example>\n---\n"
+    for number, tags in enumerate(["<example>a < b <3</example> <b>", "<example>", "<commentary></example>"]):
+        files[f"agents/a{number}.md"] = f"---\ndescription: Works. {tags}\n---\n"
     run = rig.run(home, write(project, PLUGIN | files), "Hello", None, "--plugin-dir", str(project))
     listed = re.findall(r"(?m)^- kit:.*", "\n".join(run.texts))
-    assert len(listed) == 5 and set(listed) == {api.preview(path).listing for path in files} - {None}
+    assert len(listed) == 7 and set(listed) == {api.preview(path).listing for path in files} - {None}
     assert "left out of the list" in api.lint("skills/s0").findings[0].message
     assert "does not tell the model" in api.lint("skills/s4").findings[0].message
 

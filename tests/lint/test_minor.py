@@ -339,6 +339,27 @@ PAIRS = {
         saying("```\nAs in:\nnow !`date`\n```", "description: Tidies.\nallowed-tools: Bash"),
         saying("```\nNow: !`date`\n```", "description: Tidies.\nallowed-tools: Bash"),
     ),
+    "denial of a tool that the agent lacks": (
+        "misspelt-key",
+        agent("tools: Read, Bash\ndisallowed-tools: Bash"),
+        agent("tools: Read\ndisallowed-tools: Bash"),
+    ),
+    "hidden skill that an agent preloads": (
+        "duplicate-name",
+        in_plugin("Sort.") | {"commands/tidy.md": "Go.\n"} | agent("", "agents/a.md"),
+        in_plugin("Sort.") | {"commands/tidy.md": "Go.\n"} | agent("skills: [tidy]", "agents/a.md"),
+    ),
+    "hidden skill for Codex": (
+        "duplicate-name",
+        in_plugin("Sort.") | {"commands/tidy.md": "Go.\n"},
+        in_plugin("Sort.") | {"commands/tidy.md": "Go.\n", ".codex-plugin/plugin.json": "{}"},
+    ),
+    "plugin for another host": (
+        "broken-link",
+        shop() | {f"plugins-new/kit/{MANIFEST}": PLUGIN[MANIFEST], "plugins-new/kit/skills/tidy/SKILL.md": DEAD_LINK},
+        shop()
+        | {f"plugins-codex/kit/{MANIFEST}": PLUGIN[MANIFEST], "plugins-codex/kit/skills/tidy/SKILL.md": DEAD_LINK},
+    ),
     "soft hyphen": ("invisible-character", saying("Sort the en\u200btries."), saying("Sort the en\xadtries.")),
 }
 

@@ -16,6 +16,7 @@ OTHER_SKILL = {
 }
 AGENT = {".claude/agents/checker.md": "---\nname: checker\ndescription: Checks a patch.\n---\nCheck it.\n"}
 AGENT_A = "---\nname: a\ndescription: Plans.\n---\nPlan.\n"
+AGENT_FOR_GEMINI = "---\nname: b\ndescription: Finds.\ntools: [glob]\n---\nFind.\n"
 SERVER = json.dumps({"mcpServers": {"notes": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/dist/a.js"]}}})
 MAKEFILE = {"Makefile": "test:\n\ttrue\n"}
 SHIP = {".claude/commands/ship.md": "---\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n"}
@@ -142,6 +143,21 @@ PAIRS = {
         "server-never-starts",
         {".mcp.json": SERVER},
         {"kit/.mcp.json": SERVER},
+    ),
+    "told to leave the key alone": (
+        "unknown-agent",
+        saying("Set subagent_type: leave now.") | AGENT,
+        saying("Set subagent_type: leave default.") | AGENT,
+    ),
+    "script in a shell comment": (
+        "missing-file",
+        saying("```sh\n(python scripts/build.py)\n```"),
+        saying("```sh\n# (python scripts/build.py)\n```"),
+    ),
+    "one agent for each host": (
+        "misspelt-tool",
+        {"agents/claude/a.md": AGENT_A, "agents/more/b.md": AGENT_FOR_GEMINI},
+        {"agents/claude/a.md": AGENT_A, "agents/gemini/b.md": AGENT_FOR_GEMINI},
     ),
     "short for a path given in full": (
         "missing-file",

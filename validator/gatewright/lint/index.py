@@ -232,6 +232,11 @@ class PackIndex:
             paths += [os.path.join(folder, name) for folder in (self.pack.root, self.pack.project) if folder]
         return "\n".join(self.layout.files.text(path) for path in paths)
 
+    def is_preloaded(self, skill: str) -> bool:
+        """Whether an agent has this skill under `skills`, with or without the plugin's prefix."""
+        names = {skill, f"{self.pack.plugin}:{skill}"}
+        return any(names.intersection(agent.preloaded_skills) for agent in self.agents.values())
+
     def is_read_by_path(self, skill: str) -> bool:
         """Whether some file that loads sends the model to this skill's file."""
         path = f"/{skill}/SKILL.md"

@@ -124,9 +124,18 @@ class Layout:
         if kind and not is_read_by_host and self._is_in_a_collection(folder, kind, parent):
             return PackFolder(self._collection(above, parent.pack), kind)
 
+        if parent.kind and not parent.pack.host and self._is_another_hosts_variant(folder):
+            return PackFolder(Pack(folder, is_unclaimed=True), parent.kind)
         if parent.kind:
             return parent._replace(parts=(*parent.parts, name))
         return parent
+
+    def _is_another_hosts_variant(self, folder: str) -> bool:
+        """Whether this is a folder such as `agents/gemini`, beside `agents/claude`."""
+        above, name = os.path.split(folder)
+        if not NAMED_AFTER_ANOTHER_HOST.fullmatch(name) or "SKILL.md" in self.listing(folder):
+            return False
+        return any(sibling in self.listing(above) for sibling in ("claude", "claude-code"))
 
     def _intended_kind(self, folder: str, pack: Pack) -> Kind | None:
         """The kind of a folder that was meant as skills/, commands/ or agents/, but is misplaced or misnamed."""

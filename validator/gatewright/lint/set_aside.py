@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gatewright.hosts import DEFAULT_HOST
 from gatewright.lint.kinds import PROMPTS
+from gatewright.lint.layout import NAMED_AFTER_ANOTHER_HOST
 from gatewright.lint.packs import MARKETPLACE
 from gatewright.lint.rules.content import INVISIBLE, SECRET
 from gatewright.lint.rules.duplicates import DUPLICATE_NAME, hiding_skill
@@ -56,7 +57,7 @@ def _is_set_aside(unit: Unit) -> bool:
         # Beside a set-up for Claude Code, another program's prompts are mostly copies of it.
         return unit.files.has(unit.folders_above[-1], ".claude")
     is_a_copy = _is_installed_copy(unit) or _is_plugin_among_skills(unit) or _is_inner_marketplace(unit)
-    if is_a_copy or _is_in_a_copied_toolkit(unit) or _is_far_from_the_skills(unit):
+    if is_a_copy or _is_another_hosts_plugin(unit) or _is_in_a_copied_toolkit(unit) or _is_far_from_the_skills(unit):
         return True
     return is_scaffold(unit.place, unit.repository) or _is_put_away(unit) or _is_page_for_people(unit)
 
@@ -105,6 +106,15 @@ def _is_plugin_among_skills(unit: Unit) -> bool:
         return False
     is_among_skills = os.path.dirname(pack.root) == os.path.join(unit.repository, "skills")
     return is_among_skills and unit.files.has(unit.repository, ".claude")
+
+
+def _is_another_hosts_plugin(unit: Unit) -> bool:
+    """Whether a plugin that the marketplace leaves out lies in a folder such as `plugins-copilot`."""
+    pack = unit.pack
+    if not pack.plugin or not pack.marketplace or pack.root in pack.marketplace.values():
+        return False
+    folder_name = os.path.basename(os.path.dirname(pack.root))
+    return bool(NAMED_AFTER_ANOTHER_HOST.match(folder_name.removeprefix("plugins-")))
 
 
 def _is_in_a_copied_toolkit(unit: Unit) -> bool:

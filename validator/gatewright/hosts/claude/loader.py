@@ -23,6 +23,7 @@ _ZERO_WIDTH_JOINERS = "\u200c\u200d"
 _UNSAFE_IN_PLUGIN_NAME = lazy_pattern(r"[^\w-]", re.ASCII)
 _VALID_ALIAS = lazy_pattern(r"[\w.:-]+")
 _LINE_OF_TEXT = lazy_pattern(r"\S.*")
+_EXAMPLE_TAG = lazy_pattern(r"<(/?)(example|commentary)>")
 _HEADING_MARK = lazy_pattern(r"^#+\s+(?=.)")
 _QUOTED_DESCRIPTION_WITH_CRLF = lazy_pattern(r"""^description: *("[^"]*\r\n[^"]*"|'[^']*\r\n[^']*')""", re.MULTILINE)
 
@@ -205,7 +206,7 @@ class Loaded:
 
     def _agent_description(self) -> str:
         if self.placement.plugin:
-            return self.own_description.replace("<", "&lt;") or f"Agent from {self.placement.plugin} plugin"
+            return _escape_all_but_examples(self.own_description) or f"Agent from {self.placement.plugin} plugin"
         value = self._description_with_crlf_breaks() or self.fields.get("description")
         return as_text(value).replace("\\n", "\n")
 
@@ -254,6 +255,19 @@ class Loaded:
         if denied:
             return f"All tools except {', '.join(denied)}"
         return "All tools"
+
+
+def _escape_all_but_examples(text: str) -> str:
+    """Escape `<` as in a plugin's agent, where `<example>` and `<commentary>` are kept if they are all closed."""
+    open_tags: list[str] = []
+    for slash, tag in _EXAMPLE_TAG.findall(text):
+        if slash and open_tags[-1:] == [tag]:
+            open_tags.pop()
+        else:
+            open_tags.append(slash + tag)
+    if open_tags:
+        return re.sub(r"<(?!\d)", "&lt;", text)
+    return re.sub(r"<(?!\d|/?(?:example|commentary)>)", "&lt;", text)
 
 
 def _without_invisible_characters(text: str) -> str:

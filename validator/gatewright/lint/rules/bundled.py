@@ -429,6 +429,8 @@ def _is_run(page: Page, offset: int) -> bool:
     fence = page.markdown.fence_at(offset)
     if not fence:
         return page.markdown.context(offset) == "code"
+    if before.lstrip().startswith("#"):
+        return False
     return fence.language in _SHELL_LANGUAGES and not _CHANGES_FOLDER.search(text[fence.start : offset])
 
 

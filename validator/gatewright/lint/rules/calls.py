@@ -94,7 +94,8 @@ _SUBAGENT_TYPE = lazy_pattern(
     rf"({NAME}(?:::[\w-]+)?)"
     r"(?![\w<{$(\[/-]|\.\w)"  # not a placeholder, a call or a path
     # Not a word that begins a phrase, as in "the agent's name" or "Match to the work".
-    r"""(?:(?<=[a-z]{4})(?<! from)(?<! same)(?! (?:to|the|a|an|by|on)\b)|(?! ["'`]?\w))"""
+    r"(?:(?<=[a-z]{4})(?<! from)(?<! same)(?! (?:to|the|a|an|by|on|it|default|blank|empty|unset)\b)"
+    r"""|(?! ["'`]?\w))"""
 )
 _REST_OF_QUOTED_NAME = lazy_pattern(r"""(?: [A-Z][\w-]*)+(?=["'])""")
 _SKILL_TOOL = lazy_pattern(rb"Skill(?:\(| tool)")

@@ -20,7 +20,8 @@ DUPLICATE_NAME = Rule(
     "duplicate-name",
     "error",
     "Two files claim one name. Only one of two agents loads. A skill hides a command, and in a plugin a command hides "
-    "a skill. Two skills both load in Claude Code under their folders' names, but Gemini CLI keeps one.",
+    "a skill. Two skills both load in Claude Code under their folders' names, but Gemini CLI keeps one. A hidden skill is "
+    "minor if it is still preloaded, read by its path, or there for Codex.",
     bad=agent() | agent(file="second"),
     good=agent() | {".claude/agents/second.md": "---\nname: second\ndescription: Checks a plan.\n---\nCheck it.\n"},
 )
@@ -69,8 +70,16 @@ def _check_hidden_by_command(unit: Unit) -> Iterator[Finding]:
         f"In a plugin the command wins: {_path_in_pack(unit, command.place)} takes `/{unit.claude.full_name}`, "
         "and the model never sees this skill."
     )
-    minor = _adds_nothing_to(unit, command.place) or unit.index.is_read_by_path(unit.claude.name)
+    minor = _adds_nothing_to(unit, command.place) or _is_used_otherwise(unit)
     yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", minor=minor)
+
+
+def _is_used_otherwise(skill: Unit) -> bool:
+    """Whether a skill that a command hides is read by its path, preloaded by an agent, or there for Codex."""
+    name = skill.claude.name
+    if skill.index.is_read_by_path(name) or skill.index.is_preloaded(name):
+        return True
+    return skill.files.has(skill.pack.root, ".codex-plugin")
 
 
 def _adds_nothing_to(unit: Unit, command: PackFile) -> bool:

@@ -250,16 +250,29 @@ def _misspelt_key(unit: Unit, key: str, meant: str) -> Finding:
     edits = []
     if squashed(key) == squashed(meant) or len(key) > 8:
         edits = _rename_key(unit, key, meant)
-    is_ignored_anyway = unit.kind == "agent" and bool(unit.pack.plugin) and meant in _IGNORED_IN_A_PLUGIN
+    changes_nothing = _would_change_nothing(unit, meant, unit.claude.fields[key])
+    effect = "" if changes_nothing else _IF_IGNORED.get(meant, "")
     return MISSPELT_KEY.at(
         unit.source,
         unit.key_offset(key),
-        f"Claude Code ignores `{clipped(key)}`{_IF_IGNORED.get(meant, '')}.",
+        f"Claude Code ignores `{clipped(key)}`{effect}.",
         f"Did you mean `{meant}`?",
         edits=edits,
         doubtful=key in (f"{meant}s", "skill") or meant in _LABELS_OF_OTHER_KINDS,
-        minor=is_ignored_anyway or (meant == "mcpServers" and _only_names_servers(unit.claude.fields[key])),
+        minor=changes_nothing,
     )
+
+
+def _would_change_nothing(unit: Unit, key: str, value: Any) -> bool:
+    """Whether an agent would work just as it does now if it had this key."""
+    if unit.kind != "agent":
+        return False
+    if unit.pack.plugin and key in _IGNORED_IN_A_PLUGIN:
+        return True
+    if key == "disallowedTools":
+        granted = granted_tools(unit.claude.fields)
+        return granted is not None and {tool_name(tool) for tool in tool_list(value)}.isdisjoint(granted)
+    return key == "mcpServers" and _only_names_servers(value)
 
 
 def _check_tools_key(unit: Unit, key: str, counterpart: str) -> Finding | None:

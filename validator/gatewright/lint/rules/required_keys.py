@@ -57,7 +57,9 @@ def _is_a_page(unit: Unit) -> bool:
     if unit.kind == "agent":
         stem = os.path.basename(unit.place.path).removesuffix(".md")
         return unit.index.text_that_loads.count(stem) > unit.source.text.count(stem)
-    if _is_preloaded(unit) or (not unit.pack.project and unit.index.is_read_by_path(unit.claude.name)):
+    if unit.index.is_preloaded(unit.claude.name):
+        return True
+    if not unit.pack.project and unit.index.is_read_by_path(unit.claude.name):
         return True
     if unit.pack.host or _has_a_key_of_its_kind(unit) or not unit.repository:
         return False
@@ -66,11 +68,6 @@ def _is_a_page(unit: Unit) -> bool:
     # With no header, in a project that has a program or a set-up of its own, it is likely one of that one's pages.
     is_in_a_project = has_build_file(unit.repository, unit.files) or unit.files.has(unit.repository, ".claude")
     return is_in_a_project or unit.pack.root != unit.repository
-
-
-def _is_preloaded(unit: Unit) -> bool:
-    names = (unit.claude.name, unit.claude.full_name)
-    return any(name in agent.preloaded_skills for agent in unit.index.agents.values() for name in names)
 
 
 def _is_folder_of_notes(unit: Unit) -> bool:
