@@ -349,10 +349,10 @@ PAIRS = {
         in_plugin("Sort.") | {"commands/tidy.md": "Go.\n"} | agent("", "agents/a.md"),
         in_plugin("Sort.") | {"commands/tidy.md": "Go.\n"} | agent("skills: [tidy]", "agents/a.md"),
     ),
-    "hidden skill for Codex": (
+    "hidden skill that its command does not need": (
         "duplicate-name",
-        in_plugin("Sort.") | {"commands/tidy.md": "Go.\n"},
-        in_plugin("Sort.") | {"commands/tidy.md": "Go.\n", ".codex-plugin/plugin.json": "{}"},
+        in_plugin("Sort.") | {"commands/tidy.md": "Use the tidy skill.\n", "commands/a.md": "Read ../tidy/SKILL.md\n"},
+        in_plugin("Sort.") | {"commands/tidy.md": "Go.\n", "commands/a.md": "Read ../tidy/SKILL.md\n"},
     ),
     "plugin for another host": (
         "broken-link",

@@ -21,7 +21,7 @@ DUPLICATE_NAME = Rule(
     "error",
     "Two files claim one name. Only one of two agents loads. A skill hides a command, and in a plugin a command hides "
     "a skill. Two skills both load in Claude Code under their folders' names, but Gemini CLI keeps one. A hidden skill is "
-    "minor if it is still preloaded, read by its path, or there for Codex.",
+    "minor if it is still preloaded or read by its path, and its command does not call it.",
     bad=agent() | agent(file="second"),
     good=agent() | {".claude/agents/second.md": "---\nname: second\ndescription: Checks a plan.\n---\nCheck it.\n"},
 )
@@ -70,16 +70,16 @@ def _check_hidden_by_command(unit: Unit) -> Iterator[Finding]:
         f"In a plugin the command wins: {_path_in_pack(unit, command.place)} takes `/{unit.claude.full_name}`, "
         "and the model never sees this skill."
     )
-    minor = _adds_nothing_to(unit, command.place) or _is_used_otherwise(unit)
+    minor = _adds_nothing_to(unit, command.place) or _is_used_otherwise(unit, command.place)
     yield DUPLICATE_NAME.at(unit.source, 0, message, "Rename or remove one.", minor=minor)
 
 
-def _is_used_otherwise(skill: Unit) -> bool:
-    """Whether a skill that a command hides is read by its path, preloaded by an agent, or there for Codex."""
+def _is_used_otherwise(skill: Unit, command: PackFile) -> bool:
+    """Whether a hidden skill is read by its path or preloaded, and its command does not count on loading it."""
     name = skill.claude.name
-    if skill.index.is_read_by_path(name) or skill.index.is_preloaded(name):
-        return True
-    return skill.files.has(skill.pack.root, ".codex-plugin")
+    if _calls_skill(skill.files.text(command.path), name):
+        return False
+    return skill.index.is_read_by_path(name) or skill.index.is_preloaded(name)
 
 
 def _adds_nothing_to(unit: Unit, command: PackFile) -> bool:
@@ -120,9 +120,12 @@ def _only_forwards_to_skill(unit: Unit) -> bool:
     """Whether a command just starts the skill of its name, so that nothing is lost when the skill wins."""
     name = unit.claude.name
     body = unit.source.text[unit.markdown.body :]
-    if re.search(rf"{re.escape(name)}\W{{0,4}}{_WORD_FOR_SKILL}|(?i:skill)\W{{1,4}}{re.escape(name)}\b", body):
-        return True
-    return f"\n{name} $ARGUMENTS" in body
+    return _calls_skill(body, name) or f"\n{name} $ARGUMENTS" in body
+
+
+def _calls_skill(text: str, name: str) -> bool:
+    name = re.escape(name)
+    return bool(re.search(rf"{name}\W{{0,4}}{_WORD_FOR_SKILL}|(?i:skill)\W{{1,4}}(?:[\w-]+:)?{name}\b", text))
 
 
 def _check_namesakes(unit: Unit) -> Iterator[Finding]:
