@@ -20,8 +20,8 @@ DUPLICATE_NAME = Rule(
     "duplicate-name",
     "error",
     "Two files claim one name. Only one of two agents loads. A skill hides a command, and in a plugin a command hides "
-    "a skill. Two skills both load in Claude Code under their folders' names, but Gemini CLI keeps one. A hidden skill is "
-    "minor if it is still preloaded or read by its path, and its command does not call it.",
+    "a skill. Two skills both load in Claude Code under their folders' names, but Gemini CLI keeps one. A hidden "
+    "skill is minor if it is still preloaded or read by its path, and its command does not call it.",
     bad=agent() | agent(file="second"),
     good=agent() | {".claude/agents/second.md": "---\nname: second\ndescription: Checks a plan.\n---\nCheck it.\n"},
 )
