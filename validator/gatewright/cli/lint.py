@@ -73,9 +73,8 @@ def run(args: argparse.Namespace) -> int:
         print(f"Checked {counted(report.files, 'file')}: --fix would change {len(repaired)}.", file=sys.stderr)
         if not report.passed(strict=args.strict):
             print("Some faults have no certain repair. Run without --diff to see them.", file=sys.stderr)
-        if repaired or not report.passed(strict=args.strict):
             return 1
-        return 0
+        return 1 if repaired else 0
 
     if piped and args.fix:
         # Standard output carries the repaired text, so the report goes to standard error.

@@ -184,16 +184,17 @@ class Layout:
     def _is_for_another_program(self, root: str) -> bool:
         name = os.path.basename(root)
         above = os.path.basename(os.path.dirname(root))
-        is_below_top = self.repository(root) not in (None, root, os.path.dirname(root))
+        repository = self.repository(root)
+        is_below_top = repository not in (None, root, os.path.dirname(root))
         names = (name, above) if is_below_top else (name,)
         if "skills" in self.listing(root) and any(_is_hidden_and_no_hosts(each) for each in names):
             return True
         if above.startswith(".") and NAMED_AFTER_ANOTHER_HOST.match(above[1:]):
             return True
-        if is_part_of_an_application(root, self.repository(root), self.files):
+        if is_part_of_an_application(root, repository, self.files):
             return True
         # A repository's own name says nothing about what it holds.
-        if self.repository(root) in (None, root):
+        if repository in (None, root):
             return False
         manifests = {other for other in self.listing(root) if other.startswith(".") and other.endswith("-plugin")}
         is_another_hosts_plugin = bool(manifests) and ".claude-plugin" not in manifests

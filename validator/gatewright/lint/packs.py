@@ -87,6 +87,11 @@ class PackFile(NamedTuple):
         return self.kind not in _JSON_KINDS
 
     @property
+    def is_called_skill_md(self) -> bool:
+        """Whether its name is SKILL.md, in any letter case."""
+        return os.path.basename(self.path).lower() == "skill.md"
+
+    @property
     def why_unread(self) -> str:
         """Why Claude Code does not look at this file, or "" if it does."""
         pack = self.pack

@@ -31,25 +31,32 @@ _SAYS_IT_IS_RETIRED = lazy_pattern(r"(?i)\W*(?:deprecated|archived|obsolete|lega
 
 
 def minor_if_set_aside(findings: Iterator[Finding], unit: Unit) -> Iterator[Finding]:
-    for finding in findings:
-        if finding.rule not in _NEVER_SET_ASIDE and (_waits_until_it_loads(finding, unit) or _is_set_aside(unit)):
-            yield replace(finding, severity="warning", minor=True)
-        else:
+    found = list(findings)
+    # Most files have no finding, and need not be judged.
+    may_be_minor = any(finding.rule not in _NEVER_SET_ASIDE for finding in found)
+    rules_that_matter = _rules_that_matter(unit) if may_be_minor else None
+    for finding in found:
+        if rules_that_matter is None or finding.rule in (*_NEVER_SET_ASIDE, *rules_that_matter):
             yield finding
+        else:
+            yield replace(finding, severity="warning", minor=True)
 
 
-def _waits_until_it_loads(finding: Finding, unit: Unit) -> bool:
-    """Until the model is given a file, the one fault that matters is that it is not."""
+def _rules_that_matter(unit: Unit) -> tuple[str, ...] | None:
+    """The few rules whose findings are not minor in this file, or None if that is all of them."""
+    if _is_set_aside(unit):
+        return ()
+    # Until the model is given a file, the one fault that matters is that it is not.
     if unit.hosts != (DEFAULT_HOST,):
         is_misnamed_skill = unit.kind == "skill" and not unit.place.path.lower().endswith("skill.md")
-        return is_misnamed_skill and finding.rule not in (HOST_DROPS.id, NEVER_READ.id)
+        return (HOST_DROPS.id, NEVER_READ.id) if is_misnamed_skill else None
     if unit.place.why_unread:
-        return finding.rule != NEVER_READ.id
+        return (NEVER_READ.id,)
     if unit.kind == "command" and unit.pack.host == DEFAULT_HOST and hiding_skill(unit):
-        return finding.rule != DUPLICATE_NAME.id
+        return (DUPLICATE_NAME.id,)
     if unit.kind == "agent" and unit.is_for_claude and not unit.written_header and unit.claude.agent_fault:
-        return finding.rule != AGENT_DROPPED.id  # it is as likely a report that an agent wrote
-    return False
+        return (AGENT_DROPPED.id,)  # it is as likely a report that an agent wrote
+    return None
 
 
 def _is_set_aside(unit: Unit) -> bool:

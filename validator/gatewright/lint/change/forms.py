@@ -75,10 +75,10 @@ def form_of_name(markdown: Markdown, start: int, end: int, named: Named, *, is_k
         return None  # the end of a longer name
     if _is_spoken_of(markdown, start, before, after, named):
         return "words"
-    is_text = not _is_code(markdown, start) and not _is_also_a_program(markdown.source.text, named.name)
-    if is_known_name and is_text and _is_distinctive(named.name):
-        return "words"
-    return None
+    if not is_known_name or not _is_distinctive(named.name) or _is_code(markdown, start):
+        return None
+    # This is last, as it searches the whole file.
+    return None if _is_also_a_program(markdown.source.text, named.name) else "words"
 
 
 def is_prose(path: str) -> bool:

@@ -233,7 +233,7 @@ def _check_absent_path(page: Page, offset: int, relative: str, folder: str, *, h
     namesakes = _namesakes_outside_skill(page, relative)
     if any(_is_in_skill_named_nearby(page, offset, path, relative) for path in namesakes):
         return
-    if not has_folder and any(not _skill_that_bundles(page, path) for path in namesakes) and folder == "scripts":
+    if folder == "scripts" and not has_folder and any(not _skill_that_bundles(page, path) for path in namesakes):
         return  # the repository keeps it for a project, or for a tool of its own
     may_be_anothers = folder != "references" and _may_be_another_projects(page, relative)
     if may_be_anothers and not has_folder:

@@ -328,20 +328,20 @@ def _check_name(page: Page, offset: int, name: str, *, is_call: bool = False) ->
     # The search for a namesake is last, as it reads the whole plugin.
     if is_nearby or index.has_namesake_elsewhere:
         return
-    yield _unknown_name(page, offset, name, meant, index.unloaded_file(local_name), is_call=is_call)
+    yield _unknown_name(page, offset, name, meant, is_call=is_call)
 
 
-def _unknown_name(
-    page: Page, offset: int, name: str, meant: str | None, unloaded: str | None, *, is_call: bool
-) -> Finding:
+def _unknown_name(page: Page, offset: int, name: str, meant: str | None, *, is_call: bool) -> Finding:
     index, local_name = resolve(page.unit, name)
+    assert index
     rule = UNKNOWN_SKILL if is_call else UNKNOWN_COMMAND
     message = f"This pack has no skill, command or agent `{name}`, so calling it fails."
     help = "Add it, or name one that exists."
     if meant:
         help = f"Did you mean `{name.removesuffix(local_name)}{meant}`?"
-    if index and name in index.agents:
+    if name in index.agents:
         help = "Remove the prefix from that agent's `name`, as Claude Code adds it again."
+    unloaded = index.unloaded_file(local_name)
     if unloaded:
         message = f"Claude Code does not load `{unloaded}`, so calling `{name}` fails."
         help = _MEND_THAT_FILE
@@ -351,9 +351,7 @@ def _unknown_name(
     minor = not is_call and not meant and (is_in_folder_of_commands or may_be_sample(page, offset))
     if meant == page.unit.claude.name and page.unit.kind == "command" and not is_call:
         minor = True  # whoever reads this has typed the right name already
-    if not meant and ":" not in name and is_in_optional_section(page, offset):
-        minor = True
-    if not page.is_main and not meant and ":" not in name:
+    if not meant and ":" not in name and (not page.is_main or is_in_optional_section(page, offset)):
         minor = True  # a bundled page's example, or a skill that the user may have from elsewhere
     return rule.at(page.source, offset, message, help, doubtful=not is_certain, minor=minor)
 

@@ -165,7 +165,7 @@ def _find_namesake(unit: Unit, name: str) -> PackFile | None:
 
 def _is_flat(place: PackFile) -> bool:
     """Whether this is a skill such as `skills/NAME.md`, which no host loads."""
-    return place.kind == "skill" and os.path.basename(place.path).lower() != "skill.md"
+    return place.kind == "skill" and not place.is_called_skill_md
 
 
 def _path_in_pack(unit: Unit, place: PackFile) -> str:

@@ -127,7 +127,7 @@ def _has_copy_that_loads(unit: Unit) -> bool:
 def _is_flat_on_purpose(unit: Unit) -> bool:
     """Whether `skills/NAME.md` or `skills/GROUP/NAME.md` is a form, or a page that the model is sent to by its path."""
     parts = unit.place.placement.parts
-    if unit.kind != "skill" or parts[-1].lower() == "skill.md":
+    if unit.kind != "skill" or unit.place.is_called_skill_md:
         return False
     if _NAME_OF_A_FORM.search(parts[-1]):
         return True
@@ -140,7 +140,7 @@ def _is_in_a_programs_own_format(unit: Unit) -> bool:
     """Whether a program keeps a `skills` folder that no host reads, with no SKILL.md in it at all."""
     if unit.kind != "skill" or unit.pack.host or not has_build_file(unit.pack.root, unit.files):
         return False
-    return not any(os.path.basename(place.path).lower() == "skill.md" for place in unit.index.places)
+    return not any(place.is_called_skill_md for place in unit.index.places)
 
 
 def _library_of(unit: Unit) -> list[PackFile]:

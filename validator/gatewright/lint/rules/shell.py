@@ -64,10 +64,11 @@ def check(unit: Unit) -> Iterator[Finding]:
     source = unit.source
     if unit.kind == "agent" or not _has_shell_marker(source.text):
         return
+    allowed = [*tool_list(unit.claude.fields.get("allowed-tools")), *_allow_rules_of_project(unit)]
     for shell in inline_shell(source.text, unit.claude.body_start):
         commands = split_commands(shell.command)
         finding = (
-            _check_approval(unit, shell, commands)
+            _check_approval(unit, shell, commands, allowed)
             or _check_failure(unit, shell, commands)
             or _check_quoted(unit, shell)
         )
@@ -116,8 +117,7 @@ def _consequence(unit: Unit) -> str:
     return f"Claude Code drops the whole invocation of this {unit.kind}"
 
 
-def _check_approval(unit: Unit, shell: ShellCommand, commands: list[Command]) -> Finding | None:
-    allowed = [*tool_list(unit.claude.fields.get("allowed-tools")), *_allow_rules_of_project(unit)]
+def _check_approval(unit: Unit, shell: ShellCommand, commands: list[Command], allowed: list[str]) -> Finding | None:
     has_bash_rule = any(tool.startswith("Bash") for tool in allowed)
     needs_approval = f"`{clipped(shell.command)}` runs at load and needs approval"
 
